@@ -1,0 +1,1 @@
+"""Predict the next word, and the missing member of a triple."""

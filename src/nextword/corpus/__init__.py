@@ -1,0 +1,1 @@
+"""Vocabularies, splits and token arrays."""

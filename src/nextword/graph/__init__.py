@@ -1,0 +1,1 @@
+"""Triples, their splits, and the family trees."""

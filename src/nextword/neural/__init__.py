@@ -1,0 +1,1 @@
+"""Word models, their output layers and their fused kernels."""

@@ -1,0 +1,1 @@
+"""Parameters, fingerprints, MLflow and workspaces."""

@@ -1,0 +1,1 @@
+"""Perplexity, ranking, similarity and mixtures."""

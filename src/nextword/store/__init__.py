@@ -1,0 +1,1 @@
+"""Result folders, settings and the protocols that every model follows."""

@@ -1,0 +1,89 @@
+"""What a model hands to the training loop. Models depend on this file, never on Lightning."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import torch
+
+Curve = list[dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How long to train, and how to choose the weights that are kept."""
+
+    seed: int
+    steps: int
+    steps_per_epoch: int
+    # A point of the curve is taken this often, and after the last step.
+    validate_every: int
+    # The key of `Learner.validate` that picks the best weights. With none, the last are kept.
+    monitor: str | None = None
+    maximize: bool = False
+    # Stop after this many validations with no gain. With none, run every step.
+    patience: int | None = None
+    # The largest norm of the gradient, in the autograd path.
+    clip: float | None = None
+    # Let the loop run `Learner.loss` in bfloat16, on hardware where that is faster.
+    mixed_precision: bool = False
+    # Every batch has one shape and `loss` never reads a tensor's value, so a GPU can replay it.
+    static: bool = False
+
+
+class Learner(ABC):
+    """A PyTorch module with its data and its objective.
+
+    The loop moves `module` to the device, calls `prepare`, and leaves the best weights in
+    `module`, on the CPU. Before each step it seeds PyTorch from the seed and the step. A batch
+    depends on its arguments alone, so that a resumed run equals an unbroken one.
+    """
+
+    module: "torch.nn.Module"
+    plan: Plan
+
+    def prepare(self, device: "torch.device") -> None:
+        """Put the data where batches will be cut."""
+        self.device = device
+
+    @abstractmethod
+    def batch(self, step: int, rank: int, world: int) -> Any:
+        """Process `rank`'s share of the examples of `step`, which counts through all epochs."""
+
+    @abstractmethod
+    def loss(self, batch: Any) -> "torch.Tensor":
+        """The mean loss of a batch, for autograd."""
+
+    @abstractmethod
+    def optimizers(self) -> list["torch.optim.Optimizer"]:
+        """Optimizers over `module`'s parameters, each at its full learning rate."""
+
+    def rate(self, step: int) -> float:
+        """The share of the full learning rate to use at `step`."""
+        return 1.0
+
+    def validate(self) -> dict[str, float]:
+        """Figures for the curve, such as `valid_perplexity`. Gradients and dropout are off."""
+        return {}
+
+    def state(self) -> dict[str, "torch.Tensor"]:
+        """Tensors outside `module` and the optimizers that resuming must restore, in place."""
+        return {}
+
+    def random(self, *key: int) -> np.random.Generator:
+        """A generator that depends only on the seed and `key`."""
+        return np.random.default_rng([self.plan.seed, *key])
+
+
+class FusedLearner(Learner):
+    """A learner with a hand-written step, which the loop uses on a CPU, in a single process.
+
+    The loop then asks for no optimizers, so `state` holds the step's accumulators.
+    """
+
+    @abstractmethod
+    def fused_step(self, step: int, rate: float) -> float:
+        """Update `module`'s own tensors from the examples of `step`; return their mean loss."""

@@ -1,0 +1,1 @@
+"""Binary trees over a vocabulary."""
