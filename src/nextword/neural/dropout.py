@@ -1,0 +1,23 @@
+"""Dropout that is cheap on a CPU."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Dropout(nn.Module):
+    """PyTorch's CPU dropout draws a number for each unit; this cuts each draw into eight bytes."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, units: Tensor) -> Tensor:
+        if not self.training or not self.rate:
+            return units
+        if units.device.type != "cpu":
+            return functional.dropout(units, self.rate)
+        dropped = min(round(self.rate * 256), 255)
+        draws = torch.empty(units.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        noise = draws.view(torch.uint8)[: units.numel()].view(units.shape)
+        return units * noise.ge_(dropped).to(units.dtype).mul_(256 / (256 - dropped))

@@ -1,0 +1,107 @@
+"""How the neural language models are trained: their batches, optimizers and schedule."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from nextword.corpus.stored import Corpus
+from nextword.neural.network import Network
+from nextword.neural.spans import Batches, Spans
+from nextword.neural.table import RowRMSprop, Table
+from nextword.neural.validation import Validation
+from nextword.store.learner import Learner, Plan
+
+# Neighbouring words share most of their history, so a batch is made of runs of this length.
+RUN_LENGTH = 16
+# Word vectors take steps this many times as long as the other weights, as each is seldom used.
+TABLE_RATE = 3.0
+TABLE_DECAY = 1.0
+WARM_UP = 0.02
+
+
+@dataclass(frozen=True)
+class Schedule:
+    seed: int
+    max_epochs: int
+    batch_size: int
+    learning_rate: float
+    weight_decay: float
+    patience: int
+
+
+class ScheduledLearner(Learner):
+    """AdamW for the layers and row-wise RMSprop for the tables, at a rate that falls to zero."""
+
+    def __init__(self, module: nn.Module, schedule: Schedule, steps_per_epoch: int) -> None:
+        self.module, self.schedule = module, schedule
+        self.tables = [part for part in module.modules() if isinstance(part, Table)]
+        steps = schedule.max_epochs * steps_per_epoch
+        # Once an epoch, but often enough in a run of few epochs to draw a curve.
+        points = -(-8 // schedule.max_epochs)
+        self.plan = Plan(
+            seed=schedule.seed,
+            steps=steps,
+            steps_per_epoch=steps_per_epoch,
+            validate_every=-(-steps_per_epoch // points),
+            monitor="valid_perplexity",
+            patience=schedule.patience * points,
+            mixed_precision=True,
+            static=True,
+        )
+
+    def prepare(self, device: torch.device) -> None:
+        super().prepare(device)
+        # Sparse gradients would stall a GPU, and cannot be averaged between processes.
+        alone = not (torch.distributed.is_available() and torch.distributed.is_initialized())
+        for table in self.tables:
+            table.sparse = device.type == "cpu" and alone
+
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        rate, decay = self.schedule.learning_rate, self.schedule.weight_decay
+        tables = [table.weight for table in self.tables]
+        rest = [p for p in self.module.parameters() if not any(p is table for table in tables)]
+        groups = [
+            {"params": [p for p in rest if p.ndim > 1], "weight_decay": decay},
+            {"params": [p for p in rest if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+        return [
+            torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), fused=True),
+            RowRMSprop(tables, rate * TABLE_RATE, decay * TABLE_DECAY / TABLE_RATE),
+        ]
+
+    def rate(self, step: int) -> float:
+        rising = (step + 1) / (WARM_UP * self.plan.steps)
+        return min(rising, 1.0) * (1 - step / self.plan.steps)
+
+
+class NetworkLearner(ScheduledLearner):
+    """Cross-entropy of the next word."""
+
+    module: Network
+
+    def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
+        self.data = data
+        self.batches = Batches(
+            data.split("train"),
+            network.encoder.history,
+            RUN_LENGTH,
+            schedule.batch_size,
+            schedule.seed,
+        )
+        super().__init__(network, schedule, self.batches.steps_per_epoch)
+
+    def prepare(self, device: torch.device) -> None:
+        super().prepare(device)
+        self.batches.prepare(device)
+        size = max(8192, len(self.batches.text) // 128)
+        self.validation = Validation(self.data, self.module.encoder.history, size, device)
+
+    def batch(self, step: int, rank: int, world: int) -> Spans:
+        return self.batches.cut(step, rank, world)
+
+    def loss(self, batch: Spans) -> Tensor:
+        return self.module.loss(batch)
+
+    def validate(self) -> dict[str, float]:
+        return {"valid_perplexity": self.validation.perplexity(self.module)}

@@ -1,0 +1,33 @@
+"""The log-bilinear context of Mnih and Hinton (2007), shared by `lbl` and `hlbl`."""
+
+import torch
+from torch import Tensor, nn
+
+from nextword.neural.dropout import Dropout
+from nextword.neural.network import Encoder
+from nextword.neural.spans import Spans
+from nextword.neural.table import Table
+
+
+class LogBilinear(Encoder):
+    """predicted = sum over i of C[i] r[word i + 1 places back], where C[i] may be diagonal."""
+
+    def __init__(
+        self, vocabulary: int, dim: int, context: int, diagonal: bool, dropout: float = 0.0
+    ) -> None:
+        super().__init__()
+        self.history, self.width, self.diagonal = context, dim, diagonal
+        self.words = Table(vocabulary, dim, spread=0.1)
+        self.dropout = Dropout(dropout)
+        if diagonal:
+            weights = (1 / torch.arange(1.0, context + 1))[:, None].repeat(1, dim)
+        else:
+            weights = torch.randn(context, dim, dim) * (context * dim) ** -0.5
+        self.weights = nn.Parameter(weights)  # (context, dim) or (context, dim in, dim out)
+
+    def forward(self, spans: Spans) -> Tensor:
+        features = self.dropout(self.words(spans.recent(self.history)))
+        windows = spans.windows(features)  # (examples, context, dim)
+        if self.diagonal:
+            return (windows * self.weights).sum(1)
+        return windows.flatten(1) @ self.weights.flatten(0, 1)

@@ -1,0 +1,88 @@
+"""A neural language model: an encoder predicts a vector; an output layer turns it into words."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from nextword.neural.spans import DeviceText, Spans
+from nextword.neural.table import Table
+from nextword.store.models import LanguageModel
+from nextword.store.tokens import Ids, Tokens
+from nextword.store.vocabulary import END, Vocabulary
+
+# Text is scored in runs of this many words, this many runs at a time.
+RUN, RUNS = 32, 64
+
+
+class Encoder(nn.Module):
+    """`forward(spans)` gives a vector of `width` for each target, from `history` earlier words."""
+
+    words: Table
+    history: int
+    width: int
+
+
+class OutputLayer(nn.Module, ABC):
+    """A distribution over the vocabulary for each row of `predicted`, (examples, width)."""
+
+    @abstractmethod
+    def log_distribution(self, predicted: Tensor) -> Tensor:
+        """(examples, vocabulary), for a few examples."""
+
+    @abstractmethod
+    def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        """(examples,), exact, in memory that does not grow with the vocabulary."""
+
+    def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        """The mean training loss."""
+        return -self.log_probabilities(predicted, targets).mean()
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: Encoder, output: OutputLayer) -> None:
+        super().__init__()
+        self.encoder, self.output = encoder, output
+
+    def loss(self, spans: Spans) -> Tensor:
+        return self.output.loss(self.encoder(spans), spans.targets)
+
+    def log_probabilities(self, spans: Spans) -> Tensor:
+        return self.output.log_probabilities(self.encoder(spans), spans.targets)
+
+
+def predict_after(encoder: Encoder, context: Ids) -> Tensor:
+    """The (1, width) vector that `encoder` predicts after a document's opening words."""
+    device = encoder.words.weight.device
+    ids = np.full(encoder.history + 1, END, np.int64)
+    recent = context[-encoder.history :]
+    ids[encoder.history - len(recent) : -1] = recent
+    reach = torch.tensor([[len(context) + 1]], device=device)
+    predicted: Tensor = encoder(Spans(torch.from_numpy(ids)[None].to(device), reach))
+    return predicted
+
+
+class NeuralModel(LanguageModel):
+    """A trained network, ready to score."""
+
+    def __init__(self, network: Network, vocabulary: Vocabulary, device: torch.device) -> None:
+        self.network, self.vocabulary, self.device = network.to(device), vocabulary, device
+
+    @torch.inference_mode()
+    def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
+        scores = np.empty(len(text) + RUN, np.float32)
+        batches = DeviceText(text, self.device).in_order(self.network.encoder.history, RUN, RUNS)
+        for index, spans in enumerate(batches):
+            part = self.network.log_probabilities(spans).cpu().numpy()
+            scores[index * RUN * RUNS :][: len(part)] = part
+        return scores[: len(text)]
+
+    @torch.inference_mode()
+    def next_distribution(self, context: Ids) -> NDArray[np.float64]:
+        predicted = predict_after(self.network.encoder, context)
+        return self.network.output.log_distribution(predicted)[0].double().softmax(0).cpu().numpy()
+
+    def word_vectors(self) -> NDArray[np.float32]:
+        return self.network.encoder.words.weight.detach().cpu().numpy()

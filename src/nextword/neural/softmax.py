@@ -1,0 +1,105 @@
+"""The softmax over a whole vocabulary, and its sampled estimate (Bengio and Senécal 2008)."""
+
+import math
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from nextword.neural.network import OutputLayer
+from nextword.neural.table import Table
+
+# The most logits held at once. On a CPU they stay in the cache; a GPU wants few, large kernels.
+_CPU_TILE, _GPU_TILE = 2**20, 2**26
+
+
+def log_unigram(counts: NDArray[np.int64]) -> Tensor:
+    """Each word's smoothed log-frequency: the best bias for a model that knows nothing else."""
+    return torch.tensor(np.log((counts + 0.5) / (counts + 0.5).sum()), dtype=torch.float32)
+
+
+class Softmax(OutputLayer):
+    """P(w) is proportional to exp(predicted . words[w] + bias[w]). `words` may be the encoder's."""
+
+    def __init__(self, words: Table, counts: NDArray[np.int64]) -> None:
+        super().__init__()
+        self.words = words
+        self.bias = nn.Parameter(log_unigram(counts))
+
+    def log_distribution(self, predicted: Tensor) -> Tensor:
+        return functional.linear(predicted, self.words.weight, self.bias).log_softmax(1)
+
+    def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        """Scores a slice of the vocabulary at a time, and keeps only each slice's log-sum."""
+        tile = _CPU_TILE if predicted.device.type == "cpu" else _GPU_TILE
+        size = max(tile // len(predicted), 256)
+        sums = [
+            _log_sum_exp(functional.linear(predicted, words, bias).float())
+            for words, bias in zip(
+                self.words.weight.split(size), self.bias.split(size), strict=True
+            )
+        ]
+        return self._own_logits(predicted, targets) - torch.stack(sums).logsumexp(0)
+
+    def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        return -self.log_distribution(predicted).gather(1, targets[:, None]).float().mean()
+
+    def _own_logits(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        products = (predicted * self.words(targets)).sum(1, dtype=torch.float32)
+        return products + self.bias.gather(0, targets)
+
+
+def _log_sum_exp(logits: Tensor) -> Tensor:
+    """Overwrites `logits`. PyTorch's base-2 exponential is several times as fast as `exp`."""
+    largest = logits.amax(1)
+    powers = logits.sub_(largest[:, None]).mul_(math.log2(math.e)).exp2_()
+    return largest + powers.sum(1).log()
+
+
+class SampledSoftmax(Softmax):
+    """Trains against `samples` distinct words, which the whole batch shares.
+
+    Word w is among them with chance q[w]. A softmax over the target and the sample, with each
+    logit lowered by log q, has the same optimum as the full one.
+    """
+
+    log_chances: Tensor
+    edges: Tensor
+
+    def __init__(self, words: Table, counts: NDArray[np.int64], samples: int) -> None:
+        super().__init__(words, counts)
+        self.samples = samples
+        chances = torch.tensor(inclusion_chances(counts, samples))
+        self.register_buffer("log_chances", chances.log().float(), persistent=False)
+        self.register_buffer("edges", chances.cumsum(0)[:-1], persistent=False)
+
+    def draw(self) -> Tensor:
+        """Systematic sampling: evenly spaced points on the line of chances, so ids ascend."""
+        like = {"dtype": self.edges.dtype, "device": self.edges.device}
+        points = torch.arange(self.samples, **like) + torch.rand(1, **like)
+        return torch.searchsorted(self.edges, points, right=True)
+
+    def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        sample = self.draw()
+        # A target takes its own column if it was drawn, and otherwise a spare last one.
+        columns = functional.pad(sample, (0, 1))
+        place = torch.searchsorted(sample, targets)
+        place = torch.where(columns[place] == targets, place, self.samples)[:, None]
+        bias = self.bias.gather(0, sample) - self.log_chances[sample]
+        bias = functional.pad(bias, (0, 1), value=-math.inf)
+        logits = functional.linear(predicted, self.words(columns), bias)  # (examples, samples + 1)
+        own = self._own_logits(predicted, targets) - self.log_chances[targets]
+        logits.scatter_(1, place, own[:, None].to(logits.dtype))
+        return -logits.log_softmax(1).gather(1, place).float().mean()
+
+
+def inclusion_chances(counts: NDArray[np.int64], samples: int) -> NDArray[np.float64]:
+    """Chances that add up to `samples` and go as count ** 0.75, but for a ceiling of 1."""
+    weights = (counts + 1.0) ** 0.75
+    descending = np.sort(weights)[::-1]
+    # With the k commonest words certain, the rest share what is left at this scale.
+    scales = (samples - np.arange(samples)) / np.cumsum(descending[::-1])[::-1][:samples]
+    chances: NDArray[np.float64] = np.minimum(weights * scales.max(), 1)
+    return chances

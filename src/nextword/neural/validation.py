@@ -1,0 +1,23 @@
+"""Perplexity during training, on a bounded sample of the validation split."""
+
+import torch
+
+from nextword.corpus.stored import Corpus
+from nextword.neural.network import RUN, RUNS, Network
+from nextword.neural.spans import DeviceText
+
+
+class Validation:
+    """Runs spread evenly over the validation split: all of it, or about `size` tokens."""
+
+    def __init__(self, data: Corpus, history: int, size: int, device: torch.device) -> None:
+        text = DeviceText(data.split("valid"), device)
+        stride = max(RUN, len(text) * RUN // size)
+        starts = torch.arange(0, len(text), stride, device=device)
+        self.batches = [text.cut(part, history, RUN) for part in starts.split(RUNS)]
+        # Only the last run can pass the end of the split.
+        self.size = len(starts) * RUN - max(0, int(starts[-1]) + RUN - len(text))
+
+    def perplexity(self, network: Network) -> float:
+        scores = torch.cat([network.log_probabilities(spans) for spans in self.batches])
+        return float(scores[: self.size].double().mean().neg().exp())
