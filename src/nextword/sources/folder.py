@@ -1,0 +1,54 @@
+"""A folder of downloads that remembers what its source resolved to."""
+
+from pathlib import Path
+
+import msgspec
+
+from nextword.sources.download import fetch_all
+from nextword.sources.part import Part
+from nextword.sources.resolve import Source, resolve
+from nextword.store.errors import NextwordError
+from nextword.store.replace import replacing_file
+
+PIN = ".nextword-source.json"
+
+
+class _Pin(msgspec.Struct):
+    source: Source
+    parts: list[Part]
+
+
+def fetch_source(source: Source, folder: Path) -> list[dict[str, str | int | None]]:
+    """Fetch a source into `folder`. A rerun continues the same dump, though a newer one is out."""
+    if folder.exists() and not folder.is_dir():
+        raise NextwordError(f"The output '{folder}' is a file: name a folder.")
+    parts = _pinned_parts(source, folder) if source.wiki else resolve(source)
+    return [
+        {"file": str(path), "bytes": path.stat().st_size, "date": p.date, "checksum": p.checksum}
+        for p, path in zip(parts, fetch_all(parts, folder), strict=True)
+    ]
+
+
+def _pinned_parts(source: Source, folder: Path) -> list[Part]:
+    whole = msgspec.structs.replace(source, parts=None)
+    if (folder / PIN).exists():
+        try:
+            pin = msgspec.json.decode((folder / PIN).read_bytes(), type=_Pin)
+        except msgspec.DecodeError:
+            raise NextwordError(f"'{folder / PIN}' is damaged: delete it.") from None
+        date = pin.parts[0].date
+        if (
+            source.wiki != pin.source.wiki
+            or source.date not in ("newest", date)
+            or source.layout not in ("auto", pin.source.layout)
+        ):
+            raise NextwordError(
+                f"'{folder}' holds another dump ({pin.source.wiki} of {date}): name a new folder."
+            )
+        if source.mirror == pin.source.mirror:
+            return pin.parts[: source.parts]
+        whole = msgspec.structs.replace(whole, date=date, layout=pin.source.layout)
+    pin = _Pin(whole, resolve(whole))
+    with replacing_file(folder / PIN) as scratch:
+        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(pin)))
+    return pin.parts[: source.parts]
