@@ -30,7 +30,8 @@ class Plan:
     clip: float | None = None
     # Let the loop run `Learner.loss` in bfloat16, on hardware where that is faster.
     mixed_precision: bool = False
-    # Every batch has one shape and `loss` never reads a tensor's value, so a GPU can replay it.
+    # A GPU may replay `loss` as a CUDA graph: every batch is a tuple of tensors of fixed shapes,
+    # gradients are dense, and `loss` neither reads a tensor's value nor copies from the host.
     static: bool = False
 
 

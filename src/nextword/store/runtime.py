@@ -97,3 +97,12 @@ class Runtime:
         import numba
 
         numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))
+
+
+def fast_bfloat16(device: "torch.device") -> bool:
+    """Whether `device` multiplies matrices in bfloat16 natively. Elsewhere it is slower."""
+    import torch
+
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return torch.cpu._is_avx512_bf16_supported()

@@ -1,0 +1,50 @@
+"""The `nextword` program: a mistake is a line or two on standard error, never a traceback."""
+
+import argparse
+import importlib
+import importlib.util
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from nextword.store.errors import NextwordError, explain
+
+_GROUPS = ("project", "wiki", "corpus", "trees", "models", "language", "vectors", "triples")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="nextword", description="Predict the next word, and the missing member of a triple."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for group in _GROUPS:
+        if importlib.util.find_spec(f"nextword.cli.{group}"):
+            importlib.import_module(f"nextword.cli.{group}").register(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    logging.basicConfig(format="%(message)s")
+    if getattr(args, "threads", None):
+        # Read by BLAS and OpenMP when they are first imported.
+        os.environ["OMP_NUM_THREADS"] = str(args.threads)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (NextwordError, OSError, MemoryError) as error:
+        print(f"nextword: {explain(error)}", file=sys.stderr)
+        return 1
+    return 0

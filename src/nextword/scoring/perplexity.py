@@ -1,0 +1,48 @@
+"""Perplexity: every word and one end mark a sentence, none dropped."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.store.errors import NextwordError
+from nextword.store.models import LanguageModel
+from nextword.store.progress import progress
+from nextword.store.tokens import Ids, Tokens
+from nextword.store.vocabulary import END, UNKNOWN
+
+_BLOCK = 1 << 20
+
+
+def token_scores(model: LanguageModel, text: Tokens) -> NDArray[np.float32]:
+    """The natural log-probability of each token of a split, with progress."""
+    scores = []
+    with progress("scoring", len(text), " tokens") as bar:
+        for block in text.blocks(_BLOCK):
+            scores.append(model.log_probabilities(block))
+            bar.update(len(block))
+    joined = np.concatenate(scores)
+    if np.isnan(joined).any():
+        raise NextwordError("The model gives scores that are not numbers: train it again.")
+    return joined
+
+
+def perplexity(scores: NDArray[np.floating]) -> float:
+    return math.exp(-scores.mean(dtype=np.float64))
+
+
+def summarize(scores: NDArray[np.float32], ids: Ids) -> dict[str, float]:
+    """`perplexity_known` leaves out the predictions of `<unk>`, as KenLM's second figure does."""
+    known = ids != UNKNOWN
+    return {
+        "perplexity": perplexity(scores),
+        "perplexity_known": perplexity(scores[known]),
+        "tokens": len(ids),
+        "oov_rate": float(1 - known.mean()),
+    }
+
+
+def sentence_sums(values: NDArray[np.generic], ids: Ids) -> NDArray[np.float64]:
+    """The sum of `values` over each sentence."""
+    starts = np.concatenate([[0], np.flatnonzero(ids == END)[:-1] + 1])
+    return np.add.reduceat(values, starts, dtype=np.float64)

@@ -1,0 +1,62 @@
+"""Measuring a model on a corpus, a graph or a file of word pairs."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nextword.corpus.stored import Corpus
+from nextword.scoring.perplexity import summarize, token_scores
+from nextword.store.errors import NextwordError
+from nextword.store.models import LanguageModel
+from nextword.store.results import open_result
+from nextword.store.runtime import Runtime
+from nextword.store.tokens import Tokens
+from nextword.store.vocabulary import UNKNOWN
+from nextword.tasks.casing import refuse_other_case
+from nextword.tasks.load import WordModel, holds_triple_model
+
+
+def evaluate(model: Path, data: Path, split: str, runtime: Runtime) -> dict[str, Any]:
+    if not holds_triple_model(model):
+        return evaluate_words(WordModel.open(model, runtime), data, split)
+    from nextword.graph.stored import Graph
+    from nextword.tasks.triples import evaluate_graph
+
+    return evaluate_graph(open_result(model), Graph.open(data), split, runtime)
+
+
+def evaluate_words(opened: WordModel, data: Path, split: str) -> dict[str, Any]:
+    if data.is_file():
+        from nextword.tasks.vectors import evaluate_pairs
+
+        if not hasattr(opened.model, "word_vectors"):
+            raise NextwordError(
+                f"'{opened.path}' has no word vectors to test on a file of word pairs. "
+                "For perplexity give a corpus folder, or use `nextword score`."
+            )
+        return evaluate_pairs(opened.model, data)
+    corpus = Corpus.open(data)
+    if not isinstance(opened.model, LanguageModel):
+        from nextword.tasks.vectors import evaluate_windows
+
+        return evaluate_windows(opened.model, corpus, split)
+    text = split_for(opened, corpus, split)
+    return summarize(token_scores(opened.model, text), text.ids)
+
+
+def split_for(opened: WordModel, corpus: Corpus, split: str) -> Tokens:
+    """A split of `corpus` in the model's ids, provided that none of the model's words is lost."""
+    text, ours, theirs = corpus.split(split), opened.model.vocabulary, corpus.vocabulary
+    if ours.digest == theirs.digest:
+        return text
+    translation = ours.encode(theirs.words)
+    ids = translation[text.ids]
+    refuse_other_case(opened, ids, lambda: [theirs.words[i] for i in text.ids[:10_000]])
+    has_all_our_words = np.count_nonzero(translation) == len(ours) - 1
+    if not has_all_our_words and (text.ids == UNKNOWN).any():
+        raise NextwordError(
+            f"'{opened.path}' and '{corpus.result.path}' have different vocabularies, and the "
+            f"corpus has lost its unknown words: build it with `corpus --vocab {opened.path}`."
+        )
+    return Tokens(ids, text.documents)

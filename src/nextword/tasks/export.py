@@ -1,0 +1,30 @@
+"""Writing a model in another tool's format."""
+
+from pathlib import Path
+
+from nextword.store.errors import NextwordError
+from nextword.store.models import WordVectors
+from nextword.store.replace import refuse_inputs
+from nextword.store.runtime import Runtime
+from nextword.tasks.load import WordModel
+
+
+def export(opened: WordModel, out: Path, runtime: Runtime) -> None:
+    """The name of `out` chooses the format: ARPA, or word2vec's text or binary form."""
+    refuse_inputs(out, [opened.path])
+    if {".arpa", ".lm"} & set(out.suffixes[-2:]):
+        from nextword.ngram.arpa_writer import write_arpa
+
+        if opened.result and opened.result.kind != "ngram":
+            raise NextwordError(
+                f"Only an n-gram model has an ARPA form; '{opened.path}' is not one."
+            )
+        write_arpa(opened.model, out, runtime)
+    elif {".vec", ".txt", ".bin"} & set(out.suffixes[-2:]):
+        from nextword.tasks.vectors import export_vectors
+
+        if not isinstance(opened.model, WordVectors):
+            raise NextwordError(f"'{opened.path}' has no word vectors: an n-gram exports to .arpa.")
+        export_vectors(opened.model, out)
+    else:
+        raise NextwordError(f"'{out}' names no format: end it in .arpa, .vec (text) or .bin.")

@@ -1,0 +1,60 @@
+"""Opening a model of any kind, or an ARPA file."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nextword.store.errors import NextwordError
+from nextword.store.models import LanguageModel
+from nextword.store.results import Result, open_result
+from nextword.store.runtime import Runtime
+from nextword.tasks.kinds import find_kind
+
+if TYPE_CHECKING:
+    from nextword.corpus.encode import Encoder
+
+
+def load_model(result: Result, runtime: Runtime) -> Any:
+    """The model in `result`: it follows one or two of the protocols in `store.models`."""
+    parts = [load_model(part, runtime) for part in result.parts]
+    return find_kind(result.kind).imported().load(result, runtime, *parts)
+
+
+def holds_triple_model(path: Path) -> bool:
+    return path.is_dir() and find_kind(open_result(path, "model").kind).data == "graph"
+
+
+@dataclass(frozen=True)
+class WordModel:
+    """A model of words, with the tokenizer of its corpus. An ARPA file has no `result`."""
+
+    path: Path
+    model: Any
+    result: Result | None
+
+    @classmethod
+    def open(cls, path: Path, runtime: Runtime) -> "WordModel":
+        if path.exists() and not path.is_dir():
+            from nextword.ngram.arpa_reader import read_arpa
+
+            return cls(path, read_arpa(path, runtime), None)
+        if holds_triple_model(path):
+            raise NextwordError(f"'{path}' is a model of triples, where one of words is needed.")
+        result = open_result(path, "model")
+        return cls(path, load_model(result, runtime), result)
+
+    @property
+    def language_model(self) -> LanguageModel:
+        if not isinstance(self.model, LanguageModel):
+            raise NextwordError(
+                f"'{self.path}' has word vectors but no probabilities: "
+                "use `similar` or `guess`, or train a language model such as `nplm`."
+            )
+        return self.model
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        from nextword.corpus.encode import Encoder
+
+        return Encoder(self.model.vocabulary, self.result and self.result.details["tokenizer"])

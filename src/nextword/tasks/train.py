@@ -1,0 +1,190 @@
+"""Training a model of any kind into a result folder."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nextword.corpus.stored import Corpus
+from nextword.store.errors import NextwordError
+from nextword.store.job import Job
+from nextword.store.learner import Curve, Learner
+from nextword.store.replace import beside
+from nextword.store.results import DESCRIPTION, Draft, Result, building, open_result
+from nextword.store.runtime import Runtime
+from nextword.tasks.kinds import find_kind
+from nextword.tasks.load import load_model
+
+if TYPE_CHECKING:
+    from pytorch_lightning.loggers import Logger
+
+
+def train(
+    kind: str,
+    data: Path,
+    out: Path,
+    settings: Mapping[str, Any] | None = None,
+    runtime: Runtime | None = None,
+    tree: Path | None = None,
+    bases: Sequence[Path] = (),
+    logger: "Logger | None" = None,
+    checkpoints: Path | None = None,
+) -> Result:
+    """Train on the corpus or graph in `data`. Run again after a kill, it resumes.
+
+    `checkpoints` is a folder of this run's own, removed at the end; by default it is beside `out`.
+    """
+    entry, runtime = find_kind(kind), runtime or Runtime()
+    values = entry.settings(settings or {}).as_dict()
+    if tree and not entry.tree:
+        raise NextwordError(f"'{kind}' takes no tree: `hlbl` and `nplm` do.")
+    if bases and not entry.bases:
+        raise NextwordError(f"'{kind}' is not built on another model: leave out --from.")
+    source = open_result(data, entry.data)
+    inputs = [data, *bases, *([tree] if tree else [])]
+    owned = checkpoints or beside(out, "checkpoints")
+    checkpoints = checkpoints or owned / _identity(kind, values, inputs)
+    with ExitStack() as stack:
+        draft = stack.enter_context(building(out, "model", kind, values, inputs))
+        order = _Order(
+            kind,
+            _open_data(source),
+            values,
+            _matching(open_result(tree, "tree"), source) if tree else None,
+            tuple(stack.enter_context(_open_base(base, source, runtime)) for base in bases),
+        )
+        if runtime.devices > 1:
+            from nextword.training.processes import process_group
+
+            runtime = _share(runtime)
+            follow = partial(_follow, order, runtime, checkpoints, draft.path.parent)
+            cuda = runtime.use_torch().type == "cuda"
+            stack.enter_context(process_group(runtime.devices, cuda, follow))
+        _Workshop(runtime, checkpoints, logger).build(order, draft)
+    shutil.rmtree(owned, ignore_errors=True)
+    return open_result(out)
+
+
+@dataclass(frozen=True)
+class _Order:
+    """One model to be trained."""
+
+    kind: str
+    data: Any
+    settings: Mapping[str, Any]
+    tree: Result | None = None
+    bases: tuple[Result, ...] = ()
+
+
+@dataclass
+class _Workshop:
+    """The `Services` of one model. Each run of the loop has a checkpoint of its own."""
+
+    runtime: Runtime
+    checkpoints: Path
+    logger: "Logger | None" = None
+    label: str = ""
+    runs: int = 0
+    curve: Curve = field(default_factory=list)
+
+    def build(self, order: _Order, draft: Draft) -> None:
+        entry, self.label = find_kind(order.kind), order.kind
+        module, settings = entry.imported(), entry.settings(order.settings)
+        draft.settings = settings.as_dict()
+        job = Job(draft, self.runtime, self, order.tree, order.bases)
+        if entry.data == "graph":
+            from nextword.tasks.triples import train_triples
+
+            train_triples(module, order.data, settings, job)
+        else:
+            draft.save_vocabulary(order.data.vocabulary)
+            draft.save_array("counts", order.data.counts)
+            draft.details["tokenizer"] = order.data.tokenizer
+            module.train(order.data, settings, job)
+        draft.save_json("curve", self.curve)
+
+    def fit(self, learner: Learner, stage: str | None = None) -> Curve:
+        from nextword.training.loop import fit
+
+        self.runs += 1
+        checkpoint = self.checkpoints / f"{self.runs}.pt"
+        if stage is not None:
+            return fit(learner, self.runtime, None, checkpoint, f"{self.label}, {stage}")
+        self.curve = fit(learner, self.runtime, self.logger, checkpoint, self.label)
+        return self.curve
+
+    def load(self, result: Result) -> Any:
+        return load_model(result, self.runtime)
+
+    def train_part(self, kind: str, data: Any, settings: Mapping[str, Any], draft: Draft) -> Result:
+        self.runs += 1
+        out = draft.next_part()
+        with building(out, "model", kind, settings) as part:
+            workshop = _Workshop(self.runtime, self.checkpoints / str(self.runs))
+            workshop.build(_Order(kind, data, settings), part)
+        return open_result(out)
+
+
+def _open_data(source: Result) -> Any:
+    if source.type == "corpus":
+        return Corpus(source)
+    from nextword.graph.stored import Graph
+
+    return Graph.open(source.path)
+
+
+def _matching(result: Result, source: Result) -> Result:
+    if source.type == "corpus" and result.details.get("vocabulary") != source.details["vocabulary"]:
+        raise NextwordError(
+            f"'{result.path}' and '{source.path}' have different vocabularies: "
+            "build both from corpora that share one (`nextword corpus --vocab`)."
+        )
+    return result
+
+
+@contextmanager
+def _open_base(path: Path, source: Result, runtime: Runtime) -> Iterator[Result]:
+    """A model to build on. An ARPA file becomes a model folder for as long as it is needed."""
+    if source.type == "graph" or not path.is_file():
+        yield _matching(open_result(path, "model"), source)
+        return
+    from nextword.ngram.arpa_reader import read_arpa
+
+    model = read_arpa(path, runtime, source.vocabulary)
+    with tempfile.TemporaryDirectory() as folder:
+        with building(Path(folder, "model"), "model", "ngram", {}) as draft:
+            draft.save_vocabulary(model.vocabulary)
+            draft.details["tokenizer"] = Corpus(source).tokenizer
+            model.save(draft)
+        imported = open_result(Path(folder, "model"))
+        _matching(replace(imported, path=path), source)
+        yield imported
+
+
+def _identity(kind: str, settings: Mapping[str, Any], inputs: Sequence[Path]) -> str:
+    """Changes whenever a checkpoint could no longer be trusted."""
+    files = [path / DESCRIPTION if path.is_dir() else path for path in inputs]
+    files.append(Path(find_kind(kind).imported().__file__ or ""))
+    stamps = [(str(file.resolve()), file.stat().st_mtime_ns) for file in files if file.exists()]
+    return hashlib.sha256(repr((kind, settings, stamps)).encode()).hexdigest()[:12]
+
+
+def _share(runtime: Runtime) -> Runtime:
+    """What each of several processes may use."""
+    import torch
+
+    device = runtime.use_torch()
+    if device.type == "cuda" and (device.index or 0) + runtime.devices > torch.cuda.device_count():
+        raise NextwordError(f"There are not {runtime.devices} GPUs here: lower --devices.")
+    threads = max(1, runtime.threads // runtime.devices)
+    return replace(runtime, threads=threads, memory=runtime.memory // runtime.devices)
+
+
+def _follow(order: _Order, runtime: Runtime, checkpoints: Path, scratch: Path) -> None:
+    """The work of a process other than rank 0, whose files are thrown away with `scratch`."""
+    _Workshop(runtime, checkpoints).build(order, Draft(Path(tempfile.mkdtemp(dir=scratch)), {}))

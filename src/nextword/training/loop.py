@@ -1,0 +1,105 @@
+"""The Lightning loop that trains every model."""
+
+import ctypes
+import logging
+import platform
+import signal
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytorch_lightning as pl
+import torch
+import torch.distributed as dist
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.utilities.exceptions import SIGTERMException
+
+from nextword.store.learner import Curve, Learner
+from nextword.store.runtime import Runtime
+from nextword.training.checkpoints import Checkpoints
+from nextword.training.history import History
+from nextword.training.steps import Steps
+from nextword.training.watch import Watch
+
+
+def fit(
+    learner: Learner,
+    runtime: Runtime,
+    logger: Logger | None = None,
+    checkpoint: Path | None = None,
+    label: str = "training",
+) -> Curve:
+    """Train `learner.module`, leave the best weights in it, and return the learning curve.
+
+    All epochs are one flat run of steps, so validation and resuming need no epoch's edge.
+    """
+    device, machine = runtime.use_torch(), _OneMachine()
+    world = machine.world_size()
+    identity = f"{device.type} x {world}: {learner.plan}"
+    saving = [Checkpoints(learner, checkpoint, identity)] if checkpoint else []
+    history = saving[0].history if saving else History()
+    if not history.finished(learner.plan):
+        first = device.index or 0
+        with _training_process(device):
+            trainer = pl.Trainer(
+                accelerator=device.type,
+                devices=list(range(first, first + world)) if device.type == "cuda" else world,
+                strategy="ddp" if world > 1 else "auto",
+                plugins=[machine],
+                max_epochs=1,
+                logger=logger or False,
+                callbacks=[Watch(learner, history, label), *saving],
+                enable_checkpointing=False,
+                enable_progress_bar=False,
+                enable_model_summary=False,
+                use_distributed_sampler=False,
+            )
+            learner.module.train()
+            trainer.fit(Steps(learner, device, world), range(history.step, learner.plan.steps))
+    learner.module.zero_grad()
+    learner.module.cpu().eval()
+    if history.best_weights is not None:
+        learner.module.load_state_dict(history.best_weights)
+    return history.curve
+
+
+class _OneMachine(LightningEnvironment):
+    """The process group that `processes` set up, if any. Under SLURM the job is Snakemake's."""
+
+    @property
+    def creates_processes_externally(self) -> bool:
+        return True
+
+    def world_size(self) -> int:
+        return dist.get_world_size() if dist.is_initialized() else 1
+
+    def local_rank(self) -> int:
+        return dist.get_rank() if dist.is_initialized() else 0
+
+    @property
+    def main_port(self) -> int:
+        return 0  # the processes meet in a file
+
+
+@contextmanager
+def _training_process(device: torch.device) -> Iterator[None]:
+    """Reproducible sums on a CPU, no page faults for temporaries, and none of Lightning's tips."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(-3, 32 << 20)  # M_MMAP_THRESHOLD
+        mallopt(-1, 512 << 20)  # M_TRIM_THRESHOLD
+    for name in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    deterministic = torch.are_deterministic_algorithms_enabled()
+    torch.use_deterministic_algorithms(device.type == "cpu")
+    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+            yield
+    except SIGTERMException:  # which would end the process with status 0
+        raise SystemExit(128 + signal.SIGTERM) from None
+    finally:
+        torch.use_deterministic_algorithms(deterministic)
