@@ -1,0 +1,68 @@
+"""A few megabytes of lines, as numbers into a word list of their own.
+
+A block needs nothing from any other, so blocks are read in parallel, with tables that fit the
+processor's cache. Whatever is slow is then done once for each distinct word.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from nextword.corpus.marks import strip_marks
+from nextword.corpus.table import LINE_END, WordTable
+from nextword.store.tokens import Ids
+from nextword.store.vocabulary import END, UNKNOWN
+from nextword.text.tokenizer import Tokenizer
+
+
+def read_block(lines: bytes, tokenizer: Tokenizer) -> tuple[Ids, WordTable]:
+    """The tokens and line ends of closed lines, as numbers, and the table that they refer to."""
+    numbers, table = _split(lines)
+    words = table.lines.decode()
+    if tokenizer.tokenized:
+        marked = table.find(b"<s>\n</s>\n").max() > 0
+        return _split(strip_marks(lines)) if marked else (numbers, table)
+    # No rule of the tokenizer looks across white space, so it need see each string only once.
+    tokens, table = _split(f"\n{tokenizer.spaced(words)}".encode())
+    ends = np.flatnonzero(tokens == LINE_END)
+    return _expand(numbers, tokens, ends), table
+
+
+@dataclass(frozen=True)
+class Block:
+    """`numbers` count the lines of `words` from 1; a 0 is a line end."""
+
+    numbers: Ids
+    words: bytes
+
+    def ids(self, vocabulary: WordTable) -> Ids:
+        """The block in the ids of a vocabulary, given as a table of all its lines."""
+        ids: NDArray[np.int32] = vocabulary.find(self.words) - 1
+        ids[ids <= END] = UNKNOWN
+        return np.insert(ids, LINE_END, END).take(self.numbers)
+
+
+def _split(lines: bytes) -> tuple[Ids, WordTable]:
+    table = WordTable(len(lines) // 40, len(lines))
+    return table.read(lines, add=True), table
+
+
+@njit(cache=True, nogil=True)
+def _expand(numbers, tokens, ends):
+    """Put in place of each number the tokens of that line of `tokens`."""
+    size = 0
+    for number in numbers:
+        size += ends[number] - ends[number - 1] - 1 if number != LINE_END else 1
+    expanded = np.empty(size, np.int32)
+    out = 0
+    for number in numbers:
+        if number == LINE_END:
+            expanded[out] = LINE_END
+            out += 1
+        else:
+            for at in range(ends[number - 1] + 1, ends[number]):
+                expanded[out] = tokens[at]
+                out += 1
+    return expanded

@@ -1,0 +1,88 @@
+"""New text to the ids of a model's vocabulary, by the rules that made its corpus."""
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nextword.corpus.marks import strip_marks
+from nextword.corpus.threads import map_ahead
+from nextword.store.errors import NextwordError
+from nextword.store.settings import parse_settings
+from nextword.store.tokens import Ids, Tokens
+from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.text.sentences import is_finished, sentence_lines
+from nextword.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from nextword.corpus.table import WordTable
+
+_SHARE_BYTES = 2 << 20
+
+
+class Encoder:
+    """With no `tokenizer`, text is split at white space. Only `lines` imports Numba."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, tokenizer: Mapping[str, Any] | None, threads: int = 1
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.tokenizer = parse_settings(Tokenizer, tokenizer or {"tokenized": True}, "tokenizer")
+        self.threads = threads
+
+    def words(self, text: str) -> list[str]:
+        """The tokens of one line."""
+        if self.tokenizer.tokenized:
+            text = strip_marks(text.encode(errors="replace")).decode()
+        return self.tokenizer.words(text)
+
+    def context(self, text: str) -> Ids:
+        """The text so far, with `END` after each finished sentence."""
+        *sentences, last = text.split("\n")
+        if not self.tokenizer.tokenized:
+            language = self.tokenizer.language
+            finished = not last.strip() or is_finished(last, language)
+            sentences = sentence_lines(text, language).split("\n")[:-1]
+            last = "" if finished else sentences.pop()
+        closed = [np.append(ids, END) for ids in map(self._ids, sentences) if len(ids)]
+        return np.concatenate([*closed, self._ids(last)], dtype=np.int32)
+
+    def lines(self, block: bytes) -> Tokens:
+        """A document of one sentence for each line of UTF-8, blank ones too."""
+        from nextword.corpus.block import Block, read_block
+
+        vocabulary = self._table
+
+        def encode(share: bytes) -> Ids:
+            numbers, table = read_block(share, self.tokenizer)
+            return Block(numbers, table.lines).ids(vocabulary)
+
+        threads = self.threads if len(block) > _SHARE_BYTES else 1
+        try:
+            shares = list(map_ahead(encode, _shares(block), threads))
+        except UnicodeDecodeError:
+            raise NextwordError("The text is not UTF-8: save it in that encoding.") from None
+        return Tokens.lines(np.concatenate([np.empty(0, np.int32), *shares]))
+
+    def _ids(self, sentence: str) -> Ids:
+        ids = self.vocabulary.encode(self.words(sentence))
+        ids[ids == END] = UNKNOWN
+        return ids
+
+    @cached_property
+    def _table(self) -> "WordTable":
+        from nextword.corpus.table import WordTable
+
+        return WordTable.of(self.vocabulary.lines)
+
+
+def _shares(block: bytes) -> Iterator[bytes]:
+    """`block` in runs of closed lines."""
+    start = 0
+    while start < len(block):
+        stop = block.find(b"\n", start + _SHARE_BYTES) + 1 or len(block)
+        share = block[start:stop].removeprefix(BOM_UTF8 if start == 0 else b"")
+        yield share if share.endswith(b"\n") else share + b"\n"
+        start = stop

@@ -1,0 +1,49 @@
+"""Paragraphs and sentences."""
+
+from itertools import pairwise
+
+import regex
+import sentencex
+
+# Lines of these widths may have been wrapped by an editor.
+_WRAP_WIDTHS = range(40, 121)
+_ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}"'_*]*$""")
+
+
+def split_sentences(paragraph: str, language: str) -> list[str]:
+    """The sentences of one paragraph, each with the white space that follows it."""
+    sentences: list[str] = sentencex.segment(language, paragraph)
+    return sentences
+
+
+def sentence_lines(text: str, language: str) -> str:
+    """Text of a paragraph a line, as a sentence a line. Every line is closed."""
+    sentences = [s for line in text.split("\n") if line for s in split_sentences(line, language)]
+    return "\n".join([*sentences, ""])
+
+
+def is_finished(sentence: str, language: str) -> bool:
+    """Whether a capitalised word after `sentence` would open another, as it would not after Mr."""
+    return split_sentences(f"{sentence.rstrip()} Word", language)[-1].strip() == "Word"
+
+
+def unwrap(text: str) -> str:
+    """Join the lines of each paragraph that was wrapped to a fixed width, as in books and mail."""
+    paragraphs: list[list[str]] = [[]]
+    for line in text.split("\n"):
+        if line := line.strip():
+            paragraphs[-1].append(line)
+        elif paragraphs[-1]:
+            paragraphs.append([])
+    return "\n".join((" " if _is_wrapped(lines) else "\n").join(lines) for lines in paragraphs)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Punctuated prose, with a break in mid-sentence, whose lines all run nearly to one margin."""
+    if len(lines) < 2 or (width := max(map(len, lines))) not in _WRAP_WIDTHS:
+        return False
+    return (
+        all(len(line) + len(after.split()[0]) >= 0.75 * width for line, after in pairwise(lines))
+        and bool(_ENDS_SENTENCE.match(lines[-1]))
+        and not all(map(_ENDS_SENTENCE.match, lines))
+    )
