@@ -1,6 +1,6 @@
 """How the neural language models are trained: their batches, optimizers and schedule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +18,7 @@ RUN_LENGTH = 16
 TABLE_RATE = 3.0
 TABLE_DECAY = 1.0
 WARM_UP = 0.02
+VALIDATION_TOKENS = 2**14
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class ScheduledLearner(Learner):
         self.tables = [part for part in module.modules() if isinstance(part, Table)]
         steps = schedule.max_epochs * steps_per_epoch
         # Once an epoch, but often enough in a run of few epochs to draw a curve.
-        points = -(-8 // schedule.max_epochs)
+        points = -(-6 // schedule.max_epochs)
         self.plan = Plan(
             seed=schedule.seed,
             steps=steps,
@@ -90,11 +91,12 @@ class NetworkLearner(ScheduledLearner):
             schedule.seed,
         )
         super().__init__(network, schedule, self.batches.steps_per_epoch)
+        self.plan = replace(self.plan, static=network.output.static)
 
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
         self.batches.prepare(device)
-        size = max(8192, len(self.batches.text) // 128)
+        size = max(VALIDATION_TOKENS, len(self.batches.text) // 256)
         self.validation = Validation(self.data, self.module.encoder.history, size, device)
 
     def batch(self, step: int, rank: int, world: int) -> Spans:

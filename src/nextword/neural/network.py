@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from nextword.neural.spans import DeviceText, Spans
 from nextword.neural.table import Table
-from nextword.store.models import LanguageModel
+from nextword.store.models import LanguageModel, largest
 from nextword.store.tokens import Ids, Tokens
 from nextword.store.vocabulary import END, Vocabulary
 
@@ -28,6 +28,9 @@ class Encoder(nn.Module):
 class OutputLayer(nn.Module, ABC):
     """A distribution over the vocabulary for each row of `predicted`, (examples, width)."""
 
+    # Whether the shapes inside `loss` are the same for every batch.
+    static = False
+
     @abstractmethod
     def log_distribution(self, predicted: Tensor) -> Tensor:
         """(examples, vocabulary), for a few examples."""
@@ -39,6 +42,16 @@ class OutputLayer(nn.Module, ABC):
     def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
         """The mean training loss."""
         return -self.log_probabilities(predicted, targets).mean()
+
+    def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
+        """Every word's probability after one vector, of shape (width,)."""
+        return self.log_distribution(predicted[None])[0].double().softmax(0).cpu().numpy()
+
+    def top(self, predicted: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The `k` likeliest words after a (1, width) vector, and their probabilities."""
+        distribution = self.distribution(predicted[0])
+        words = largest(distribution, k)
+        return words, distribution[words]
 
 
 class Network(nn.Module):
@@ -81,8 +94,11 @@ class NeuralModel(LanguageModel):
 
     @torch.inference_mode()
     def next_distribution(self, context: Ids) -> NDArray[np.float64]:
-        predicted = predict_after(self.network.encoder, context)
-        return self.network.output.log_distribution(predicted)[0].double().softmax(0).cpu().numpy()
+        return self.network.output.distribution(predict_after(self.network.encoder, context)[0])
+
+    @torch.inference_mode()
+    def top(self, context: Ids, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        return self.network.output.top(predict_after(self.network.encoder, context), k)
 
     def word_vectors(self) -> NDArray[np.float32]:
         return self.network.encoder.words.weight.detach().cpu().numpy()

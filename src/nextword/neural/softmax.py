@@ -7,12 +7,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 from nextword.neural.network import OutputLayer
 from nextword.neural.table import Table
 
-# The most logits held at once. On a CPU they stay in the cache; a GPU wants few, large kernels.
-_CPU_TILE, _GPU_TILE = 2**20, 2**26
+# The most logits held at once. In scoring, a CPU holds only as many as stay in its cache.
+_MOST_LOGITS, _CACHED_LOGITS = 2**27, 2**19
 
 
 def log_unigram(counts: NDArray[np.int64]) -> Tensor:
@@ -22,6 +23,8 @@ def log_unigram(counts: NDArray[np.int64]) -> Tensor:
 
 class Softmax(OutputLayer):
     """P(w) is proportional to exp(predicted . words[w] + bias[w]). `words` may be the encoder's."""
+
+    static = True
 
     def __init__(self, words: Table, counts: NDArray[np.int64]) -> None:
         super().__init__()
@@ -33,7 +36,7 @@ class Softmax(OutputLayer):
 
     def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
         """Scores a slice of the vocabulary at a time, and keeps only each slice's log-sum."""
-        tile = _CPU_TILE if predicted.device.type == "cpu" else _GPU_TILE
+        tile = _CACHED_LOGITS if predicted.device.type == "cpu" else _MOST_LOGITS
         size = max(tile // len(predicted), 256)
         sums = [
             _log_sum_exp(functional.linear(predicted, words, bias).float())
@@ -44,7 +47,18 @@ class Softmax(OutputLayer):
         return self._own_logits(predicted, targets) - torch.stack(sums).logsumexp(0)
 
     def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
-        return -self.log_distribution(predicted).gather(1, targets[:, None]).float().mean()
+        size = max(1, _MOST_LOGITS // len(self.bias))
+        if len(predicted) <= size:
+            return self._summed_loss(predicted, targets) / len(targets)
+        # Each slice's logits are computed again in the backward pass, instead of being kept.
+        sums = [
+            checkpoint(self._summed_loss, *part, use_reentrant=False, preserve_rng_state=False)
+            for part in zip(predicted.split(size), targets.split(size), strict=True)
+        ]
+        return torch.stack(sums).sum() / len(targets)
+
+    def _summed_loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        return -self.log_distribution(predicted).gather(1, targets[:, None]).float().sum()
 
     def _own_logits(self, predicted: Tensor, targets: Tensor) -> Tensor:
         products = (predicted * self.words(targets)).sum(1, dtype=torch.float32)
@@ -93,6 +107,13 @@ class SampledSoftmax(Softmax):
         own = self._own_logits(predicted, targets) - self.log_chances[targets]
         logits.scatter_(1, place, own[:, None].to(logits.dtype))
         return -logits.log_softmax(1).gather(1, place).float().mean()
+
+
+def softmax_layer(words: Table, counts: NDArray[np.int64], output: str, samples: int) -> Softmax:
+    """The layer that the settings `output` and `samples` ask for."""
+    if output == "sampled" and samples < len(counts):
+        return SampledSoftmax(words, counts, samples)
+    return Softmax(words, counts)
 
 
 def inclusion_chances(counts: NDArray[np.int64], samples: int) -> NDArray[np.float64]:

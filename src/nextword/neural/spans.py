@@ -15,6 +15,8 @@ from nextword.store.vocabulary import END
 # The share of training runs that see nothing before their own sentence. `score` and `predict`
 # start afresh at each line, which a corpus of long documents would never teach.
 FRESH = 0.05
+# Cutting takes dozens of small kernels, so it is done for many steps at once.
+_RUNS_AHEAD = 2**13
 
 
 class Spans(NamedTuple):
@@ -91,7 +93,7 @@ class Batches:
 
     def prepare(self, device: torch.device) -> None:
         self.source = DeviceText(self.text, device)
-        self.epoch = -1
+        self.epoch, self.ready = -1, range(0)
 
     def cut(self, step: int, rank: int = 0, world: int = 1) -> Spans:
         """Process `rank`'s share of the batch of `step`."""
@@ -99,16 +101,23 @@ class Batches:
         if epoch != self.epoch:
             random = np.random.default_rng([self.seed, epoch])
             self.order = Shuffle(self.count, random, self.source.ids.device)
-            self.epoch, self.offset = epoch, int(random.integers(self.length))
+            self.epoch, self.offset, self.ready = epoch, int(random.integers(self.length)), range(0)
         share = -(-self.runs // world)
         first = within * self.runs + rank * share
-        starts = self.order.take(first, first + share) * self.length + self.offset
-        spans = self.source.cut(starts, self.history, self.length)
-        # Every (1 / FRESH)th run of the epoch's order.
+        if first not in self.ready or first + share > self.ready.stop:
+            ahead = min(_RUNS_AHEAD, self.count)
+            self.ready = range(first, first + max(share, ahead))
+            self.spans = self._cut_runs(self.ready)
+        mine = slice(first - self.ready.start, first - self.ready.start + share)
+        return Spans(self.spans.ids[mine], self.spans.reach[mine])
+
+    def _cut_runs(self, runs: range) -> Spans:
+        starts = self.order.take(runs.start, runs.stop) * self.length + self.offset
+        ids, reach = self.source.cut(starts, self.history, self.length)
         period = round(1 / FRESH)
-        fresh = slice((period - 1 - first) % period, None, period)
-        spans.reach[fresh] = torch.minimum(spans.reach[fresh], self._since_end(spans.ids[fresh]))
-        return spans
+        fresh = slice((period - 1 - runs.start) % period, None, period)
+        reach[fresh] = torch.minimum(reach[fresh], self._since_end(ids[fresh]))
+        return Spans(ids, reach)
 
     def _since_end(self, ids: Tensor) -> Tensor:
         """How far back each word's latest `END` is, or more than the history if there is none."""

@@ -5,12 +5,14 @@ import torch
 from nextword.corpus.stored import Corpus
 from nextword.neural.network import RUN, RUNS, Network
 from nextword.neural.spans import DeviceText
+from nextword.store.runtime import fast_bfloat16
 
 
 class Validation:
     """Runs spread evenly over the validation split: all of it, or about `size` tokens."""
 
     def __init__(self, data: Corpus, history: int, size: int, device: torch.device) -> None:
+        self.device = device
         text = DeviceText(data.split("valid"), device)
         stride = max(RUN, len(text) * RUN // size)
         starts = torch.arange(0, len(text), stride, device=device)
@@ -19,5 +21,6 @@ class Validation:
         self.size = len(starts) * RUN - max(0, int(starts[-1]) + RUN - len(text))
 
     def perplexity(self, network: Network) -> float:
-        scores = torch.cat([network.log_probabilities(spans) for spans in self.batches])
+        with torch.autocast(self.device.type, torch.bfloat16, fast_bfloat16(self.device)):
+            scores = torch.cat([network.log_probabilities(spans) for spans in self.batches])
         return float(scores[: self.size].double().mean().neg().exp())
