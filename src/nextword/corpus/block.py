@@ -12,9 +12,18 @@ from numpy.typing import NDArray
 
 from nextword.corpus.marks import strip_marks
 from nextword.corpus.table import LINE_END, WordTable
+from nextword.store.runtime import Runtime
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END, UNKNOWN
 from nextword.text.tokenizer import Tokenizer
+
+# What one thread holds while it works on a block.
+_WORKING_BYTES = 64 << 20
+
+
+def block_threads(runtime: Runtime) -> int:
+    """The threads that may work on blocks, within a third of the memory."""
+    return max(1, min(runtime.threads, runtime.memory // 3 // _WORKING_BYTES))
 
 
 def read_block(lines: bytes, tokenizer: Tokenizer) -> tuple[Ids, WordTable]:
@@ -37,11 +46,11 @@ class Block:
     numbers: Ids
     words: bytes
 
-    def ids(self, vocabulary: WordTable) -> Ids:
-        """The block in the ids of a vocabulary, given as a table of all its lines."""
+    def translation(self, vocabulary: WordTable) -> Ids:
+        """The id that each number has in a vocabulary, given as a table of all its lines."""
         ids: NDArray[np.int32] = vocabulary.find(self.words) - 1
         ids[ids <= END] = UNKNOWN
-        return np.insert(ids, LINE_END, END).take(self.numbers)
+        return np.insert(ids, LINE_END, END)
 
 
 def _split(lines: bytes) -> tuple[Ids, WordTable]:

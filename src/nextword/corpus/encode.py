@@ -57,7 +57,7 @@ class Encoder:
 
         def encode(share: bytes) -> Ids:
             numbers, table = read_block(share, self.tokenizer)
-            return Block(numbers, table.lines).ids(vocabulary)
+            return Block(numbers, table.lines).translation(vocabulary).take(numbers)
 
         threads = self.threads if len(block) > _SHARE_BYTES else 1
         try:

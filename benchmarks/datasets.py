@@ -1,0 +1,91 @@
+"""Corpora and texts that several benchmarks use. Each is built once, in the scratch folder."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import public_data, scratch
+from nextword.corpus.build import build_corpus
+from nextword.corpus.settings import Settings
+from nextword.corpus.stored import Corpus
+from nextword.corpus.table import WordTable
+from nextword.sources.files import open_bytes
+from nextword.store.replace import replacing_file
+from nextword.store.runtime import Runtime
+from nextword.store.tokens import Ids
+
+
+def english_articles() -> Path:
+    """16.3M words of English Wikipedia, as WikiExtractor wrote them."""
+    path = scratch() / "enwiki-2018-extracted.txt"
+    if not path.exists():
+        with (
+            open_bytes(public_data() / "text" / f"{path.name}.bz2") as source,
+            replacing_file(path) as new,
+            new.open("wb") as target,
+        ):
+            shutil.copyfileobj(source, target)
+    return path
+
+
+def english_speech() -> Path:
+    """The articles in speech style, with a vocabulary of 50,000."""
+    return _english("en16-speech", Settings(style="speech", max_vocab=50_000))
+
+
+def english_written() -> Path:
+    """The articles in written style, with a vocabulary of 100,000."""
+    return _english("en16-100k", Settings(max_vocab=100_000))
+
+
+def english_speech_text() -> Path:
+    """The training split of `english_speech`. <unk> is written UNK, since lmplz refuses it."""
+    return _as_text(english_speech(), "train", "en16-speech.txt")
+
+
+def english_tokens(split: str = "train") -> Path:
+    """19M tokens in written style, with every word kept, or a small held-out split of them."""
+    corpus = _english("en19", Settings(min_count=1, max_held_out=100_000))
+    return _as_text(corpus, split, "en19.txt" if split == "train" else f"en19.{split}.txt")
+
+
+def growing_tokens(copies: int) -> Path:
+    """`english_tokens` several times over, with new words and so new n-grams in each copy.
+
+    The 2,000 commonest words are shared. Each copy shuffles the rest among words of a like rank,
+    and respells the rarest half, so the vocabulary grows faster than a real one does.
+    """
+    path = scratch() / f"en19x{copies}.txt"
+    if not path.exists():
+        english_tokens()
+        corpus = Corpus.open(scratch() / "en19")
+        words, size = corpus.vocabulary.words, len(corpus.vocabulary)
+        with replacing_file(path) as new, new.open("wb") as file:
+            for copy in range(copies):
+                ranks = np.arange(size) + np.random.default_rng(copy).uniform(0, 50, size)
+                order = np.append(np.arange(2000), 2000 + np.argsort(ranks[2000:]))
+                spelt = [words[i] if i < size // 2 else f"{words[i]}~{copy}" for i in order]
+                table = WordTable.of("\n".join([*spelt, ""]).encode())
+                file.write(_spell(corpus.split("train").ids, table))
+    return path
+
+
+def _english(name: str, settings: Settings) -> Path:
+    if not (scratch() / name).exists():
+        build_corpus([english_articles()], scratch() / name, settings, Runtime())
+    return scratch() / name
+
+
+def _as_text(folder: Path, split: str, name: str) -> Path:
+    if not (scratch() / name).exists():
+        corpus = Corpus.open(folder)
+        text = _spell(corpus.split(split).ids, WordTable.of(corpus.vocabulary.lines))
+        with replacing_file(scratch() / name) as new:
+            new.write_bytes(text.replace(b"<unk>", b"UNK"))
+    return scratch() / name
+
+
+def _spell(ids: Ids, words: WordTable) -> bytes:
+    """Tokenized text, a sentence a line."""
+    return words.select(ids.astype(np.int64) + 1).replace(b"\n", b" ").replace(b" </s> ", b"\n")

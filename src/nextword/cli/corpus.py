@@ -1,0 +1,53 @@
+"""`nextword corpus`."""
+
+from pathlib import Path
+
+from nextword.cli.options import (
+    Arguments,
+    Commands,
+    add_command,
+    count,
+    runtime_of,
+    settings_of,
+    show,
+)
+
+_FLAGS = ("tokenized", "keep_blank_lines", "language", "style", "max_vocab", "min_count")
+
+
+def register(commands: Commands) -> None:
+    summary = "Turn dumps or your own text into tokens, a vocabulary and three splits."
+    parser = add_command(commands, "corpus", _corpus, summary, output="DIR", settings=True)
+    add = parser.add_argument
+    add(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="a dump, plain text, JSON Lines or WikiExtractor output; or a folder or archive",
+    )
+    for split, role in (("--valid", "validation"), ("--test", "test")):
+        advice = f"the {role} split; default: a tenth of the input"
+        add(split, type=Path, action="append", default=[], metavar="FILE", help=advice)
+    add("--tokenized", action="store_true", help="a sentence a line, split at white space")
+    add("--keep-blank-lines", action="store_true", help="a blank line is a sentence of no words")
+    add("--language", metavar="CODE", help="default: the one that the input names, or en")
+    add("--style", choices=["written", "speech"], help="speech: lower case, no punctuation")
+    add("--max-vocab", type=count, metavar="N", help="the largest vocabulary")
+    add("--min-count", type=count, metavar="N", help="default: 2, or 1 with --tokenized")
+    add("--vocab", type=Path, metavar="FILE|MODEL", help="take the words from a list or a model")
+
+
+def _corpus(args: Arguments) -> None:
+    from nextword.corpus.build import build_corpus
+    from nextword.corpus.settings import Settings
+    from nextword.store.settings import parse_settings
+
+    flags = {name: getattr(args, name) for name in _FLAGS if getattr(args, name)}
+    settings = parse_settings(Settings, settings_of(args) | flags)
+    corpus = build_corpus(
+        args.inputs, args.output, settings, runtime_of(args), args.valid, args.test, args.vocab
+    )
+    card = corpus.details["card"]
+    sizes = {f"{name}_tokens": split["tokens"] for name, split in card["splits"].items()}
+    show(args, {"corpus": str(args.output), **sizes, **card})

@@ -1,0 +1,170 @@
+"""The second step of a corpus: its parts get their splits, one vocabulary and its ids.
+
+The result depends on the text alone: not on how it was cut into parts, or on threads or memory.
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from nextword.corpus.arrays import growing_array
+from nextword.corpus.block import Block, block_threads
+from nextword.corpus.card import split_figures
+from nextword.corpus.counting import Counted, add_up
+from nextword.corpus.settings import Settings
+from nextword.corpus.splits import TRAIN, Layout, Splits, choose_splits
+from nextword.corpus.stored import SPLITS
+from nextword.corpus.table import WordTable
+from nextword.corpus.threads import map_ahead
+from nextword.corpus.words import choose_vocabulary, count_vocabulary, read_vocabulary
+from nextword.store.errors import NextwordError
+from nextword.store.progress import progress
+from nextword.store.results import Draft, Result, building, open_result
+from nextword.store.runtime import Runtime
+from nextword.store.tokens import Ids
+from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
+
+logger = logging.getLogger(__name__)
+
+
+def gather_parts(
+    parts: Sequence[Path],
+    out: Path,
+    settings: Settings,
+    runtime: Runtime,
+    vocab: Path | None = None,
+) -> Result:
+    """Join the results of `tokenize_part`, in order, into the corpus `out`."""
+    vocabulary = given_vocabulary(vocab, settings)
+    with building(out, "corpus", "corpus", {}, [*parts, *([vocab] if vocab else [])]) as draft:
+        gather([open_result(part, "part") for part in parts], draft, settings, runtime, vocabulary)
+    return open_result(out)
+
+
+def given_vocabulary(vocab: Path | None, settings: Settings) -> Vocabulary | None:
+    if vocab and (settings.max_vocab or settings.min_count):
+        raise NextwordError("--vocab fixes the words, so leave out --max-vocab and --min-count.")
+    return read_vocabulary(vocab) if vocab else None
+
+
+def gather(
+    parts: Sequence[Result],
+    draft: Draft,
+    settings: Settings,
+    runtime: Runtime,
+    vocabulary: Vocabulary | None,
+) -> None:
+    """Write the corpus into `draft`."""
+    tokenizer = parts[0].details["tokenizer"]
+    if any(part.details["tokenizer"] != tokenizer for part in parts):
+        raise NextwordError("The inputs are in different languages: set `language` to one.")
+    layouts, method = choose_splits(parts, settings)
+    threads = block_threads(runtime)
+    min_count = None if vocabulary else settings.min_count or (1 if settings.tokenized else 2)
+
+    with TemporaryDirectory(dir=draft.path) as scratch:
+        counted = map_ahead(_count, _blocks(layouts, "Counting words"), threads)
+        tallies = add_up(counted, Path(scratch), runtime.memory // 2)
+        if vocabulary:
+            table = WordTable.of(vocabulary.lines)
+            counts = count_vocabulary(tallies, table)
+        else:
+            assert min_count
+            vocabulary, counts = choose_vocabulary(
+                tallies, min_count, settings.max_vocab, runtime.memory
+            )
+            table = WordTable.of(vocabulary.lines)
+    figures = split_figures(layouts, _write_splits(layouts, table, draft, threads))
+    counts[END] = figures["train"]["sentences"]
+    counts[UNKNOWN] = figures["train"]["tokens"] - counts.sum()
+    _check_known_words(int(counts[UNKNOWN]), int(counts[END + 1 :].sum()), min_count)
+
+    draft.save_vocabulary(vocabulary)
+    draft.save_array("counts", counts)
+    draft.settings = settings.as_dict() | tokenizer | {"min_count": min_count}
+    draft.details["tokenizer"] = tokenizer
+    draft.details["card"] = {
+        "source": _source(parts),
+        "language": None if settings.tokenized else tokenizer["language"],
+        "style": "tokenized" if settings.tokenized else tokenizer["style"],
+        "split_by": method,
+        "tokens": sum(split["tokens"] for split in figures.values()),
+        "vocabulary": len(vocabulary),
+        "oov_rate": figures["test"]["oov_rate"],
+        "overlap": figures["test"]["overlap"],
+        "splits": figures,
+    }
+
+
+def _blocks(layouts: Sequence[Layout], step: str) -> Iterator[tuple[Block, Splits]]:
+    """Each block, with the split of each of its tokens."""
+    total = sum(int(layout.token_edges[-1]) for layout in layouts)
+    with progress(step, total, " tokens") as bar:
+        for layout in layouts:
+            part = layout.part
+            for (start, first), (stop, last) in pairwise(part.array("blocks").tolist()):
+                # Mapped afresh for each block, so that pages that have been read are let go.
+                block = Block(
+                    part.array("numbers")[start:stop], part.array("words")[first:last].tobytes()
+                )
+                yield block, layout.spread(layout.token_edges, start, stop)
+                bar.update(stop - start)
+
+
+def _count(item: tuple[Block, Splits]) -> Counted:
+    block, splits = item
+    training = block.numbers[splits == TRAIN] if splits.any() else block.numbers
+    return block.words, np.bincount(training, minlength=block.words.count(b"\n") + 1)[1:]
+
+
+def _write_splits(
+    layouts: Sequence[Layout], vocabulary: WordTable, draft: Draft, threads: int
+) -> list[int]:
+    """Save each split's ids and documents. Returns its number of unknown words."""
+
+    def translate(item: tuple[Block, Splits]) -> list[Ids]:
+        block, splits = item
+        ids = block.translation(vocabulary).take(block.numbers)
+        if not splits.any():
+            return [ids]
+        return [ids[splits == split] for split in range(len(SPLITS))]
+
+    unknown = [0] * len(SPLITS)
+    with ExitStack() as stack:
+        appends = [stack.enter_context(growing_array(draft, name, np.int32)) for name in SPLITS]
+        for shares in map_ahead(translate, _blocks(layouts, "Writing ids"), threads):
+            for split, ids in enumerate(shares):
+                appends[split](ids)
+                unknown[split] += len(ids) - int(np.count_nonzero(ids))
+    for split, name in enumerate(SPLITS):
+        lengths = [np.diff(layout.token_edges)[layout.splits == split] for layout in layouts]
+        draft.save_array(f"{name}-documents", np.cumsum(np.concatenate([[0], *lengths])))
+    return unknown
+
+
+def _check_known_words(unknown: int, known: int, min_count: int | None) -> None:
+    if known >= unknown and known:
+        return
+    if min_count is None:
+        advice = "check that --vocab has the text's language, case and style"
+    else:
+        advice = "add text, or change --min-count or --max-vocab"
+    if not known:
+        raise NextwordError(f"No word of the training text is in the vocabulary: {advice}.")
+    share = unknown / (known + unknown)
+    logger.warning("%.0f%% of the training text is unknown words: %s.", 100 * share, advice)
+
+
+def _source(parts: Sequence[Result]) -> dict[str, object] | None:
+    """What the extractor noted about the dumps behind the parts, if there are any."""
+    summaries = [summary for part in parts for summary in part.details["summaries"]]
+    if not summaries:
+        return None
+    from nextword.wiki.tally import merge_summaries
+
+    return merge_summaries(summaries)

@@ -1,0 +1,44 @@
+"""Hashes of sentences and documents. They depend on the tokens alone, and decide the splits."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Hashes = NDArray[np.uint64]
+
+_ODD = np.uint64(0xBF58476D1CE4E5B9)
+# The hash of a sentence of no words.
+BLANK = 0
+
+
+@njit(inline="always")
+def _mix(state, value):
+    state = (state ^ value) * _ODD
+    state = (state ^ state >> np.uint64(32)) * _ODD
+    return state ^ state >> np.uint64(29)
+
+
+@njit(cache=True, nogil=True)
+def hash_sentences(numbers, keys, ends):
+    """A hash of each sentence of a block, from its words' keys. `ends` follow the line ends."""
+    hashes = np.empty(len(ends), np.uint64)
+    start = 0
+    for sentence, end in enumerate(ends):
+        state = np.uint64(BLANK)
+        for at in range(start, end - 1):
+            state = _mix(state, keys[numbers[at]])
+        hashes[sentence] = state
+        start = end
+    return hashes
+
+
+@njit(cache=True, nogil=True)
+def hash_runs(sentences, edges):
+    """A hash of the sentences between each two neighbouring `edges`."""
+    hashes = np.empty(len(edges) - 1, np.uint64)
+    for run in range(len(hashes)):
+        state = _ODD
+        for at in range(edges[run], edges[run + 1]):
+            state = _mix(state, sentences[at])
+        hashes[run] = state
+    return hashes

@@ -1,0 +1,159 @@
+"""The first step of a corpus: some of its inputs become tokens. Parts are made independently.
+
+A part holds these arrays, in which every offset has 64 bits:
+
+    numbers, words   its blocks, end to end (see block.py)
+    blocks           where each block starts in `numbers` and in `words`, and where the last ends
+    sentences        where each sentence starts in `numbers`, and where the last ends
+    hashes           a hash of each sentence
+    documents        the first sentence of each document, and the number of sentences
+    given            the split that each document was given in: training, unless it was held out
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.corpus.arrays import growing_array
+from nextword.corpus.block import Block, block_threads, read_block
+from nextword.corpus.hashes import Hashes, hash_sentences
+from nextword.corpus.inputs import extract_dumps, find_files
+from nextword.corpus.readers import BLOCK_BYTES, Passage, read_passages
+from nextword.corpus.settings import Settings
+from nextword.corpus.stored import SPLITS
+from nextword.corpus.table import LINE_END
+from nextword.corpus.threads import map_ahead
+from nextword.store.progress import progress
+from nextword.store.results import Draft, Result, building, open_result
+from nextword.store.runtime import Runtime
+from nextword.text.sentences import sentence_lines
+from nextword.text.tokenizer import Tokenizer
+
+Batch = list[tuple[Passage, int]]
+
+
+@dataclass(frozen=True)
+class _Tokenized:
+    """One batch. Its offsets count from its own start."""
+
+    block: Block
+    ends: NDArray[np.int64]
+    hashes: Hashes
+    documents: NDArray[np.int64]
+    given: NDArray[np.int8]
+    summaries: list[dict[str, Any]]
+
+
+def tokenize_part(
+    inputs: Sequence[Path],
+    out: Path,
+    settings: Settings,
+    runtime: Runtime,
+    valid: Sequence[Path] = (),
+    test: Sequence[Path] = (),
+    vocab: Path | None = None,
+) -> Result:
+    """Tokenize files, folders and archives into the part `out`. `vocab` lends its tokenizer."""
+    recorded = {name: getattr(settings, name) for name in Settings.TEXT_FIELDS}
+    sources = [*inputs, *valid, *test, *([vocab] if vocab else [])]
+    with (
+        building(out, "part", "part", recorded, sources) as draft,
+        TemporaryDirectory(dir=draft.path) as scratch,
+    ):
+        found = [pair for path in inputs for pair in find_files(path, Path(scratch))]
+        for split, paths in (("valid", valid), ("test", test)):
+            found += [
+                (file, split) for path in paths for file, _ in find_files(path, Path(scratch))
+            ]
+        files = []
+        for given, split in enumerate(SPLITS):
+            own = [file for file, its_split in found if its_split == split]
+            own = list(extract_dumps(own, Path(scratch), settings.language, runtime))
+            files += [(file, given) for file in own]
+
+        batches = _batches(files, settings.tokenized, runtime.threads)
+        first = next(batches, [])
+        tokenizer = settings.tokenizer(first[0][0].language if first else None, vocab)
+        draft.details["tokenizer"] = tokenizer.as_dict()
+        draft.details["given"] = sorted({split for _, split in found})
+        tokenize = partial(_tokenize, tokenizer=tokenizer, keep_blank=settings.keep_blank_lines)
+        _write(map_ahead(tokenize, chain([first], batches), block_threads(runtime)), draft)
+    return open_result(out)
+
+
+def _batches(files: Iterable[tuple[Path, int]], tokenized: bool, threads: int) -> Iterator[Batch]:
+    """Passages with their given splits, about a block at a time."""
+    batch: Batch = []
+    size = 0
+    for file, given in files:
+        for passage in read_passages(file, tokenized, threads):
+            batch.append((passage, given))
+            size += len(passage.lines)
+            if size > 0.9 * BLOCK_BYTES:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _tokenize(batch: Batch, tokenizer: Tokenizer, keep_blank: bool) -> _Tokenized:
+    texts = [passage.lines for passage, _ in batch]
+    if not tokenizer.tokenized:
+        texts = [sentence_lines(text.decode(), tokenizer.language).encode() for text in texts]
+    numbers, table = read_block(b"".join(texts), tokenizer)
+    ends = np.flatnonzero(numbers == LINE_END) + 1
+    opens = [index for index, (passage, _) in enumerate(batch) if passage.opens_document]
+    documents = np.cumsum([0, *(text.count(b"\n") for text in texts[:-1])])[opens]
+
+    blank = np.diff(ends, prepend=0) == 1
+    if blank.any() and not keep_blank:
+        blank_before = np.concatenate([[0], np.cumsum(blank)])
+        numbers = np.delete(numbers, ends[blank] - 1)
+        ends = (ends - blank_before[1:])[~blank]
+        documents -= blank_before[documents]
+    return _Tokenized(
+        Block(numbers, table.lines),
+        ends,
+        hash_sentences(numbers, table.keys, ends),
+        documents,
+        np.array([batch[index][1] for index in opens], np.int8),
+        [passage.summary for passage, _ in batch if passage.summary],
+    )
+
+
+def _write(batches: Iterable[_Tokenized], draft: Draft) -> None:
+    blocks, documents, given, summaries = [(0, 0)], [], [], []
+    sentences = 0
+    with (
+        growing_array(draft, "numbers", np.int32) as add_numbers,
+        growing_array(draft, "words", np.uint8) as add_words,
+        growing_array(draft, "sentences", np.int64) as add_sentences,
+        growing_array(draft, "hashes", np.uint64) as add_hashes,
+        progress("Tokenizing", None, " tokens") as bar,
+    ):
+        add_sentences(np.zeros(1, np.int64))
+        for batch in batches:
+            tokens, characters = blocks[-1]
+            add_numbers(batch.block.numbers)
+            add_words(np.frombuffer(batch.block.words, np.uint8))
+            add_sentences(batch.ends + tokens)
+            add_hashes(batch.hashes)
+            documents.append(batch.documents + sentences)
+            given.append(batch.given)
+            summaries += batch.summaries
+            sentences += len(batch.ends)
+            blocks.append((tokens + len(batch.block.numbers), characters + len(batch.block.words)))
+            bar.update(len(batch.block.numbers))
+    edges = np.concatenate([*documents, [sentences]], dtype=np.int64)
+    filled = np.diff(edges) > 0
+    draft.save_array("blocks", np.array(blocks, np.int64))
+    draft.save_array("documents", edges[np.append(filled, True)])
+    draft.save_array("given", np.concatenate(given)[filled])
+    draft.details["summaries"] = summaries

@@ -1,0 +1,141 @@
+"""The documents of one file: plain text, JSON Lines or WikiExtractor's output."""
+
+import html
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from nextword.sources.files import open_bytes, plain_name
+from nextword.store.errors import NextwordError
+from nextword.text.sentences import unwrap
+
+BLOCK_BYTES = 4 << 20
+MAX_LINE_BYTES = 16 << 20
+
+_JSON_OBJECT = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
+_JSON_ARRAY = re.compile(rb'\s*\[\s*\{\s*"[^"\n]*"\s*:')
+_OPENS_DOC = re.compile(rb"\s*<doc [^\n]*>")
+_DOC_TAG = re.compile(r"\n(<doc [^\n]*>|</doc>)[ \t]*(?=\n)")
+_TITLE = re.compile(r' title="(.*)"')
+_WIKI_LANGUAGE = re.compile(r"https?://([a-z-]+)\.wik[a-z]+\.org/")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Closed lines of one document: its paragraphs or, in tokenized text, its sentences."""
+
+    lines: bytes
+    opens_document: bool
+    language: str | None = None
+    # What `nextword extract` noted about a dump, beside its last article.
+    summary: dict[str, Any] | None = None
+
+
+class _Article(msgspec.Struct):
+    text: str
+    url: object = None
+    language: object = None
+    summary: object = None
+
+
+def read_passages(path: Path, tokenized: bool, threads: int) -> Iterator[Passage]:
+    """The text of a file, whose opening tells its format."""
+    with open_bytes(path, threads) as file:
+        blocks = _blocks(file, path)
+        first = next(blocks, b"")
+        blocks = chain([first], blocks)
+        if _JSON_ARRAY.match(first):
+            raise NextwordError(f"'{path}' is one JSON array: write an object a line instead.")
+        if _JSON_OBJECT.match(first) or plain_name(path).endswith(".jsonl"):
+            yield from _json_lines(blocks, path)
+        elif _OPENS_DOC.match(first):
+            yield from _extracted(blocks)
+        else:
+            for index, block in enumerate(blocks):
+                lines = block if tokenized else f"{unwrap(block.decode())}\n".encode()
+                yield Passage(lines, index == 0)
+
+
+def _blocks(file: BinaryIO, path: Path) -> Iterator[bytes]:
+    """Whole lines of valid UTF-8, each closed by a line feed alone."""
+    rest, opening = b"", BOM_UTF8
+    while True:
+        more = file.read(BLOCK_BYTES)
+        text, opening = (rest + more).removeprefix(opening), b""
+        if b"\0" in more:
+            raise NextwordError(f"'{path}' is not UTF-8 text: save it as UTF-8.")
+        if b"\r" in text:
+            # A last carriage return may be half of a pair, so it waits for the next read.
+            held = b"\r" if more and text.endswith(b"\r") else b""
+            text = text.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
+        if len(text) > MAX_LINE_BYTES and text.find(b"\n", 0, MAX_LINE_BYTES + 1) < 0:
+            raise NextwordError(
+                f"'{path}' has a line of over {MAX_LINE_BYTES >> 20} MB: "
+                "break it into sentences or paragraphs."
+            )
+        if not more and text and not text.endswith(b"\n"):
+            text += b"\n"
+        stop = _last_break(text) if len(more) == BLOCK_BYTES else 0 if more else len(text)
+        block, rest = text[:stop], text[stop:]
+        if block:
+            block.decode()  # `open_bytes` names the file if this fails
+            yield block
+        if not more:
+            return
+
+
+def _last_break(text: bytes) -> int:
+    """The place after the last blank line if one is near, so that wrapped lines stay together."""
+    stop = text.rfind(b"\n") + 1
+    blank = text.rfind(b"\n\n", max(stop - 2**16, 0))
+    return blank + 2 if blank >= 0 else stop
+
+
+def _json_lines(blocks: Iterable[bytes], path: Path) -> Iterator[Passage]:
+    decoder = msgspec.json.Decoder(_Article)
+    lines = (line for block in blocks for line in block.splitlines())
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            article = decoder.decode(line)
+        except msgspec.DecodeError as error:
+            raise NextwordError(
+                f"Line {number} of '{path}' is not a JSON object with a string under \"text\": "
+                f"{error}."
+            ) from None
+        # Other people's files use these keys for things of their own.
+        language = str(article.language)
+        if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]+)*|simple", language):
+            language = _wiki_language(str(article.url)) or ""
+        summary = article.summary
+        ours = isinstance(summary, dict) and "templates_to_blame" in summary
+        text = article.text.replace("\r\n", "\n").removesuffix("\n")
+        yield Passage(f"{text}\n".encode(), True, language, summary if ours else None)
+
+
+def _extracted(blocks: Iterable[bytes]) -> Iterator[Passage]:
+    """`<doc>` blocks. The first line of each repeats its title, and is no sentence."""
+    opens, title, language = True, "", None
+    for block in blocks:
+        for index, piece in enumerate(_DOC_TAG.split("\n" + block.decode())):
+            if index % 2:
+                match = _TITLE.search(piece)
+                opens, title = True, html.unescape(match[1]) if match else ""
+                language = _wiki_language(piece)
+            elif text := html.unescape(piece).strip("\n"):
+                if opens:
+                    text = f"{text}\n".removeprefix(f"{title}\n")
+                yield Passage(f"{text}\n".encode(), opens, language)
+                opens = False
+
+
+def _wiki_language(text: str) -> str | None:
+    match = _WIKI_LANGUAGE.search(text)
+    return match[1] if match else None

@@ -1,0 +1,62 @@
+"""The settings of a corpus."""
+
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+import msgspec
+
+from nextword.store.results import is_result, open_result
+from nextword.store.settings import BaseSettings, Count, parse_settings
+from nextword.text.tokenizer import ChineseScript, Style, Tokenizer
+
+MAX_VOCABULARY = 20_000_000
+
+Language = Annotated[str, msgspec.Meta(pattern=r"^([A-Za-z]{2,3}([-_][A-Za-z0-9]+)*|simple)$")]
+
+
+class Settings(BaseSettings, frozen=True):
+    """A rule of the tokenizer that is left out follows the model of `--vocab`, if there is one."""
+
+    # The text is tokens already: a sentence a line, split at white space.
+    tokenized: bool = False
+    # In tokenized text, a blank line is a sentence of no words.
+    keep_blank_lines: bool = False
+    # A code such as en or zh. Default: the language that the input names, or else English.
+    language: Language | None = None
+    # written (the default), or speech, which lowers case and drops punctuation.
+    style: Style | None = None
+    # In English speech style, write numbers, titles, & and % as they are said. Default: true.
+    spell_out: bool | None = None
+    # simplified (the default) or traditional, or both to convert nothing.
+    chinese_script: ChineseScript | None = None
+    # The largest vocabulary, counting <unk> and </s>.
+    max_vocab: Annotated[int, msgspec.Meta(ge=3, le=MAX_VOCABULARY)] | None = None
+    # Rarer words become <unk>. Default: 2 for raw text, 1 for tokenized text.
+    min_count: Count | None = None
+    # The share of the text that validation gets, and test too, unless they are given.
+    held_out: Annotated[float, msgspec.Meta(gt=0, le=0.2)] = 0.1
+    # Each of the two takes no more documents once it has this many tokens.
+    max_held_out: Count = 500_000
+
+    # The settings that shape a part. The others are read only when parts are gathered.
+    TEXT_FIELDS: ClassVar = ("keep_blank_lines", *Tokenizer.__struct_fields__)
+
+    def __post_init__(self) -> None:
+        if self.keep_blank_lines and not self.tokenized:
+            raise ValueError("keep_blank_lines is for tokenized text: add --tokenized.")
+        if self.tokenized and self.style == "speech":
+            raise ValueError("tokenized text is kept as it is, so it cannot take a style.")
+
+    def tokenizer(self, language: str | None, vocab: Path | None) -> Tokenizer:
+        """The rules for an input that names `language`."""
+        rules: dict[str, object] = {"language": language} if language else {}
+        if vocab and is_result(vocab):
+            inherited = open_result(vocab).details.get("tokenizer") or {}
+            if not self.tokenized and not inherited.get("tokenized"):
+                rules |= inherited
+        for name in Tokenizer.__struct_fields__:
+            if getattr(self, name) is not None:
+                rules[name] = getattr(self, name)
+        code = str(rules.get("language", "en")).lower().replace("_", "-")
+        rules["language"] = "en" if code == "simple" else code.partition("-")[0]
+        return parse_settings(Tokenizer, rules)

@@ -1,0 +1,98 @@
+"""A corpus's vocabulary: chosen from the training split's counts, or given by the user."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from nextword.corpus.counting import Counts, Tally
+from nextword.corpus.marks import START_WORD
+from nextword.corpus.settings import MAX_VOCABULARY
+from nextword.corpus.table import WordTable
+from nextword.sources.files import open_text
+from nextword.store.errors import NextwordError
+from nextword.store.results import open_result
+from nextword.store.vocabulary import END_WORD, UNKNOWN_WORD, Vocabulary
+from nextword.text.tokenizer import Tokenizer
+
+_NUMBER = re.compile(r"-?[0-9][0-9.e+-]*")
+_MARKS = f"{UNKNOWN_WORD}\n{END_WORD}\n{START_WORD}\n".encode()
+# A word's share of the table that translates the text, with its count and its spelling.
+_BYTES_A_WORD = 120
+
+
+def choose_vocabulary(
+    tallies: Iterable[Tally], min_count: int, max_vocab: int | None, memory: int
+) -> tuple[Vocabulary, Counts]:
+    """The commonest words first, and their counts. The two marks are left at zero."""
+    most = min(MAX_VOCABULARY, memory // _BYTES_A_WORD)
+    limit = max_vocab - 2 if max_vocab else None
+    best = Tally()
+    for tally in tallies:
+        marks = tally.table.find(_MARKS)
+        tally.counts[marks[marks > 0]] = 0
+        numbers = np.flatnonzero(tally.counts >= min_count)
+        if min(best.table.size + len(numbers), limit or np.inf) > most:
+            raise NextwordError(
+                f"The vocabulary has over {most:,} words, the most that "
+                f"{'nextword takes' if most == MAX_VOCABULARY else 'fit in --memory'}: "
+                "set --max-vocab or raise --min-count."
+            )
+        best.add(*_commonest(tally, numbers, limit))
+        if limit and best.table.size > 2 * limit:
+            kept = _commonest(best, np.flatnonzero(best.counts), limit)
+            best = Tally()
+            best.add(*kept)
+    words, counts = _commonest(best, np.flatnonzero(best.counts), limit)
+    return Vocabulary(Vocabulary.of([]).lines + words), np.pad(counts, (2, 0))
+
+
+def _commonest(tally: Tally, numbers: Counts, limit: int | None) -> tuple[bytes, Counts]:
+    """Ties go by the table's key, so the order does not depend on where a word first stood."""
+    numbers = numbers[np.argsort(tally.table.keys[numbers])]
+    numbers = numbers[np.argsort(-tally.counts[numbers], kind="stable")[:limit]]
+    return tally.table.select(numbers), tally.counts[numbers]
+
+
+def count_vocabulary(tallies: Iterable[Tally], vocabulary: WordTable) -> Counts:
+    """The count of each word of a given vocabulary. The two marks are left at zero."""
+    counts = np.zeros(vocabulary.size, np.int64)
+    for tally in tallies:
+        ids = vocabulary.find(tally.table.lines) - 1
+        counts[ids[ids >= 2]] = tally.counts[1:][ids >= 2]
+    return counts
+
+
+def read_vocabulary(path: Path) -> Vocabulary:
+    """The words of a model, a corpus, an ARPA file, or a list of a word (and its count) a line."""
+    if path.is_dir():
+        result = open_result(path)
+        if "vocabulary" not in result.details:
+            raise NextwordError(f"'{path}' has no vocabulary: give a language model or a corpus.")
+        return result.vocabulary
+    with open_text(path) as file:
+        vocabulary = Vocabulary.of(word for word in _listed(file, path) if word != START_WORD)
+    if not 2 < len(vocabulary) <= MAX_VOCABULARY:
+        raise NextwordError(f"'{path}' must list between 1 and {MAX_VOCABULARY:,} words.")
+    return vocabulary
+
+
+def _listed(lines: Iterable[str], path: Path) -> dict[str, None]:
+    """The distinct words of a list or an ARPA file, in order."""
+    words: dict[str, None] = {}
+    arpa, prose = False, None
+    for number, row in enumerate(map(Tokenizer(tokenized=True).words, lines), 1):
+        if row == ["\\1-grams:"]:
+            words, arpa, prose = {}, True, None
+        elif arpa and row == ["\\2-grams:"]:
+            break
+        elif len(row) > arpa:
+            words[row[arpa]] = None
+            if not arpa and not all(map(_NUMBER.fullmatch, row[1:])):
+                prose = prose or number
+    if prose:
+        raise NextwordError(
+            f"Line {prose} of '{path}' holds several words: a vocabulary has one a line."
+        )
+    return words
