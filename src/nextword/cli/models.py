@@ -96,6 +96,5 @@ def _export(args: Arguments) -> None:
     from nextword.tasks.export import export
     from nextword.tasks.load import WordModel
 
-    runtime = runtime_of(args)
-    export(WordModel.open(args.model, runtime), args.output, runtime)
+    export(WordModel.open(args.model, runtime_of(args)), args.output)
     show(args, {"file": str(args.output)})

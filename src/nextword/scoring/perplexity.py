@@ -9,7 +9,7 @@ from nextword.store.errors import NextwordError
 from nextword.store.models import LanguageModel
 from nextword.store.progress import progress
 from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END, UNKNOWN
+from nextword.store.vocabulary import UNKNOWN
 
 _BLOCK = 1 << 20
 
@@ -40,9 +40,3 @@ def summarize(scores: NDArray[np.float32], ids: Ids) -> dict[str, float]:
         "tokens": len(ids),
         "oov_rate": float(1 - known.mean()),
     }
-
-
-def sentence_sums(values: NDArray[np.generic], ids: Ids) -> NDArray[np.float64]:
-    """The sum of `values` over each sentence."""
-    starts = np.concatenate([[0], np.flatnonzero(ids == END)[:-1] + 1])
-    return np.add.reduceat(values, starts, dtype=np.float64)

@@ -1,6 +1,7 @@
 """What a model hands to the training loop. Models depend on this file, never on Lightning."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
     import torch
 
 Curve = list[dict[str, float]]
+# Is handed each new point of a curve, with the `seconds` that training has taken so far.
+Logger = Callable[[dict[str, float]], None]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The refusal of text whose letter case is not the model's."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from nextword.store.errors import NextwordError
@@ -10,18 +8,18 @@ from nextword.store.vocabulary import END, UNKNOWN
 from nextword.tasks.load import WordModel
 
 
-def refuse_other_case(opened: WordModel, ids: Ids, sample: Callable[[], list[str]]) -> None:
+def refuse_other_case(opened: WordModel, ids: Ids, sample: str) -> None:
     """Stop if most of `ids` are unknown, and most words of `sample` are known in another case.
 
     Text that is merely foreign passes: scoring it low is how a corpus is filtered.
     """
     if 2 * np.count_nonzero(ids == UNKNOWN) <= np.count_nonzero(ids != END):
         return
-    known, words = opened.model.vocabulary.ids, sample()
+    known, words = opened.model.vocabulary.ids, opened.encoder.words(sample)
     unknown = [word for word in words if word not in known]
     for case, change in (("lower", str.lower), ("upper", str.upper)):
         if 2 * sum(change(word) in known for word in unknown) > len(words) > 1:
             raise NextwordError(
                 f"Most words of the text are unknown to '{opened.path}', which has them in {case} "
-                f"case: change the text to {case} case, or use a model with `--style speech`."
+                f"case: change the text to {case} case."
             )

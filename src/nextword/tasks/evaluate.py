@@ -12,7 +12,7 @@ from nextword.store.models import LanguageModel
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
 from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import UNKNOWN
+from nextword.store.vocabulary import END, UNKNOWN
 from nextword.tasks.casing import refuse_other_case
 from nextword.tasks.load import WordModel, holds_triple_model
 
@@ -52,7 +52,7 @@ def split_for(opened: WordModel, corpus: Corpus, split: str) -> Tokens:
         return text
     translation = ours.encode(theirs.words)
     ids = translation[text.ids]
-    refuse_other_case(opened, ids, lambda: [theirs.words[i] for i in text.ids[:10_000]])
+    refuse_other_case(opened, ids, " ".join(theirs.words[i] for i in text.ids[:10_000] if i > END))
     has_all_our_words = np.count_nonzero(translation) == len(ours) - 1
     if not has_all_our_words and (text.ids == UNKNOWN).any():
         raise NextwordError(

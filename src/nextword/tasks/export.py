@@ -4,12 +4,11 @@ from pathlib import Path
 
 from nextword.store.errors import NextwordError
 from nextword.store.models import WordVectors
-from nextword.store.replace import refuse_inputs
-from nextword.store.runtime import Runtime
+from nextword.store.replace import refuse_inputs, replacing_file
 from nextword.tasks.load import WordModel
 
 
-def export(opened: WordModel, out: Path, runtime: Runtime) -> None:
+def export(opened: WordModel, out: Path) -> None:
     """The name of `out` chooses the format: ARPA, or word2vec's text or binary form."""
     refuse_inputs(out, [opened.path])
     if {".arpa", ".lm"} & set(out.suffixes[-2:]):
@@ -19,7 +18,8 @@ def export(opened: WordModel, out: Path, runtime: Runtime) -> None:
             raise NextwordError(
                 f"Only an n-gram model has an ARPA form; '{opened.path}' is not one."
             )
-        write_arpa(opened.model, out, runtime)
+        with replacing_file(out) as scratch:
+            write_arpa(opened.model, scratch, opened.runtime)
     elif {".vec", ".txt", ".bin"} & set(out.suffixes[-2:]):
         from nextword.tasks.vectors import export_vectors
 

@@ -32,17 +32,18 @@ class WordModel:
     path: Path
     model: Any
     result: Result | None
+    runtime: Runtime
 
     @classmethod
     def open(cls, path: Path, runtime: Runtime) -> "WordModel":
         if path.exists() and not path.is_dir():
             from nextword.ngram.arpa_reader import read_arpa
 
-            return cls(path, read_arpa(path, runtime), None)
+            return cls(path, read_arpa(path, runtime), None, runtime)
         if holds_triple_model(path):
             raise NextwordError(f"'{path}' is a model of triples, where one of words is needed.")
         result = open_result(path, "model")
-        return cls(path, load_model(result, runtime), result)
+        return cls(path, load_model(result, runtime), result, runtime)
 
     @property
     def language_model(self) -> LanguageModel:
@@ -57,4 +58,5 @@ class WordModel:
     def encoder(self) -> "Encoder":
         from nextword.corpus.encode import Encoder
 
-        return Encoder(self.model.vocabulary, self.result and self.result.details["tokenizer"])
+        tokenizer = self.result.details["tokenizer"] if self.result else None
+        return Encoder(self.model.vocabulary, tokenizer, self.runtime.threads)

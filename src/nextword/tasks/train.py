@@ -8,20 +8,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nextword.corpus.stored import Corpus
 from nextword.store.errors import NextwordError
 from nextword.store.job import Job
-from nextword.store.learner import Curve, Learner
+from nextword.store.learner import Curve, Learner, Logger
 from nextword.store.replace import beside
 from nextword.store.results import DESCRIPTION, Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
 from nextword.tasks.kinds import find_kind
 from nextword.tasks.load import load_model
-
-if TYPE_CHECKING:
-    from pytorch_lightning.loggers import Logger
 
 
 def train(
@@ -32,7 +29,7 @@ def train(
     runtime: Runtime | None = None,
     tree: Path | None = None,
     bases: Sequence[Path] = (),
-    logger: "Logger | None" = None,
+    logger: Logger | None = None,
     checkpoints: Path | None = None,
 ) -> Result:
     """Train on the corpus or graph in `data`. Run again after a kill, it resumes.
@@ -87,7 +84,7 @@ class _Workshop:
 
     runtime: Runtime
     checkpoints: Path
-    logger: "Logger | None" = None
+    logger: Logger | None = None
     label: str = ""
     runs: int = 0
     curve: Curve = field(default_factory=list)

@@ -12,11 +12,10 @@ from pathlib import Path
 import pytorch_lightning as pl
 import torch
 import torch.distributed as dist
-from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 
-from nextword.store.learner import Curve, Learner
+from nextword.store.learner import Curve, Learner, Logger
 from nextword.store.runtime import Runtime
 from nextword.training.checkpoints import Checkpoints
 from nextword.training.history import History
@@ -49,8 +48,8 @@ def fit(
                 strategy="ddp" if world > 1 else "auto",
                 plugins=[machine],
                 max_epochs=1,
-                logger=logger or False,
-                callbacks=[Watch(learner, history, label), *saving],
+                logger=False,
+                callbacks=[Watch(learner, history, label, logger), *saving],
                 enable_checkpointing=False,
                 enable_progress_bar=False,
                 enable_model_summary=False,

@@ -8,7 +8,7 @@ import pytorch_lightning as pl
 import torch
 
 from nextword.store.errors import NextwordError
-from nextword.store.learner import Learner
+from nextword.store.learner import Learner, Logger
 from nextword.store.progress import progress
 from nextword.training.history import History
 
@@ -27,8 +27,10 @@ class DivergenceError(NextwordError):
 class Watch(pl.Callback):
     """Keeps `history` up to date. All DDP processes reach the same decisions."""
 
-    def __init__(self, learner: Learner, history: History, label: str) -> None:
-        self.learner, self.history, self.label = learner, history, label
+    def __init__(
+        self, learner: Learner, history: History, label: str, logger: Logger | None
+    ) -> None:
+        self.learner, self.history, self.label, self.logger = learner, history, label, logger
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         history = self.history
@@ -77,9 +79,8 @@ class Watch(pl.Callback):
         if not all(map(math.isfinite, figures.values())):
             raise DivergenceError(step)
         figures = {"train_loss": loss} | {key: float(value) for key, value in figures.items()}
-        point = {"epoch": step / learner.plan.steps_per_epoch, **figures}
-        self.history.add_point({"step": step, **point}, learner.plan, learner.module)
+        point = {"step": step, "epoch": step / learner.plan.steps_per_epoch, **figures}
+        self.history.add_point(point, learner.plan, learner.module)
         self.bar.set_postfix(figures, refresh=False)
-        if trainer.logger is not None:
-            seconds = time.perf_counter() - self.started
-            trainer.logger.log_metrics({**point, "seconds": seconds}, step)
+        if self.logger is not None:
+            self.logger(point | {"seconds": time.perf_counter() - self.started})

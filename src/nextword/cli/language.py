@@ -1,0 +1,124 @@
+"""The commands that put a language model to work."""
+
+import sys
+from itertools import compress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nextword.cli.options import Arguments, Commands, add_command, count, runtime_of, show
+
+if TYPE_CHECKING:
+    from nextword.tasks.load import WordModel
+    from nextword.tasks.score import LineScores
+
+_MODEL = "a model folder or an ARPA file"
+_LOWERCASE = "lower the text's case for the model"
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "predict", _predict, "list the likeliest next words")
+    parser.add_argument("model", type=Path, help=_MODEL)
+    parser.add_argument("text", help="raw text, which may be empty")
+    parser.add_argument("-k", type=count, default=10, help="how many (default: 10)")
+    parser.add_argument("--partial", action="store_true", help="complete the text's last word")
+    parser.add_argument("--words-only", action="store_true", help="hide <unk> and </s>")
+
+    parser = add_command(commands, "generate", _generate, "sample sentences")
+    parser.add_argument("model", type=Path, help=_MODEL)
+    parser.add_argument("text", nargs="?", default="", help="text to carry on from")
+    parser.add_argument("-n", "--sentences", type=count, default=1, metavar="N")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    parser.add_argument("--temperature", type=float, default=1.0, help="lower is more cautious")
+    parser.add_argument("--max-words", type=count, default=100, metavar="N", help="a sentence")
+
+    parser = add_command(commands, "score", _score, "score each line of a text, or each triple")
+    parser.add_argument("model", type=Path, help=_MODEL)
+    parser.add_argument("file", type=Path, nargs="?", default=Path("-"), help="default: stdin")
+    parser.add_argument(
+        "--max-perplexity", type=float, metavar="P", help="print the lines that score P or less"
+    )
+    parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
+
+    parser = add_command(commands, "rescore", _rescore, "reorder a recogniser's n-best lists")
+    parser.add_argument("model", type=Path, help=_MODEL)
+    parser.add_argument("nbest", type=Path, help="ESPnet's folder, or utterance, score, text")
+    weights = parser.add_mutually_exclusive_group(required=True)
+    weights.add_argument("--tune", type=Path, metavar="NBEST", help="lists to fit the weights on")
+    weights.add_argument("--weights", type=float, nargs=3, metavar=("LM", "BONUS", "UNKNOWN"))
+    parser.add_argument("--references", type=Path, metavar="FILE", help="utterance, true text")
+    parser.add_argument("--tune-references", type=Path, metavar="FILE", help="the same, for --tune")
+    parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the chosen transcripts")
+
+
+def _open(args: Arguments) -> "WordModel":
+    from nextword.tasks.load import WordModel
+
+    return WordModel.open(args.model, runtime_of(args))
+
+
+def _predict(args: Arguments) -> None:
+    from nextword.tasks.predict import predict
+
+    show(args, predict(_open(args), args.text, args.k, args.partial, args.words_only))
+
+
+def _generate(args: Arguments) -> None:
+    from nextword.tasks.predict import generate
+
+    lines = generate(
+        _open(args), args.text, args.sentences, args.seed, args.temperature, args.max_words
+    )
+    if args.json:
+        show(args, [{"text": line} for line in lines])
+    else:
+        print(*lines, sep="\n")
+
+
+def _score(args: Arguments) -> None:
+    from nextword.tasks.load import holds_triple_model
+    from nextword.tasks.score import score_file
+
+    if holds_triple_model(args.model):
+        _score_triples(args)
+        return
+    for scores in score_file(_open(args), args.file, args.lowercase):
+        sys.stdout.buffer.write(_format(args, scores))
+        sys.stdout.buffer.flush()
+
+
+def _format(args: Arguments, scores: "LineScores") -> bytes:
+    """The kept lines, JSON Lines, or the same three values between tabs."""
+    import msgspec
+
+    if args.max_perplexity is not None:
+        kept = compress(scores.text.split(b"\n"), scores.perplexity <= args.max_perplexity)
+        return b"".join(line + b"\n" for line in kept)
+    names = ["log10_probability", "tokens", "oov"]
+    row = msgspec.defstruct("Row", names, gc=False, array_like=not args.json)
+    columns = scores.log10_probability.round(6), scores.tokens, scores.oov
+    lines = msgspec.json.Encoder().encode_lines(map(row, *(c.tolist() for c in columns)))
+    return lines if args.json else lines.translate(bytes.maketrans(b",", b"\t"), b"[]")
+
+
+def _score_triples(args: Arguments) -> None:
+    from nextword.store.results import open_result
+    from nextword.tasks.triples import score_triples
+
+    rows = score_triples(open_result(args.model), args.file, runtime_of(args))
+    if not args.json:
+        show(args, rows)
+        return
+    for row in rows:
+        show(args, row)
+
+
+def _rescore(args: Arguments) -> None:
+    from nextword.tasks.rescore import rescore
+
+    options = {key: vars(args)[key] for key in ("references", "tune_references", "weights")}
+    opened = _open(args)
+    show(
+        args,
+        rescore(opened, args.nbest, args.tune, args.output, lowercase=args.lowercase, **options),
+    )

@@ -1,0 +1,145 @@
+"""A weighted sum of language models, and optionally of caches of recent words.
+
+As in Bengio et al. 2003, the weights depend on how common the context was in training: counts
+are reliable after a common word, and features do better after a rare one.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.corpus.stored import Corpus
+from nextword.scoring.cache import cache_counts, cache_followers
+from nextword.scoring.gate import LEVELS, Floats, Gate, fit_gate
+from nextword.scoring.perplexity import perplexity, token_scores
+from nextword.store.errors import NextwordError
+from nextword.store.job import Job
+from nextword.store.models import LanguageModel
+from nextword.store.results import Result
+from nextword.store.runtime import Runtime
+from nextword.store.settings import BaseSettings
+from nextword.store.tokens import Ids, Tokens
+from nextword.store.vocabulary import END
+
+# A few hundred weights need no more validation tokens than this.
+_FITTING_TOKENS = 300_000
+_SHORT_DOCUMENT = 64
+_BLOCK = 1 << 18
+
+
+class Settings(BaseSettings, frozen=True):
+    # Add caches of the document's recent words, pairs and triples.
+    cache: bool = False
+
+
+class Components:
+    """What each component says of each token, and what the gate knows of each context."""
+
+    def __init__(self, counts: NDArray[np.int64], cache: bool) -> None:
+        self.cache = cache
+        self.commonness = np.minimum(np.log(counts + 1.0) / np.log(4), LEVELS - 2).astype(np.int64)
+        self.commonness[END] = LEVELS - 1
+
+    def counts(self, text: Tokens) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+        nothing = np.empty((len(text), 0), np.int16)
+        return cache_counts(text) if self.cache else (nothing, nothing)
+
+    def context(
+        self, previous: Ids, totals: NDArray[np.integer], members: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        """The gate's features, and which components can speak: an empty cache cannot."""
+        features = [self.commonness[previous]]
+        if self.cache:
+            features.append(np.digitize(totals[:, -3], [1, 8, _SHORT_DOCUMENT, 500]))
+            features += [np.digitize(totals[:, i], [1, 2, 3, 6, 20]) for i in (-2, -1)]
+        able = np.hstack([np.ones((len(previous), members), bool), totals > 0])
+        return np.stack(features, axis=1), able
+
+    @staticmethod
+    def probabilities(
+        scores: NDArray[np.float32], hits: NDArray[np.int16], totals: NDArray[np.int16]
+    ) -> Floats:
+        return np.hstack([np.exp(scores, dtype=np.float64), hits / np.maximum(totals, 1)])
+
+
+class Mixture(LanguageModel):
+    def __init__(
+        self, members: Sequence[LanguageModel], components: Components, gate: Gate
+    ) -> None:
+        self.members, self.components, self.gate = members, components, gate
+        self.vocabulary = members[0].vocabulary
+
+    def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
+        scores = np.stack([member.log_probabilities(text) for member in self.members], axis=1)
+        hits, totals = self.components.counts(text)
+        previous, mixed = _previous(text), np.empty(len(text), np.float32)
+        for start in range(0, len(text), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            probabilities = self.components.probabilities(scores[block], hits[block], totals[block])
+            weights = self._weights(previous[block], totals[block])
+            mixed[block] = np.log((weights * probabilities).sum(axis=1))
+        return mixed
+
+    def next_distribution(self, context: Ids) -> Floats:
+        followers = cache_followers(context) if self.components.cache else []
+        previous = np.append(END, context)[-1:]
+        (weights,) = self._weights(previous, np.array([[len(words) for words in followers]], int))
+        mixed = np.zeros(len(self.vocabulary))
+        for weight, member in zip(weights, self.members, strict=False):
+            mixed += weight * member.next_distribution(context)
+        for weight, words in zip(weights[len(self.members) :], followers, strict=True):
+            np.add.at(mixed, words, weight / max(len(words), 1))
+        return mixed
+
+    def _weights(self, previous: Ids, totals: NDArray[np.integer]) -> Floats:
+        return self.gate.weights(*self.components.context(previous, totals, len(self.members)))
+
+
+def train(corpus: Corpus, settings: Settings, job: Job) -> None:
+    if len(job.bases) + settings.cache < 2:
+        raise NextwordError("A mixture needs two models, or one model and the cache.")
+    members = [job.services.load(base) for base in job.bases]
+    for base, member in zip(job.bases, members, strict=True):
+        if not isinstance(member, LanguageModel):
+            raise NextwordError(f"'{base.path}' has no probabilities to mix: it is a {base.kind}.")
+        job.draft.add_part(base)
+    text = corpus.split("valid").head(_FITTING_TOKENS)
+    components = Components(corpus.counts, settings.cache)
+    scores = np.stack([token_scores(member, text) for member in members], axis=1)
+    hits, totals = components.counts(text)
+    if settings.cache:
+        # `score` starts afresh at each line, so the gate must also meet nearly empty caches.
+        line_hits, line_totals = components.counts(Tokens.lines(text.ids))
+        short = np.flatnonzero(line_totals[:, -3] < _SHORT_DOCUMENT)[::4]
+        hits, totals = np.vstack([hits, line_hits[short]]), np.vstack([totals, line_totals[short]])
+    else:
+        short = np.empty(0, int)
+    rows = np.concatenate([np.arange(len(text)), short])
+    probabilities = components.probabilities(scores[rows], hits, totals)
+    features, able = components.context(_previous(text)[rows], totals, len(members))
+    gate = fit_gate(probabilities, features, able)
+    weights = gate.weights(features[: len(text)], able[: len(text)])
+    mixed = (weights * probabilities[: len(text)]).sum(axis=1)
+    job.draft.save_array("gate", gate.logits)
+    job.draft.details |= {
+        "members": [base.kind for base in job.bases] + ["cache"] * settings.cache,
+        "weights": _mean_weights(weights, len(members)),
+        "valid_perplexity": perplexity(np.log(mixed)),
+    }
+
+
+def load(result: Result, runtime: Runtime, *members: LanguageModel) -> Mixture:
+    components = Components(result.array("counts"), result.settings["cache"])
+    return Mixture(members, components, Gate(result.array("gate")))
+
+
+def _previous(text: Tokens) -> Ids:
+    """The token before each one. A document, like any sentence, follows an end mark."""
+    return np.append(np.int32(END), text.ids[:-1])
+
+
+def _mean_weights(weights: Floats, members: int) -> list[float]:
+    """The mean weight of each member, then of the caches together."""
+    means = np.add.reduceat(weights.mean(axis=0), np.arange(min(members + 1, weights.shape[1])))
+    return [round(float(mean), 4) for mean in means]

@@ -1,0 +1,80 @@
+"""The next word, the rest of a word, and sampled text."""
+
+from typing import Any
+
+import numpy as np
+
+from nextword.store.errors import NextwordError
+from nextword.store.models import largest
+from nextword.store.tokens import Ids
+from nextword.store.vocabulary import END, UNKNOWN
+from nextword.tasks.casing import refuse_other_case
+from nextword.tasks.load import WordModel
+
+
+def predict(
+    opened: WordModel, text: str, k: int, partial: bool = False, words_only: bool = False
+) -> list[dict[str, Any]]:
+    """The `k` likeliest tokens after `text`.
+
+    With `partial`, the last word of `text` is only begun, and the probabilities are shares among
+    the words that begin so. `words_only` hides `<unk>` and `</s>`.
+    """
+    if k < 1:
+        raise NextwordError("Ask for one prediction or more.")
+    model, vocabulary = opened.language_model, opened.model.vocabulary
+    begun = opened.encoder.words(text)[-1:] if partial and text[-1:].strip() else []
+    if begun:
+        context = _context(opened, text)
+        context = context[:-2] if context[-1] == END else context[:-1]
+        candidates = vocabulary.starting_with(begun[0])
+        if not len(candidates):
+            return []
+        shares = model.next_distribution(context)[candidates]
+        chosen = largest(shares, k)
+        ids, probabilities = candidates[chosen], shares[chosen] / shares.sum()
+    else:
+        ids, probabilities = model.top(_context(opened, text), k + 2 * words_only)
+    pairs = zip(ids.tolist(), probabilities.tolist(), strict=True)
+    return [
+        {"word": vocabulary.words[word], "probability": probability}
+        for word, probability in pairs
+        if word > END or not words_only
+    ][:k]
+
+
+def generate(
+    opened: WordModel,
+    text: str = "",
+    sentences: int = 1,
+    seed: int = 0,
+    temperature: float = 1.0,
+    max_words: int = 100,
+) -> list[str]:
+    """Sentences that carry on from `text`, as tokens with spaces between. None holds `<unk>`."""
+    if not temperature > 0 or seed < 0:
+        raise NextwordError("The temperature must be above 0, and the seed 0 or more.")
+    model, random = opened.language_model, np.random.default_rng(seed)
+    context, lines = _context(opened, text), []
+    unfinished = len(context) - 1 - np.append(-1, np.flatnonzero(context == END))[-1]
+    words = opened.encoder.words(text)[-unfinished:] if unfinished else []
+    while len(lines) < sentences:
+        chances = model.next_distribution(context).copy()
+        chances[UNKNOWN] = 0
+        chances[END] *= bool(words) or not chances[END + 1 :].any()
+        chances = (chances / chances.max()) ** (1 / temperature)
+        word = random.choice(len(chances), p=chances / chances.sum())
+        word = END if len(words) >= max_words else word
+        context = np.append(context, np.int32(word))
+        if word == END:
+            lines.append(" ".join(words))
+            words = []
+        else:
+            words.append(model.vocabulary.words[word])
+    return lines
+
+
+def _context(opened: WordModel, text: str) -> Ids:
+    context = opened.encoder.context(text)
+    refuse_other_case(opened, context, text)
+    return context

@@ -1,0 +1,50 @@
+"""Scoring text a line at a time. Each line starts afresh."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.store.vocabulary import UNKNOWN
+from nextword.tasks.casing import refuse_other_case
+from nextword.tasks.load import WordModel
+
+
+@dataclass(frozen=True)
+class LineScores:
+    """A value for each line of `text`. `tokens` counts the end mark."""
+
+    text: bytes
+    log10_probability: NDArray[np.float64]
+    tokens: NDArray[np.int64]
+    oov: NDArray[np.int64]
+
+    @property
+    def perplexity(self) -> NDArray[np.float64]:
+        return np.power(10.0, -self.log10_probability / self.tokens)
+
+
+def score_blocks(
+    opened: WordModel, blocks: Iterable[bytes], lowercase: bool = False
+) -> Iterator[LineScores]:
+    """Score blocks of whole lines of UTF-8. The first block must be in the model's case."""
+    model, encoder = opened.language_model, opened.encoder
+    for number, block in enumerate(blocks):
+        text = encoder.lines(block.decode().lower().encode() if lowercase else block)
+        if number == 0 and not lowercase:
+            refuse_other_case(opened, text.ids, block[:50_000].decode(errors="ignore"))
+        starts = text.documents[:-1]
+        unknown = np.searchsorted(np.flatnonzero(text.ids == UNKNOWN), text.documents)
+        logs = np.add.reduceat(model.log_probabilities(text), starts, dtype=np.float64)
+        yield LineScores(block, logs / math.log(10), np.diff(text.documents), np.diff(unknown))
+
+
+def score_lines(opened: WordModel, lines: Iterable[str], lowercase: bool = False) -> LineScores:
+    """Score strings, each as one line whatever it holds."""
+    block = "".join(" ".join(line.splitlines()) + "\n" for line in lines).encode()
+    if not block:
+        return LineScores(block, np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
+    (scores,) = score_blocks(opened, [block], lowercase)
+    return scores
