@@ -1,0 +1,141 @@
+"""Writing a model as an ARPA file, sorted by word id, with six decimals."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from nextword.corpus.threads import map_ahead
+from nextword.ngram.model import NgramModel
+from nextword.ngram.sorting import Rows
+from nextword.ngram.trie import Trie
+from nextword.store.errors import NextwordError
+from nextword.store.progress import progress
+from nextword.store.runtime import Runtime
+
+_LINES_AT_ONCE = 1 << 15
+_TAB, _NEWLINE, _SPACE, _MINUS, _POINT = b"\t\n -."
+# Enough for the two numbers of a line, and for a write of 16 bytes past them.
+_MARGIN = 32
+_THREE_DIGITS = np.array([b"%03d" % number for number in range(1000)], "S8").view("<u8")
+Eights = NDArray[np.uint64]
+
+
+def write_arpa(model: NgramModel, path: Path, runtime: Runtime) -> None:
+    """Write plain text, or gzip if `path` ends in `.gz`."""
+    if path.suffix in (".bz2", ".xz", ".zst"):
+        raise NextwordError(f"'{path.name}' names another compression: end it in .arpa.gz.")
+    spellings = np.frombuffer(model.vocabulary.lines + b"<s>\n" + bytes(_MARGIN), np.uint8)
+    edges = np.concatenate([[0], np.flatnonzero(spellings == _NEWLINE) + 1])
+    starts = model.trie.starts.tolist()
+    # KenLM needs bigrams, even none; pocketsphinx cannot load a higher order that is empty.
+    sizes = [model.sizes[0], *np.trim_zeros(model.sizes[1:], "b")]
+    sizes += [0] * (2 - len(sizes))
+
+    def encode(text: bytes | memoryview) -> bytes | memoryview:
+        return gzip.compress(text, compresslevel=3, mtime=0) if path.suffix == ".gz" else text
+
+    def lines(task: tuple[int, int]) -> tuple[bytes | memoryview, int]:
+        n, start = task
+        stop = min(start + _LINES_AT_ONCE, starts[n])
+        rows, characters = _spell(model.trie, n, start, stop, edges)
+        text = np.empty(characters + _MARGIN * (len(rows) + 1), np.uint8)
+        numbers = model.trie.log10_probabilities[start:stop], model.trie.backoffs[start:stop]
+        words = rows, _eights(spellings), edges
+        size = _format(*words, *numbers, n < len(sizes) and n < model.order, text, _eights(text))
+        return encode(text[:size].data), len(rows)
+
+    with path.open("wb") as file, progress("ARPA", sum(sizes), " n-grams") as bar:
+        counts = b"".join(b"ngram %d=%d\n" % pair for pair in enumerate(sizes, 1))
+        file.write(encode(b"\\data\\\n" + counts))
+        for n, size in enumerate(sizes, 1):
+            file.write(encode(b"\n\\%d-grams:\n" % n))
+            tasks = ((n, starts[n - 1] + at) for at in range(0, size, _LINES_AT_ONCE))
+            for text, count in map_ahead(lines, tasks, runtime.threads):
+                file.write(text)
+                bar.update(count)
+        file.write(encode(b"\n\\end\\\n"))
+
+
+def _eights(text: NDArray[np.uint8]) -> Eights:
+    """The 8 bytes that start at each byte, so that a kernel copies them in one move."""
+    return np.ndarray(len(text) - 7, "<u8", text, 0, 1)
+
+
+@njit(cache=True, nogil=True)
+def _spell(trie: Trie, n: int, start: int, stop: int, edges: NDArray[np.int64]) -> tuple[Rows, int]:
+    """The words of n-grams `start` to `stop`, and the bytes that they take."""
+    starts, words, word_mask, _, children, child_mask, _ = trie
+    rows, nodes = np.empty((stop - start, n), np.int32), np.empty(stop - start, np.int64)
+    for i in range(len(nodes)):
+        nodes[i] = start + i
+    characters = 0
+    for column in range(n - 1, -1, -1):
+        for i in range(len(nodes)):
+            word = rows[i, column] = words[nodes[i]] & word_mask
+            characters += edges[word + 1] - edges[word]
+        if column:
+            parent, beyond = starts[column - 1], starts[column]
+            while beyond - parent > 1:
+                middle = (parent + beyond) // 2
+                if children[middle] & child_mask <= nodes[0]:
+                    parent = middle
+                else:
+                    beyond = middle
+            for i in range(len(nodes)):
+                while children[parent + 1] & child_mask <= nodes[i]:
+                    parent += 1
+                nodes[i] = parent
+    return rows, characters
+
+
+@njit(cache=True, nogil=True)
+def _format(
+    rows: Rows,
+    spellings: Eights,
+    edges: NDArray[np.int64],
+    log10_probabilities: NDArray[np.float32],
+    backoffs: NDArray[np.float32],
+    with_backoffs: bool,
+    text: NDArray[np.uint8],
+    eights: Eights,
+) -> int:
+    """Write a line for each row into `text`, and return their length.
+
+    Each write of `eights` runs on into bytes that the next one sets.
+    """
+    index = np.uint64  # Numba tests a signed index for wrapping round
+
+    def number(value: float, at: int) -> int:
+        text[index(at)] = _MINUS
+        at += value < 0
+        whole, fraction = divmod(index(abs(np.float64(value)) * 1e6 + 0.5), index(1_000_000))
+        zeros = (whole < 10) + (whole < 100)
+        eights[index(at)] = _THREE_DIGITS[whole] >> index(8 * zeros)
+        at += 3 - zeros
+        text[index(at)] = _POINT
+        eights[index(at + 1)] = _THREE_DIGITS[fraction // index(1000)]
+        eights[index(at + 4)] = _THREE_DIGITS[fraction % index(1000)]
+        return at + 7
+
+    at = 0
+    for i in range(len(rows)):
+        at, separator = number(log10_probabilities[i], at), _TAB
+        for column in range(rows.shape[1]):
+            text[index(at)], separator = separator, _SPACE
+            start = edges[index(rows[i, column])]
+            size = edges[index(rows[i, column] + 1)] - start
+            done = 0
+            while done < size:
+                eights[index(at + 1 + done)] = spellings[index(start + done)]
+                eights[index(at + 9 + done)] = spellings[index(start + 8 + done)]
+                done += 16
+            at += size
+        if with_backoffs:
+            text[index(at)] = _TAB
+            at = number(backoffs[i], at + 1)
+        text[index(at)] = _NEWLINE
+        at += 1
+    return at

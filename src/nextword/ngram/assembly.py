@@ -1,0 +1,121 @@
+"""Building the trie from n-grams that are listed in any order, as an ARPA file's are."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from nextword.corpus.threads import map_ahead
+from nextword.ngram.model import NgramModel
+from nextword.ngram.sorting import Rows, sorting_order
+from nextword.ngram.trie import ABSENT, pack, table_shapes
+from nextword.store.errors import NextwordError
+from nextword.store.runtime import Runtime
+from nextword.store.vocabulary import Vocabulary
+
+
+class Listed(NamedTuple):
+    """N-grams of one order."""
+
+    rows: Rows
+    log10_probabilities: NDArray[np.float32]
+    backoffs: NDArray[np.float32]
+
+    @classmethod
+    def alike(cls, rows: Rows, log10_probability: float) -> "Listed":
+        size = len(rows)
+        return cls(rows, np.full(size, log10_probability, np.float32), np.zeros(size, np.float32))
+
+    @classmethod
+    def join(cls, n: int, parts: Sequence["Listed"]) -> "Listed":
+        none = cls.alike(np.empty((0, n), np.int32), 0)
+        return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
+
+    def sorted(self, sentence_start: int) -> "Listed":
+        """In order, without those that no text can match, which have `<s>` after a word."""
+        order = sorting_order(self.rows, sentence_start)
+        if len(inner := np.flatnonzero(self.rows[:, 1:] == sentence_start)):
+            order = order[~np.isin(order, inner // (self.rows.shape[1] - 1))]
+        return Listed(*(column.take(order, axis=0) for column in self))
+
+
+def assemble(
+    orders: list[Listed], vocabulary: Vocabulary, runtime: Runtime, source: Path
+) -> NgramModel:
+    """A model of the n-grams in `orders`, which it uses up. Every word must have a unigram."""
+    sentence_start = len(vocabulary)
+    ordered = map_ahead(lambda listed: listed.sorted(sentence_start), orders, runtime.threads)
+    for n, listed in enumerate(ordered):
+        if (repeat := _first_repeat(listed.rows)) != ABSENT:
+            words = [*vocabulary.words, "<s>"]
+            ngram = " ".join(words[word] for word in listed.rows[repeat])
+            raise NextwordError(f"'{source}' lists '{ngram}' twice: remove one of the lines.")
+        orders[n] = listed
+
+    # A trie needs the context of each n-gram, which pruning tools may have dropped.
+    families: list[NDArray[np.int64]] = []
+    for n in range(len(orders) - 1, 0, -1):
+        while True:
+            children, orphans = _count_children(orders[n - 1].rows, orders[n].rows)
+            if not orphans.any():
+                break
+            blanks = Listed.alike(np.unique(orders[n].rows[orphans, :-1], axis=0), np.nan)
+            orders[n - 1] = Listed.join(n, [orders[n - 1], blanks]).sorted(sentence_start)
+        families.insert(0, children)
+
+    sizes = [len(listed.rows) for listed in orders]
+    entries, contexts = (np.zeros(shape, np.uint8) for shape in table_shapes(sizes).values())
+    backoffs = np.concatenate([*(listed.backoffs for listed in orders[:-1]), np.zeros(1, "f4")])
+    pack(np.cumsum(np.concatenate([sizes[:1], *families])), backoffs, contexts)
+    model = NgramModel(vocabulary, sizes, entries, contexts, runtime)
+    for start, (rows, probabilities, _) in zip(model.trie.starts, orders, strict=False):
+        # A context that was not listed gets the probability that backing off gave it.
+        for blank in np.flatnonzero(np.isnan(probabilities)):
+            probabilities[blank] = _backed_off(model, rows[blank].tolist())
+        pack(rows[:, -1], probabilities, entries[start:])
+    return model
+
+
+def _backed_off(model: NgramModel, ngram: list[int]) -> float:
+    trie, log10 = model.trie, 0.0
+    while True:
+        if (context := trie.find(ngram[:-1])) != ABSENT:
+            log10 += trie.backoffs[context]
+        ngram = ngram[1:]
+        if (entry := trie.find(ngram)) != ABSENT:
+            return min(log10 + float(trie.log10_probabilities[entry]), 0)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _compare(a: Rows, i: int, b: Rows, j: int) -> int:
+    """The sign of row `a[i]` less as many columns of row `b[j]`."""
+    column = 0
+    while column < a.shape[1] - 1 and a[i, column] == b[j, column]:
+        column += 1
+    return a[i, column] - b[j, column]
+
+
+@njit(cache=True, nogil=True)
+def _first_repeat(rows: Rows) -> int:
+    for i in range(1, len(rows)):
+        if _compare(rows, i - 1, rows, i) == 0:
+            return i
+    return ABSENT
+
+
+@njit(cache=True, nogil=True)
+def _count_children(parents: Rows, rows: Rows) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """How many of `rows` extend each parent, and which of them extend none. Both are sorted."""
+    children, orphans = np.zeros(len(parents), np.int64), np.zeros(len(rows), np.bool_)
+    parent = 0
+    for i in range(len(rows)):
+        while parent < len(parents) and _compare(parents, parent, rows, i) < 0:
+            parent += 1
+        if parent < len(parents) and _compare(parents, parent, rows, i) == 0:
+            children[parent] += 1
+        else:
+            orphans[i] = True
+    return children, orphans
