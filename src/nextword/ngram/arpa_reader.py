@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from nextword.corpus.table import MISSING, WordTable
-from nextword.corpus.threads import map_ahead
+from nextword.corpus.workers import map_ahead
 from nextword.ngram.arpa_lines import Lines, parse_lines
 from nextword.ngram.assembly import Listed, assemble
 from nextword.ngram.model import NgramModel

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nextword.corpus.threads import map_ahead
+from nextword.corpus.workers import map_ahead
 from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows
 from nextword.ngram.trie import Trie

@@ -83,7 +83,8 @@ def count_windows(pieces: Iterable[Rows], order: int, largest_id: int, size: int
     def merge() -> Windows:
         rows = np.concatenate(held)
         held.clear()
-        return Windows(*_distinct(rows, counts, sorting_order(rows, largest_id)))
+        places = sorting_order(rows, largest_id)
+        return Windows(*_distinct(rows.take(places, axis=0), counts, places))
 
     for piece in pieces:
         if waiting > max(size, len(counts)):
@@ -97,7 +98,8 @@ def count_windows(pieces: Iterable[Rows], order: int, largest_id: int, size: int
 def count_ngrams(windows: Windows, n: int, sentence_start: int) -> tuple[Ngrams, Extensions]:
     """The n-grams that open `windows`, for n of 2 or more."""
     ngrams, extensions = _ngrams(*windows, n, sentence_start)
-    return Ngrams(*ngrams), Extensions(*extensions)
+    # Copies let go of the room that was not used.
+    return Ngrams(*(array.copy() for array in ngrams)), Extensions(*extensions)
 
 
 @njit(cache=True, nogil=True)
@@ -117,21 +119,21 @@ def _windows(text: Ids, marked: Ids, places: NDArray[np.int32], order: int) -> R
 def _distinct(
     rows: Rows, counts: Counts, order: NDArray[np.int64]
 ) -> tuple[Rows, Counts, NDArray[np.uint8]]:
-    """Rows past the end of `counts` were seen once."""
-    width = rows.shape[1]
-    distinct = np.empty((len(rows), width), np.int32)
+    """Merge repeats, in place. `order` put `rows` in order; before that, those past the end of
+    `counts` had been seen once."""
     totals, shared = np.zeros(len(rows), np.uint32), np.empty(len(rows), np.uint8)
-    size = 0
-    for i in order:
-        same, agrees = 0, size > 0
-        for column in range(width):
-            distinct[size, column] = rows[i, column]
-            agrees &= rows[i, column] == distinct[size - 1, column]
+    size = last = np.uint64(0)
+    for i in range(len(rows)):
+        same, agrees = 0, i > 0
+        for column in range(rows.shape[1]):
+            word = rows[size, column] = rows[i, column]
+            agrees &= word == rows[last, column]
             same += agrees
         shared[size] = same
-        size += not agrees
-        totals[size - 1] += counts[i] if i < len(counts) else 1
-    return distinct[:size], totals[:size], shared[:size]
+        size += np.uint64(not agrees)
+        last = size - np.uint64(1)
+        totals[last] += counts[order[i]] if order[i] < len(counts) else 1
+    return rows[:size], totals[:size], shared[:size]
 
 
 @njit(cache=True, nogil=True)

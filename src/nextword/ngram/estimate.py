@@ -21,7 +21,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.threads import map_ahead
+from nextword.corpus.workers import map_ahead
 from nextword.ngram.counting import count_ngrams, count_windows, count_words, cut_windows
 from nextword.ngram.discounts import BINS, choose_discounts, tally, tally_as_lmplz
 from nextword.ngram.model import NgramModel
@@ -100,7 +100,8 @@ class _Estimation:
         if self.order > 1 and self.kneser_ney:
             self.unigram_counts[:] = 0
             for s in range(len(self.slices)):
-                np.add.at(self.unigram_counts, self.shelves[2].get(("words", s)), 1)
+                words = self.shelves[2].get(("words", s))
+                self.unigram_counts += np.bincount(words, minlength=self.sentence_start)
         tallies[0] = tally(self.unigram_counts)
         if self.kneser_ney:
             tally_as_lmplz(tallies, self.ids, first_places)

@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.threads import map_ahead
+from nextword.corpus.workers import map_ahead
 from nextword.ngram.trie import ABSENT, Table, Trie, read_only
 from nextword.store.models import LanguageModel, largest
 from nextword.store.results import Draft, Result

@@ -15,9 +15,10 @@ def sorting_order(rows: Rows, largest_id: int) -> NDArray[np.int64]:
     """
     rank_bits, word_bits = len(rows).bit_length(), largest_id.bit_length()
     step = (63 - rank_bits) // word_bits
-    order = np.arange(len(rows))
+    order = ranks = np.arange(len(rows))
     for stop in range(rows.shape[1], 0, -step):
-        keys = _keys(rows, order, max(stop - step, 0), stop, word_bits, rank_bits)
+        keys = _keys(rows, max(stop - step, 0), stop, word_bits, rank_bits).take(order)
+        keys |= ranks
         keys.sort()
         keys &= (1 << rank_bits) - 1
         order = order.take(keys)
@@ -25,13 +26,10 @@ def sorting_order(rows: Rows, largest_id: int) -> NDArray[np.int64]:
 
 
 @njit(cache=True, nogil=True)
-def _keys(
-    rows: Rows, order: NDArray[np.int64], start: int, stop: int, word_bits: int, rank_bits: int
-) -> NDArray[np.int64]:
-    keys = np.empty(len(rows), np.int64)
-    for rank in range(len(rows)):
-        key = 0
-        for column in range(start, stop):
-            key = key << word_bits | rows[order[rank], column]
-        keys[rank] = key << rank_bits | rank
+def _keys(rows: Rows, start: int, stop: int, word_bits: int, rank_bits: int) -> NDArray[np.int64]:
+    keys = np.zeros(len(rows), np.int64)
+    for column in range(start, stop):
+        shift = (stop - 1 - column) * word_bits + rank_bits
+        for i in range(len(rows)):
+            keys[i] |= np.int64(rows[i, np.uint64(column)]) << shift
     return keys
