@@ -1,0 +1,198 @@
+"""The serial architecture: a context and one candidate word go in, and one score comes out.
+
+    score(w) = u . relu(d + A x + B r[w]) + k log P_ngram(w)
+
+The context's share, d + A x, is computed once for all candidates. They are an n-gram model's
+likeliest words, as in Schwenk's shortlists (2007). A softmax of their scores shares out the mass
+that the n-gram gave them, and every other word keeps the n-gram's probability.
+"""
+
+from typing import Annotated, NamedTuple
+
+import msgspec
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from nextword.corpus.stored import Corpus
+from nextword.neural.dropout import Dropout
+from nextword.neural.learner import VALIDATION_TOKENS, ScheduledLearner
+from nextword.neural.network import Encoder, predict_after
+from nextword.neural.settings import TrainingSettings, resolve
+from nextword.neural.shortlists import Shortlists, held_out_hits, hits
+from nextword.neural.shuffle import Shuffle
+from nextword.neural.spans import DeviceText, Spans
+from nextword.neural.table import Table
+from nextword.ngram import settings as ngram
+from nextword.ngram.model import NgramModel
+from nextword.store.errors import NextwordError
+from nextword.store.job import Job
+from nextword.store.models import LanguageModel
+from nextword.store.results import Result
+from nextword.store.runtime import Runtime
+from nextword.store.settings import Count, parse_settings
+from nextword.store.tokens import Ids, Tokens
+from nextword.store.vocabulary import END
+from nextword.store.weights import load_weights, save_weights
+
+
+class Settings(TrainingSettings, frozen=True):
+    # Hidden units.
+    hidden: Count = 128
+    # Candidates that the n-gram model proposes at each place.
+    shortlist: Annotated[int, msgspec.Meta(ge=2, le=1024)] = 32
+    # The n-gram model's order, unless `--from` gives the model.
+    order: Count = 5
+    # The network learns from about this many tokens at most, whose shortlists are held in memory.
+    max_tokens: Annotated[int, msgspec.Meta(ge=1000)] = 4_000_000
+
+
+class Serial(Encoder):
+    def __init__(self, vocabulary: int, settings: Settings) -> None:
+        super().__init__()
+        assert settings.dim is not None and settings.dropout is not None
+        self.history, self.width = settings.context, settings.hidden
+        self.words = Table(vocabulary, settings.dim, spread=0.1)
+        self.dropout = Dropout(settings.dropout)
+        self.context = nn.Linear(settings.context * settings.dim, settings.hidden)
+        self.candidate = nn.Linear(settings.dim, settings.hidden, bias=False)
+        # At first the network adds nothing, and the model is the n-gram.
+        self.score = nn.Parameter(torch.zeros(settings.hidden))
+        self.trust = nn.Parameter(torch.ones(()))
+
+    def forward(self, spans: Spans) -> Tensor:
+        """The context's share of the hidden layer: (examples, hidden)."""
+        x = spans.windows(self.dropout(self.words(spans.recent(self.history))))
+        share: Tensor = self.context(x.flatten(1))
+        return share
+
+    def choose(self, share: Tensor, words: Tensor, scores: Tensor) -> Tensor:
+        """Log-probabilities within each shortlist: (examples, shortlist), like both arguments."""
+        hidden = (self.candidate(self.words(words)) + share[:, None]).relu_()
+        return ((hidden @ self.score).float() + self.trust * scores).log_softmax(1)
+
+    def log_probabilities(self, spans: Spans, words: Tensor, scores: Tensor) -> Tensor:
+        """Of each target within its shortlist."""
+        return (self.choose(self(spans), words, scores) * (words == spans.targets[:, None])).sum(1)
+
+
+class SerialModel(LanguageModel):
+    """Like its n-gram model, it starts afresh at each sentence."""
+
+    def __init__(self, network: Serial, base: NgramModel, size: int, device: torch.device) -> None:
+        self.network, self.base, self.size, self.device = network.to(device), base, size, device
+        self.vocabulary = base.vocabulary
+
+    @torch.inference_mode()
+    def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
+        result = self.base.log_probabilities(text)
+        sentences = DeviceText(Tokens.lines(text.ids), self.device)
+        for found in hits(self.base, text, self.size):
+            places, words, scores = (torch.from_numpy(part).to(self.device) for part in found)
+            spans = sentences.cut(places, self.network.history, 1)
+            within = self.network.log_probabilities(spans, words, scores)
+            result[found.places] = (scores.logsumexp(1) + within).cpu().numpy()
+        return result
+
+    @torch.inference_mode()
+    def next_distribution(self, context: Ids) -> NDArray[np.float64]:
+        sentence = context[np.flatnonzero(context == END).max(initial=-1) + 1 :]
+        text = Tokens.document(np.append(sentence, np.int32(END)))
+        found = self.base.shortlists(text, self.size, np.array([len(sentence)]))
+        words, scores = (torch.from_numpy(part).to(self.device) for part in found)
+        within = self.network.choose(predict_after(self.network, sentence), words, scores)
+        distribution, listed = self.base.next_distribution(context), found[0][0]
+        shares = within[0].double().softmax(0).cpu().numpy()
+        distribution[listed] = distribution[listed].sum() * shares
+        return distribution
+
+    def word_vectors(self) -> NDArray[np.float32]:
+        return self.network.words.weight.detach().cpu().numpy()
+
+
+class Choices(NamedTuple):
+    spans: Spans
+    words: Tensor
+    scores: Tensor
+
+
+class SerialLearner(ScheduledLearner):
+    """Cross-entropy within the shortlist, where it holds the right word."""
+
+    module: Serial
+
+    def __init__(
+        self, network: Serial, base: NgramModel, data: Corpus, found: Shortlists, settings: Settings
+    ) -> None:
+        self.base, self.data, self.found = base, data, found
+        schedule = settings.schedule()
+        super().__init__(network, schedule, -(-len(found.places) // schedule.batch_size))
+
+    def prepare(self, device: torch.device) -> None:
+        super().prepare(device)
+        self.text = DeviceText(Tokens.lines(self.data.split("train").ids), device)
+        self.places, self.words, self.scores = (torch.from_numpy(a).to(device) for a in self.found)
+        self.model = SerialModel(self.module, self.base, self.words.shape[1], device)
+        self.valid = _some_sentences(self.data.split("valid"), VALIDATION_TOKENS)
+        self.epoch = -1
+
+    def batch(self, step: int, rank: int, world: int) -> Choices:
+        epoch, within = divmod(step, self.plan.steps_per_epoch)
+        if epoch != self.epoch:
+            self.epoch, self.order = (
+                epoch,
+                Shuffle(len(self.places), self.random(epoch), self.device),
+            )
+        share = -(-self.schedule.batch_size // world)
+        first = within * self.schedule.batch_size + rank * share
+        chosen = self.order.take(first, first + share)
+        spans = self.text.cut(self.places[chosen], self.module.history, 1)
+        return Choices(spans, self.words[chosen].long(), self.scores[chosen].float())
+
+    def loss(self, batch: Choices) -> Tensor:
+        return -self.module.log_probabilities(*batch).mean()
+
+    def validate(self) -> dict[str, float]:
+        scores = self.model.log_probabilities(self.valid)
+        return {"valid_perplexity": float(np.exp(-scores.mean(dtype=np.float64)))}
+
+
+def _some_sentences(text: Tokens, size: int) -> Tokens:
+    """Evenly spaced sentences that hold about `size` tokens."""
+    sentences = np.split(text.ids, Tokens.lines(text.ids).documents[1:-1])
+    return Tokens.lines(np.concatenate(sentences[:: -(-len(text) // size)]))
+
+
+def _base(data: Corpus, settings: Settings, job: Job) -> tuple[NgramModel, ngram.Settings]:
+    """The n-gram model, stored as a part, and the settings that make another like it."""
+    if not job.bases:
+        result = job.services.train_part("ngram", data, {"order": settings.order}, job.draft)
+    elif [base.kind for base in job.bases] == ["ngram"]:
+        result = job.bases[0]
+        job.draft.add_part(result)
+    else:
+        raise NextwordError("`serial` is built on one n-gram model: give that to --from.")
+    model: NgramModel = job.services.load(result)
+    return model, parse_settings(ngram.Settings, {**result.settings, "order": model.order})
+
+
+def train(data: Corpus, settings: Settings, job: Job) -> None:
+    base, counting = _base(data, settings, job)
+    text, valid, size = data.split("train"), data.split("valid"), settings.shortlist
+    found = held_out_hits(text, data.vocabulary, counting, size, settings.max_tokens, job.runtime)
+    settings = msgspec.structs.replace(settings, order=base.order)
+    settings = resolve(settings, len(found.places), job.draft, dim=64, dropout=0.1, max_epochs=3)
+    torch.manual_seed(settings.seed)
+    network = Serial(len(data.vocabulary), settings)
+    job.services.fit(SerialLearner(network, base, data, found, settings))
+    save_weights(network, job.draft)
+    recalled = sum(len(part.places) for part in hits(base, valid, size))
+    job.draft.details["shortlist_recall"] = recalled / len(valid)
+
+
+def load(result: Result, runtime: Runtime, base: NgramModel) -> SerialModel:
+    device, settings = runtime.use_torch(), parse_settings(Settings, result.settings)
+    network = Serial(len(base.vocabulary), settings)
+    load_weights(network, result)
+    return SerialModel(network, base, settings.shortlist, device)
