@@ -1,0 +1,132 @@
+"""Word vectors from ranking windows, after Collobert and Weston (2008).
+
+A scorer must put the true middle word of each window above random rivals. Nothing is normalized,
+so this is no language model: it gives vectors, and the evidence of a window about its middle.
+"""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from nextword.corpus.stored import Corpus
+from nextword.neural.window_ranking import Calibration, HeldOut, windows_at
+from nextword.neural.window_scorers import Bilinear, Mlp, Scorer
+from nextword.store.job import Job
+from nextword.store.results import Result
+from nextword.store.runtime import Runtime
+from nextword.store.settings import BaseSettings, Count, Positive, Seed
+from nextword.store.tokens import Ids, Tokens
+from nextword.store.vocabulary import END
+from nextword.store.weights import load_weights, save_weights
+
+Width = Annotated[int, msgspec.Meta(ge=1, le=2048)]
+
+_DEFAULTS = {
+    "mlp": {"dim": 50, "learning_rate": 0.2, "rivals": 32, "max_epochs": 5},
+    "bilinear": {"dim": 128, "learning_rate": 0.2, "rivals": 32, "max_epochs": 3},
+}
+_VALID_WINDOWS, _TEST_WINDOWS = 4096, 50_000
+
+
+class Settings(BaseSettings):
+    # `mlp` is the 2008 network. `bilinear` is faster and gives better vectors.
+    scorer: Literal["mlp", "bilinear"] = "mlp"
+    # Features of a word.
+    dim: Width | None = None
+    # Words on each side of the middle.
+    context: Annotated[int, msgspec.Meta(ge=1, le=50)] = 5
+    # Hidden units of `mlp`.
+    hidden: Width = 100
+    # Random words that each true word is ranked against.
+    rivals: Width | None = None
+    # Words with more than this share of the text are thinned out; 1 keeps them all.
+    subsample: Positive | None = None
+    # Passes over the thinned text.
+    max_epochs: Count | None = None
+    # Adagrad's rate at the first step. It falls linearly to zero.
+    learning_rate: Positive | None = None
+    # Windows in a step, rounded up to whole groups.
+    batch_size: Annotated[int, msgspec.Meta(ge=1, le=65536)] | None = None
+    # Chooses the first weights, the windows and their rivals.
+    seed: Seed = 0
+
+
+class WindowModel:
+    def __init__(self, result: Result, scorer: Scorer) -> None:
+        self.vocabulary, self.counts = result.vocabulary, result.array("counts")
+        self.calibration = Calibration(**result.details["calibration"])
+        self.scorer = scorer
+
+    def word_vectors(self) -> NDArray[np.float32]:
+        """Centred, since what all words share tells none apart. An unseen word has zeros."""
+        vectors, seen = self.scorer.word_vectors().cpu().numpy(), self.counts > 0
+        centred: NDArray[np.float32] = vectors - vectors[seen].mean(0)
+        centred[~seen] = 0
+        return centred
+
+    def evidence(self, sentence: Ids, gap: int) -> NDArray[np.float64]:
+        """log P(word | its window) / P(word), up to a constant, for each word in place `gap`."""
+        # In the training text, a sentence follows the end of another.
+        text = Tokens.document(np.concatenate([[END], sentence], dtype=np.int32))
+        window = windows_at(text, np.array([gap + 1]), self.scorer.side)
+        context = self.scorer.contexts(torch.tensor(window[0], device=self._candidates.device))
+        scores = torch.cat(
+            [self.scorer.scores(context, c)[0] for c in self._candidates.split(2048)]
+        )
+        return self.calibration.evidence(scores.cpu().numpy(), self.counts)
+
+    def rank_windows(self, text: Tokens) -> dict[str, float]:
+        held_out = HeldOut(text, self.counts, self.scorer.side, _TEST_WINDOWS)
+        return held_out.accuracies(self.scorer) | {"windows": len(held_out.windows)}
+
+    @cached_property
+    def _candidates(self) -> torch.Tensor:
+        words = torch.arange(len(self.vocabulary), device=self.scorer.features.device)
+        return self.scorer.candidates(words)
+
+
+def train(data: Corpus, settings: Settings, job: Job) -> None:
+    from nextword.neural.window_batches import Batches, keep_rates
+    from nextword.neural.window_learner import BilinearLearner, MlpLearner
+
+    held_out = HeldOut(data.split("valid"), data.counts, settings.context, _VALID_WINDOWS)
+    chosen = {key: value for key, value in settings.as_dict().items() if value is not None}
+    # In a small vocabulary every word is common, and none should be thinned for that alone.
+    subsample = max(1e-4, 2 / np.count_nonzero(data.counts))
+    values = settings.as_dict() | _DEFAULTS[settings.scorer] | {"subsample": subsample} | chosen
+    keep = keep_rates(data.counts, values["subsample"])
+    kept = keep * data.counts
+
+    kind = MlpLearner if settings.scorer == "mlp" else BilinearLearner
+    wanted = settings.batch_size or int(min(4096, 1 + kept.sum() / 200))
+    groups = -(-wanted // (kind.layout.group * job.runtime.devices)) * job.runtime.devices
+    values["batch_size"] = groups * kind.layout.group
+    job.draft.settings = values
+
+    job.runtime.use_numba()
+    torch.manual_seed(settings.seed)
+    scorer = _scorer(values, len(data.vocabulary))
+    batches = Batches(
+        data.split("train"), keep, int(kept.sum()), kept**0.75, kind.layout,
+        settings.context, groups, values["rivals"], settings.seed,
+    )  # fmt: skip
+    job.services.fit(kind(scorer, batches, held_out, values["max_epochs"], values["learning_rate"]))
+    job.draft.details["calibration"] = held_out.calibrate(scorer)._asdict()
+    save_weights(scorer, job.draft)
+
+
+def load(result: Result, runtime: Runtime) -> WindowModel:
+    device = runtime.use_torch()
+    scorer = _scorer(result.settings, len(result.vocabulary))
+    load_weights(scorer, result)
+    return WindowModel(result, scorer.to(device))
+
+
+def _scorer(values: dict[str, Any], words: int) -> Scorer:
+    if values["scorer"] == "mlp":
+        return Mlp(words, values["dim"], values["context"], values["hidden"])
+    return Bilinear(words, values["dim"], values["context"])

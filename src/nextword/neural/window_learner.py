@@ -1,0 +1,121 @@
+"""Training a window scorer: by autograd on any device, or by its fused step on a CPU."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+import torch
+from threadpoolctl import ThreadpoolController
+from torch import Tensor
+
+from nextword.neural.row_adagrad import Floats, RowAdagrad, update_rows
+from nextword.neural.window_batches import Batches, Layout
+from nextword.neural.window_kernels import STRETCH, bilinear_gradients, mlp_gradients
+from nextword.neural.window_ranking import HeldOut
+from nextword.neural.window_scorers import Scorer
+from nextword.store.learner import FusedLearner, Plan
+from nextword.store.tokens import Ids
+
+# The tables with a row for each word. Every other weight is used by every window.
+_TABLES = ("features", "targets")
+
+
+class WindowLearner(FusedLearner):
+    """Row-wise Adagrad, at a rate that falls linearly to zero."""
+
+    module: Scorer
+    layout: ClassVar[Layout]
+    # The learning rate of the weights that all windows use, as a share of the tables'.
+    shared_rate: ClassVar[float]
+
+    def __init__(
+        self, scorer: Scorer, batches: Batches, held_out: HeldOut, epochs: int, rate: float
+    ) -> None:
+        self.module, self.batches, self.held_out = scorer, batches, held_out
+        steps = epochs * batches.steps_per_epoch
+        self.plan = Plan(batches.seed, steps, batches.steps_per_epoch, -(-steps // 10))
+        weights = dict(scorer.named_parameters())
+        self.rates = {
+            name: rate if name in _TABLES else rate * self.shared_rate for name in weights
+        }
+        self.squares = {name: torch.zeros(len(weight)) for name, weight in weights.items()}
+        self.gradients: dict[str, Floats] = {}
+        self.blas = ThreadpoolController().select(user_api="blas")
+
+    def batch(self, step: int, rank: int, world: int) -> tuple[Tensor, Tensor]:
+        runs, rivals = (torch.from_numpy(ids[rank::world]) for ids in self.batches.cut(step))
+        return runs.to(self.device), rivals.to(self.device)
+
+    def loss(self, batch: tuple[Tensor, Tensor]) -> Tensor:
+        return self.module.loss(*self.module(*batch))
+
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        weights = self.module.named_parameters()
+        groups = [{"params": [weight], "lr": self.rates[name]} for name, weight in weights]
+        return [RowAdagrad(groups, self.rates["features"])]
+
+    def rate(self, step: int) -> float:
+        return 1 - step / self.plan.steps
+
+    def validate(self) -> dict[str, float]:
+        return {f"valid_{k}": v for k, v in self.held_out.accuracies(self.module).items()}
+
+    def state(self) -> dict[str, Tensor]:
+        return self.squares
+
+    def fused_step(self, step: int, rate: float) -> float:
+        weights = {name: weight.detach().numpy() for name, weight in self.module.named_parameters()}
+        runs, rivals = self.batches.cut(step)
+        rows = self._table_rows(runs, rivals)
+        for name, weight in weights.items():
+            if name not in _TABLES:
+                rows[name] = np.tile(np.arange(len(weight), dtype=np.int32), (len(runs), 1))
+            if name not in self.gradients:
+                self.gradients[name] = torch.empty(*rows[name].shape, weight.shape[1]).numpy()
+        with self.blas.limit(limits=1):  # each of the kernel's threads makes its own calls
+            loss = self._differentiate(weights, runs, rows)
+        for name, weight in weights.items():
+            squares = self.squares[name].numpy()
+            update_rows(weight, squares, rows[name], self.gradients[name], rate * self.rates[name])
+        return loss
+
+    @abstractmethod
+    def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
+        """For each table, the rows that each group reads, in the order that the kernel wants."""
+
+    @abstractmethod
+    def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
+        """Fill `gradients` and return the loss."""
+
+
+class MlpLearner(WindowLearner):
+    layout = Layout(group=256, stretch=4, thin_context=False)
+    shared_rate = 0.2
+
+    def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
+        side = self.module.side
+        around = np.delete(runs, side, axis=2).reshape(len(runs), -1)
+        return {"features": np.concatenate([around, runs[..., side], rivals], axis=1)}
+
+    def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
+        names = ("features", "around", "middle", "bias", "output")
+        inputs, outputs = map(weights.get, names), map(self.gradients.get, names)
+        return float(mlp_gradients(*inputs, rows["features"], runs.shape[1], *outputs))
+
+
+class BilinearLearner(WindowLearner):
+    layout = Layout(group=128, stretch=STRETCH, thin_context=True)
+    shared_rate = 0.2
+
+    def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
+        side = self.module.side
+        middles = runs[..., side:-side].reshape(len(runs), -1)
+        targets = np.concatenate([middles, rivals], axis=1)
+        return {"features": runs.reshape(len(runs), -1), "targets": targets}
+
+    def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
+        names = ("features", "targets", "positions")
+        inputs, outputs = map(weights.get, names), map(self.gradients.get, names)
+        side = self.module.side
+        offsets = (*range(side), *range(side + 1, 2 * side + 1))
+        return float(bilinear_gradients(*inputs, offsets, runs, rows["targets"], *outputs))

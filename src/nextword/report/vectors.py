@@ -1,0 +1,74 @@
+"""Word vectors in the report: their scores, and the map."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from nextword.corpus.stored import Corpus
+from nextword.report.markup import render
+from nextword.report.vectors_map import FEWEST_WORDS, lay_out
+from nextword.scoring.gaps import WindowRanker
+from nextword.scoring.similarity import Space
+from nextword.scoring.similarity_sets import english_sets, read_word_set
+from nextword.sources.files import plain_name
+from nextword.store.errors import NextwordError
+from nextword.store.models import WordVectors
+from nextword.store.replace import replacing_file
+from nextword.store.results import Draft, Result
+from nextword.tasks.load import WordModel
+from nextword.tasks.vectors import evaluate_windows
+
+
+def measure(
+    model: WordVectors, corpus: Corpus, draft: Draft, sets: Sequence[Path], with_map: bool
+) -> dict[str, float]:
+    """`<set>_spearman` or `<set>_accuracy`, and `<set>_coverage`, for each set of words.
+
+    `sets` add to the default ones, which are for English alone. A set that the vocabulary does
+    not reach gives only its coverage. A window model also gives its ranking accuracies.
+    """
+    space, metrics = Space(model), {}
+    named = english_sets() if corpus.tokenizer.get("language", "en") == "en" else {}
+    for path in sets:
+        name = re.sub(r"\W+", "_", Path(plain_name(path)).stem.lower())
+        while name in named:
+            name += "_own"
+        named[name] = path
+    for name, path in named.items():
+        scores = space.score(read_word_set(path))
+        shown = (key for key in ("spearman", "accuracy", "coverage") if key in scores)
+        metrics |= {f"{name}_{key}": scores[key] for key in shown}
+    if isinstance(model, WindowRanker):
+        metrics |= evaluate_windows(model, corpus, "test")
+    if with_map and len(space.words) >= FEWEST_WORDS:
+        from nextword.report.vectors_picture import draw
+
+        word_map = lay_out(space, corpus.counts)
+        draft.save_json("map", asdict(word_map))
+        draw(word_map, draft.path / "map.png")
+    return metrics
+
+
+def section(name: str, scores: Result) -> str:
+    """The map as a self-contained piece of HTML, or nothing if none was measured."""
+    if "map.json" not in scores.files:
+        return ""
+    return render("map.html", name=name, map=scores.json("map"))
+
+
+def write_map(opened: WordModel, out: Path, words: int) -> None:
+    """The name of `out` chooses between a page and a picture."""
+    if out.suffix not in (".html", ".png", ".svg", ".pdf"):
+        raise NextwordError(f"'{out}' names no format: end it in .html, .png, .svg or .pdf.")
+    with replacing_file(out, [opened.path]) as scratch:
+        space = Space(opened.model)
+        assert opened.result  # an ARPA file has no vectors
+        word_map = lay_out(space, opened.result.array("counts"), words)
+        if out.suffix == ".html":
+            page = render("map-page.html", name=opened.path.resolve().name, map=asdict(word_map))
+            scratch.write_text(page, encoding="utf-8")
+        else:
+            from nextword.report.vectors_picture import draw
+
+            draw(word_map, scratch)

@@ -1,0 +1,68 @@
+"""The map as a picture: a dot for each word, and its label wherever there is room."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+
+from nextword.report.vectors_map import WordMap
+
+_WIDTH, _HEIGHT, _MARGIN, _DPI = 2000, 1400, 60, 100
+_FAMILY, _POINTS = "DejaVu Sans", 9.5
+
+
+def draw(word_map: WordMap, path: Path) -> None:
+    """Where labels would overlap, the earlier word wins."""
+    figure = Figure(figsize=(_WIDTH / _DPI, _HEIGHT / _DPI), dpi=_DPI)
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(_HEIGHT, 0))
+    axes.set_axis_off()
+    places = _MARGIN + np.array(word_map.points) * [_WIDTH - 2 * _MARGIN, _HEIGHT - 2 * _MARGIN]
+    axes.scatter(*places.T, s=7, c=word_map.colours, alpha=0.25, linewidths=0)
+
+    font = font_manager.FontProperties(_families("".join(word_map.words)), size=_POINTS)
+    taken, half_height = np.zeros((_HEIGHT, _WIDTH), bool), round(_POINTS * _DPI / 72 / 2)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        for word, (x, y), colour in zip(word_map.words, places, word_map.colours, strict=True):
+            rows = slice(int(y) - half_height, int(y) + half_height)
+            if taken[rows, int(x)].any():
+                continue
+            half_width = renderer.get_text_width_height_descent(word, font, False)[0] / 2 + 3
+            columns = slice(max(int(x - half_width), 0), int(x + half_width))
+            if not taken[rows, columns].any():
+                taken[rows, columns] = True
+                style = {"ha": "center", "va": "center", "parse_math": False}
+                axes.text(x, y, word, style, color=colour, fontproperties=font)
+        figure.savefig(path)
+
+
+def _families(text: str) -> list[str]:
+    """Matplotlib's own font, then whichever of the system's add characters that `text` needs."""
+    own = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+    families, missing = [_FAMILY], set(map(ord, text)) - set(FT2Font(str(own)).get_charmap())
+    files = font_manager.findSystemFonts() if missing else []
+    for file in sorted(files, key=lambda name: ("Sans" not in name, "Regular" not in name, name)):
+        try:
+            font = FT2Font(file)
+            if covered := missing & font.get_charmap().keys():
+                font_manager.fontManager.addfont(file)
+                families.append(font.family_name)
+                missing -= covered
+        except (RuntimeError, OSError):  # a bitmap font, such as one of colour emoji
+            continue
+        if not missing:
+            break
+    if missing:
+        logging.getLogger(__name__).warning(
+            "No installed font has '%s', so the map's picture shows boxes there: install the Noto "
+            "fonts (fonts-noto-cjk and fonts-noto-core on Debian).",
+            "".join(map(chr, sorted(missing)[:5])),
+        )
+    return families

@@ -1,0 +1,143 @@
+"""The verbs of word vectors: neighbours, guesses at a missing word, scores and export."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.corpus.encode import Encoder
+from nextword.corpus.stored import Corpus
+from nextword.scoring.gaps import Gap, WindowRanker, fill_from_language, fill_from_windows
+from nextword.scoring.similarity import Space
+from nextword.scoring.similarity_sets import read_word_set
+from nextword.store.errors import NextwordError
+from nextword.store.models import LanguageModel, WordVectors, largest
+from nextword.store.replace import replacing_file
+from nextword.store.tokens import Tokens
+from nextword.store.vocabulary import END, UNKNOWN
+
+Rows = list[dict[str, Any]]
+
+_BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\w)")
+# Stands for a blank among a sentence's tokens, none of which is empty.
+_MISSING = ""
+
+
+def similar(model: object, word: str, k: int = 10, encoder: Encoder | None = None) -> Rows:
+    """The `k` words nearest to `word`, by cosine. `encoder` spells it as the corpus did."""
+    _check_count(k)
+    space = Space(model)
+    tokens = [word] if word in space.rows or not encoder else encoder.words(word)
+    if len(tokens) != 1:
+        raise NextwordError(f"'{word}' is {len(tokens)} tokens to this model: give one word.")
+    if tokens[0] not in space.rows:
+        close = difflib.get_close_matches(tokens[0], space.words, n=1)
+        hint = f": did you mean '{close[0]}'?" if close else "."
+        raise NextwordError(
+            f"'{word}' is not in the model's vocabulary{hint} `guess` can place it from a sentence."
+        )
+    neighbours = space.neighbours(space.rows[tokens[0]], k)
+    return [{"word": other, "similarity": cosine} for other, cosine in neighbours]
+
+
+def guess(
+    model: object,
+    encoder: Encoder,
+    sentences: Sequence[str],
+    k: int = 10,
+    counts: NDArray[np.int64] | None = None,
+) -> Rows:
+    """The `k` words that best fill the blank `___`, or the one unknown word, of every sentence.
+
+    `counts`, of the training text, help a language model to weigh several sentences.
+    """
+    _check_count(k)
+    if not isinstance(model, WindowRanker | LanguageModel):
+        raise NextwordError("This model cannot guess: use a `window` model or a language model.")
+    gaps = _find_gaps(encoder, [sentences] if isinstance(sentences, str) else sentences)
+    if isinstance(model, WindowRanker):
+        probabilities = fill_from_windows(model, gaps)
+    else:
+        probabilities = fill_from_language(model, gaps, counts)
+    best = (word for word in largest(probabilities, k) if probabilities[word] > 0)
+    words = encoder.vocabulary.words
+    return [{"word": words[word], "probability": float(probabilities[word])} for word in best]
+
+
+def export_vectors(model: WordVectors, path: Path) -> None:
+    """word2vec's binary format for a `.bin`, and otherwise its text format."""
+    keyed = Space(model).keyed
+    with replacing_file(path) as scratch:
+        keyed.save_word2vec_format(str(scratch.absolute()), binary=".bin" in _endings(path))
+
+
+def evaluate_pairs(model: WordVectors, path: Path) -> dict[str, float]:
+    """`spearman` for a file of rated pairs or `accuracy` for analogies, with their `coverage`."""
+    scores = Space(model).score(read_word_set(path))
+    if "spearman" not in scores and "accuracy" not in scores:
+        raise NextwordError(
+            f"'{path}' gives no score: the model knows the words of {scores['coverage']:.0%} of "
+            "its lines, and a correlation needs two pairs that are rated differently."
+        )
+    return scores
+
+
+def evaluate_windows(model: object, corpus: Corpus, split: str) -> dict[str, float]:
+    """How often the true middle word of a held-out window scores above a random word."""
+    if not isinstance(model, WindowRanker):
+        raise NextwordError(
+            "This model has only word vectors: evaluate it on a file of word pairs."
+        )
+    text = corpus.split(split)
+    if model.vocabulary.digest != corpus.vocabulary.digest:
+        text = Tokens(model.vocabulary.encode(corpus.vocabulary.words)[text.ids], text.documents)
+    return model.rank_windows(text)
+
+
+def _check_count(k: int) -> None:
+    if k < 1:
+        raise NextwordError(f"k cannot be {k}: ask for 1 word or more.")
+
+
+def _endings(path: Path) -> list[str]:
+    """The format's suffix, and that of its compression if it has one."""
+    return path.suffixes[-1:] if path.suffix in (".vec", ".txt") else path.suffixes[-2:]
+
+
+def _find_gaps(encoder: Encoder, sentences: Sequence[str]) -> list[Gap]:
+    """Every blank. Sentences with none must share exactly one unknown word, which stands for it."""
+    lines = [line for text in sentences for line in text.split("\n") if line.strip()]
+    if not lines:
+        raise NextwordError("Give a sentence with a blank, such as 'she ___ him with the pan'.")
+    tokenized = [_tokens(encoder, line) for line in lines]
+    unmarked = [tokens for tokens in tokenized if _MISSING not in tokens]
+    missing = {_MISSING, _shared_unknown(encoder, unmarked)} if unmarked else {_MISSING}
+    gaps = []
+    for tokens in tokenized:
+        ids = np.append(encoder.vocabulary.encode(tokens), np.int32(END))
+        ids[:-1][ids[:-1] == END] = UNKNOWN
+        gaps += [Gap(ids, at) for at, token in enumerate(tokens) if token in missing]
+    if not any((gap.sentence > END).any() for gap in gaps):
+        raise NextwordError("The model knows no word around the blank, so it has nothing to go on.")
+    return gaps
+
+
+def _tokens(encoder: Encoder, line: str) -> list[str]:
+    pieces = _BLANK.split(line)
+    return [token for piece in pieces for token in [_MISSING, *encoder.words(piece)]][1:]
+
+
+def _shared_unknown(encoder: Encoder, sentences: list[list[str]]) -> str:
+    shared = set(sentences[0]).intersection(*sentences[1:])
+    unknown = sorted(word for word in shared if not encoder.vocabulary.ids.get(word, UNKNOWN))
+    if len(unknown) != 1:
+        where = "The sentence has" if len(sentences) == 1 else "The sentences share"
+        found = (
+            f"several unknown words ({', '.join(unknown[:5])})" if unknown else "no unknown word"
+        )
+        raise NextwordError(f"{where} {found}: write ___ in place of the word to guess.")
+    return unknown[0]
