@@ -1,0 +1,130 @@
+"""The hierarchical softmax of Morin and Bengio (2005) and Mnih and Hinton (2009).
+
+Each inner node of a tree makes a logistic choice. A leaf's probability is the product of the
+choices on its path, and a word's is the sum over its leaves.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from nextword.corpus.stored import Corpus
+from nextword.neural.network import OutputLayer
+from nextword.neural.table import Table
+from nextword.store.results import Draft, Result
+from nextword.trees.tree import Tree
+
+
+class TreeOutput(OutputLayer):
+    """A node's row is its vector, then its bias.
+
+    The bias is added to `prior`, the unigram log-odds. So training starts at the unigram model,
+    and weight decay pulls towards it.
+    """
+
+    prior: Tensor
+
+    def __init__(self, tree: Tree, width: int) -> None:
+        super().__init__()
+        self.tree = tree
+        self.nodes = Table(tree.nodes, width + 1, spread=0.0)
+        self.register_buffer("prior", torch.zeros(tree.nodes))
+
+    @classmethod
+    def untrained(cls, tree: Tree, counts: NDArray[np.int64], width: int) -> "TreeOutput":
+        layer = cls(tree, width)
+        layer.prior.copy_(torch.from_numpy(tree.unigram_logits(counts)))
+        return layer
+
+    @classmethod
+    def create(cls, source: Result | None, data: Corpus, width: int, draft: Draft) -> "TreeOutput":
+        """A new layer on the tree in `source`, or on Huffman's. `draft` gets a copy of the tree."""
+        from nextword.trees.branch import small_branch
+        from nextword.trees.counted import huffman_tree
+
+        tree = Tree.load(source) if source else Tree.of(huffman_tree(data.counts))
+        tree.save(draft)
+        draft.details["tree"] = source.kind if source else "huffman"
+        draft.details["mean_code_length"] = tree.mean_code_length(data.counts)
+        draft.save_json("branch", small_branch(tree, data.counts, data.vocabulary.words))
+        layer = cls.untrained(tree, data.counts, width)
+        # Compile the kernels of prediction now, so that the first `predict` need not wait.
+        layer.top(torch.zeros(1, width), 1)
+        return layer
+
+    @classmethod
+    def restore(cls, model: Result, width: int) -> "TreeOutput":
+        """The layer of a saved model, ready for its weights."""
+        return cls(Tree.load(model), width)
+
+    def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        if predicted.is_cuda or torch.is_grad_enabled():
+            return self._follow_paths(predicted.float(), targets)
+        from nextword.trees.walks import follow_paths
+
+        scores = follow_paths(self.tree.paths, *self._arrays(predicted), targets.numpy())
+        return torch.from_numpy(scores)
+
+    def log_distribution(self, predicted: Tensor) -> Tensor:
+        return torch.from_numpy(np.stack([self.distribution(row) for row in predicted])).log()
+
+    @torch.no_grad()
+    def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
+        """Every word's probability after one vector, from one product and one pass."""
+        from nextword.trees.walks import spread
+
+        extended = functional.pad(predicted.float(), (0, 1), value=1.0)
+        logits = torch.addmv(self.prior, self.nodes.weight, extended)
+        chances = torch.stack([-logits, logits]).double().sigmoid_().cpu().numpy()
+        probabilities: NDArray[np.float64] = spread(self.tree.children, chances, self.tree.words)
+        return probabilities
+
+    def top(self, predicted: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        if predicted.is_cuda or not self.tree.single:
+            return super().top(predicted, k)
+        from nextword.trees.walks import best_first
+
+        nodes, prior, vectors = self._arrays(predicted)
+        words, probabilities = best_first(
+            self.tree.children, nodes, prior, vectors[0], min(k, self.tree.words)
+        )
+        return words, probabilities
+
+    def _arrays(self, predicted: Tensor) -> tuple[NDArray[np.float32], ...]:
+        """What the kernels read. Training pads the nodes' rows, and they are read in place."""
+        weight = self.nodes.weight.detach()
+        padded = weight.as_strided((len(weight), weight.stride(0)), weight.stride())
+        return padded.numpy(), self.prior.numpy(), predicted.detach().float().contiguous().numpy()
+
+    @cached_property
+    def _paths(self) -> list[Tensor]:
+        """`Paths` on the device of the first batch that needs them."""
+        return [torch.from_numpy(array).to(self.prior.device) for array in self.tree.paths[:4]]
+
+    def _follow_paths(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        """For autograd and the GPU. All the paths are laid end to end, so none is padded."""
+        word_starts, leaves, leaf_starts, turns = self._paths
+        example, at = _unroll(word_starts, targets)  # (visits,): an example with one of its leaves
+        visit, at = _unroll(leaf_starts, leaves[at])  # (choices,)
+        turn = turns[at].long()
+        extended = functional.pad(predicted, (0, 1), value=1.0)  # (examples, width + 1)
+        logits = (self.nodes(turn // 2) * extended.index_select(0, example[visit])).sum(1)
+        choices = functional.logsigmoid((logits + self.prior[turn // 2]) * (turn % 2 * 2 - 1))
+        paths = choices.new_zeros(len(example)).index_add(0, visit, choices)  # (visits,)
+        if self.tree.single:
+            return paths
+        empty = paths.new_zeros(len(targets))
+        best = empty.scatter_reduce(0, example, paths.detach(), "amax", include_self=False)
+        return best + empty.index_add(0, example, (paths - best[example]).exp()).log()
+
+
+def _unroll(starts: Tensor, items: Tensor) -> tuple[Tensor, Tensor]:
+    """The ranges `starts[item]:starts[item + 1]` end to end, after the range that each is from."""
+    lengths = starts[items + 1] - starts[items]
+    owner = torch.repeat_interleave(lengths)
+    shift = starts[items + 1] - lengths.cumsum(0)
+    return owner, torch.arange(len(owner), device=owner.device) + shift[owner]
