@@ -1,0 +1,111 @@
+"""`extract`: dumps in, one line of JSON an article out, in the dumps' order."""
+
+import logging
+from collections import deque
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from nextword.sources.files import COMPRESSED_SUFFIXES, open_bytes, plain_name
+from nextword.sources.parallel import ordered_map
+from nextword.store.errors import NextwordError
+from nextword.store.progress import progress
+from nextword.store.replace import replacing_file
+from nextword.store.runtime import Runtime
+from nextword.wiki.articles import Settings, read_articles
+from nextword.wiki.dump import Batch, Site, batches, find_dumps
+from nextword.wiki.tally import Tally, licence_of, write_summary
+
+__all__ = ["Settings", "extract"]
+
+# Decompressing is about a sixth of the work.
+_WORKERS_PER_DECODER = 4
+
+log = logging.getLogger(__name__)
+
+
+def extract(
+    dumps: Sequence[Path], out: Path, settings: Settings, runtime: Runtime
+) -> dict[str, Any]:
+    """Write the articles of `dumps`, files or folders, to `out`. Returns the data card's counts."""
+    dumps = find_dumps(dumps)
+    with replacing_file(out, dumps) as scratch:
+        _refuse_foreign(out)
+        with _create(scratch) as file:
+            tally, sites = _write_articles(dumps, file, settings, runtime.threads)
+        if not tally.articles:
+            reasons = ", ".join(f"{reason}: {n}" for reason, n in sorted(tally.skipped.items()))
+            others = " or the dumps after it" * (len(dumps) > 1)
+            where = f"'{dumps[0]}'{others}" if dumps else "the input"
+            raise NextwordError(f"There are no articles in {where} ({reasons or 'no pages'}).")
+    if any(not (settings.language or site.language) for site in sites):
+        log.warning("The dump names no language, so it was read as English: see --language.")
+    summary = tally.summary([_origin(site, settings) for site in sites])
+    if out.is_file():
+        write_summary(out, summary)
+    return summary
+
+
+def _write_articles(
+    dumps: Sequence[Path], file: IO[bytes], settings: Settings, threads: int
+) -> tuple[Tally, list[Site]]:
+    total = Tally()
+    sites: dict[Path, Site] = {}
+    under_way: deque[Batch] = deque()
+
+    def feed() -> Generator[Batch, None, None]:
+        for path in dumps:
+            for batch in batches(path, max(1, threads // _WORKERS_PER_DECODER)):
+                under_way.append(batch)
+                yield batch
+
+    limit = settings.max_articles
+    with (
+        closing(feed()) as stream,
+        closing(ordered_map(partial(_lines, settings), stream, threads)) as results,
+        progress("Extracting", limit, " articles") as bar,
+    ):
+        for lines, tally in results:
+            batch = under_way.popleft()
+            sites[batch.path] = batch.site
+            if limit and total.articles + tally.articles >= limit:
+                # Done again, so that the counts stop at the last article too.
+                lines, tally = _lines(settings, batch, limit - total.articles)
+            file.write(lines)
+            total.add(tally)
+            bar.update(tally.articles)
+            if total.articles == limit:
+                break
+    return total, list(sites.values())
+
+
+def _lines(settings: Settings, batch: Batch, limit: int | None = None) -> tuple[bytes, Tally]:
+    articles, tally = read_articles(batch, settings, limit)
+    return msgspec.json.Encoder().encode_lines(articles), tally
+
+
+def _origin(site: Site, settings: Settings) -> dict[str, str | None]:
+    language, licence = settings.language_of(site), licence_of(site.wiki)
+    return {"wiki": site.wiki, "language": language, "date": site.date, "licence": licence}
+
+
+def _create(path: Path) -> IO[bytes]:
+    if path.suffix not in COMPRESSED_SUFFIXES:
+        return path.open("wb")
+    from xopen import xopen
+
+    return xopen(path, "wb", threads=0)
+
+
+def _refuse_foreign(out: Path) -> None:
+    """Stop a slip such as `-o part1.bz2 part2.bz2` from replacing a file of another kind."""
+    if out.is_file() and not plain_name(out).endswith((".jsonl", ".json")):
+        with open_bytes(out) as file:
+            if file.read(6) not in (b"", b'{"id":'):
+                raise NextwordError(
+                    f"The output '{out}' exists, and does not hold articles: name another file."
+                )
