@@ -7,6 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.store.kernels import kernel
+
 _NEWLINE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _E, _I, _N, _F = b"\n +-.0einf"
 _LOWER_CASE = 32
 # What ARPA files write for the logarithm of zero, and the largest size of any logarithm.
@@ -31,7 +33,7 @@ def parse_lines(block: bytes, n: int) -> Lines:
     return Lines(words.tobytes(), *columns)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _parse(
     text: NDArray[np.uint8], line_count: int, n: int
 ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32], NDArray[np.int32]]:
@@ -65,7 +67,7 @@ def _parse(
     return words[:written], probabilities[:rows], backoffs[:rows], lines[:rows]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _number(text: NDArray[np.uint8], at: int, stop: int) -> float:
     """A decimal number, perhaps with an exponent, or -inf. Anything else is NaN."""
     sign = -1.0 if text[at] == _MINUS else 1.0

@@ -4,7 +4,6 @@ import gzip
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from nextword.corpus.workers import map_ahead
@@ -12,6 +11,7 @@ from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows
 from nextword.ngram.trie import Trie
 from nextword.store.errors import NextwordError
+from nextword.store.kernels import kernel
 from nextword.store.progress import progress
 from nextword.store.runtime import Runtime
 
@@ -64,7 +64,7 @@ def _eights(text: NDArray[np.uint8]) -> Eights:
     return np.ndarray(len(text) - 7, "<u8", text, 0, 1)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _spell(trie: Trie, n: int, start: int, stop: int, edges: NDArray[np.int64]) -> tuple[Rows, int]:
     """The words of n-grams `start` to `stop`, and the bytes that they take."""
     starts, words, word_mask, _, children, child_mask, _ = trie
@@ -91,7 +91,7 @@ def _spell(trie: Trie, n: int, start: int, stop: int, edges: NDArray[np.int64]) 
     return rows, characters
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _format(
     rows: Rows,
     spellings: Eights,

@@ -13,6 +13,7 @@ from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows, sorting_order
 from nextword.ngram.trie import ABSENT, pack, table_shapes
 from nextword.store.errors import NextwordError
+from nextword.store.kernels import kernel
 from nextword.store.runtime import Runtime
 from nextword.store.vocabulary import Vocabulary
 
@@ -89,7 +90,7 @@ def _backed_off(model: NgramModel, ngram: list[int]) -> float:
             return min(log10 + float(trie.log10_probabilities[entry]), 0)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _compare(a: Rows, i: int, b: Rows, j: int) -> int:
     """The sign of row `a[i]` less as many columns of row `b[j]`."""
     column = 0
@@ -98,7 +99,7 @@ def _compare(a: Rows, i: int, b: Rows, j: int) -> int:
     return a[i, column] - b[j, column]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _first_repeat(rows: Rows) -> int:
     for i in range(1, len(rows)):
         if _compare(rows, i - 1, rows, i) == 0:
@@ -106,7 +107,7 @@ def _first_repeat(rows: Rows) -> int:
     return ABSENT
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count_children(parents: Rows, rows: Rows) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """How many of `rows` extend each parent, and which of them extend none. Both are sorted."""
     children, orphans = np.zeros(len(parents), np.int64), np.zeros(len(rows), np.bool_)

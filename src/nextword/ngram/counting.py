@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from nextword.ngram.slices import Slices
 from nextword.ngram.sorting import Rows, sorting_order
+from nextword.store.kernels import kernel
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END
 
@@ -51,7 +51,7 @@ class Extensions(NamedTuple):
     suffixes: NDArray[np.int32]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def count_words(ids: Ids, words: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """How often each word occurs, and where it first does, counting from 1."""
     counts, first_places = np.zeros(words, np.int64), np.zeros(words, np.int64)
@@ -102,7 +102,7 @@ def count_ngrams(windows: Windows, n: int, sentence_start: int) -> tuple[Ngrams,
     return Ngrams(*(array.copy() for array in ngrams)), Extensions(*extensions)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _windows(text: Ids, marked: Ids, places: NDArray[np.int32], order: int) -> Rows:
     rows = np.empty((len(places), order + 1), np.int32)
     for i in range(len(places)):
@@ -115,7 +115,7 @@ def _windows(text: Ids, marked: Ids, places: NDArray[np.int32], order: int) -> R
     return rows
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _distinct(
     rows: Rows, counts: Counts, order: NDArray[np.int64]
 ) -> tuple[Rows, Counts, NDArray[np.uint8]]:
@@ -136,7 +136,7 @@ def _distinct(
     return rows[:size], totals[:size], shared[:size]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ngrams(
     rows: Rows, counts: Counts, shared: NDArray[np.uint8], n: int, sentence_start: int
 ) -> tuple[tuple[Ids, Ids, Counts, Counts], tuple[Ids, Ids, Ids]]:

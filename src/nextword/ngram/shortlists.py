@@ -11,6 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nextword.ngram.trie import ABSENT, Trie
+from nextword.store.kernels import kernel
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END
 
@@ -30,7 +31,7 @@ def rank_entries(trie: Trie, ranked_words: NDArray[np.int64]) -> NDArray[np.int3
     return ranked
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _search(words: NDArray[np.int64], mask: int, start: int, stop: int, word: int) -> int:
     size = stop - start
     while size > 1:
@@ -40,7 +41,7 @@ def _search(words: NDArray[np.int64], mask: int, start: int, stop: int, word: in
     return start if size and words[start] & mask == word else ABSENT
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fill_shortlists(
     trie: Trie,
     ranked: NDArray[np.int32],

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from nextword.store.errors import NextwordError
+from nextword.store.kernels import kernel
 from nextword.store.runtime import Runtime
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END
@@ -79,7 +79,7 @@ class Slices:
         return counting_sort(_slices_of(firsts, seconds, self.cuts, self._first_slice), len(self))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _slices_of(
     firsts: Ids, seconds: Ids, cuts: NDArray[np.int64], first_slice: NDArray[np.int16]
 ) -> NDArray[np.int32]:
@@ -92,7 +92,7 @@ def _slices_of(
     return slices
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def counting_sort(
     keys: NDArray[np.int32], count: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

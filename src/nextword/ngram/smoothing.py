@@ -12,14 +12,15 @@ et al. 2013, "Scalable Modified Kneser-Ney Language Model Estimation".
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from nextword.store.kernels import kernel
 
 # Less probability than this is rounding: every word has been seen.
 _NOTHING = 1e-10
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def smooth(
     contexts: NDArray[np.int32],
     context_count: int,

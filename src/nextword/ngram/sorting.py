@@ -1,8 +1,9 @@
 """Sorting rows of word ids."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from nextword.store.kernels import kernel
 
 Rows = NDArray[np.int32]
 
@@ -25,7 +26,7 @@ def sorting_order(rows: Rows, largest_id: int) -> NDArray[np.int64]:
     return order
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _keys(rows: Rows, start: int, stop: int, word_bits: int, rank_bits: int) -> NDArray[np.int64]:
     keys = np.zeros(len(rows), np.int64)
     for column in range(start, stop):
