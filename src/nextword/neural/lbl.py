@@ -43,7 +43,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
         job.draft,
         dim=192 if tokens > 8_000_000 else 128,
         dropout=round(min(0.15 * (2e6 / tokens) ** 0.5, 0.3), 2),
-        max_epochs=max(1, min(round(5 * (2e6 / tokens) ** 0.4), 5)),
+        max_epochs=max(1, min(round(4 * (2e6 / tokens) ** 0.4), 4)),
     )
     torch.manual_seed(settings.seed)
     network = _network(settings, data.counts)

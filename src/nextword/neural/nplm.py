@@ -111,7 +111,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
         dim=192 if large else 128,
         hidden=768 if large else 512,
         dropout=round(min(0.3 * (2e6 / tokens) ** 0.4, 0.45), 2),
-        max_epochs=max(1, min(round(6 * (2e6 / tokens) ** 0.4), 6)),
+        max_epochs=max(1, min(round(6 * (2e6 / tokens) ** 0.5), 6)),
     )
     torch.manual_seed(settings.seed)
     encoder = Nplm(settings, data.counts, narrow=settings.tied or job.tree is not None)

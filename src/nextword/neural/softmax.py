@@ -76,24 +76,24 @@ class SampledSoftmax(Softmax):
     """Trains against `samples` distinct words, which the whole batch shares.
 
     Word w is among them with chance q[w]. A softmax over the target and the sample, with each
-    logit lowered by log q, has the same optimum as the full one.
+    logit lowered by log q, has the full one's optimum if the words are drawn independently.
     """
 
     log_chances: Tensor
-    edges: Tensor
+    odds_against: Tensor
 
     def __init__(self, words: Table, counts: NDArray[np.int64], samples: int) -> None:
         super().__init__(words, counts)
         self.samples = samples
         chances = torch.tensor(inclusion_chances(counts, samples))
         self.register_buffer("log_chances", chances.log().float(), persistent=False)
-        self.register_buffer("edges", chances.cumsum(0)[:-1], persistent=False)
+        self.register_buffer("odds_against", (1 / chances - 1).float(), persistent=False)
 
     def draw(self) -> Tensor:
-        """Systematic sampling: evenly spaced points on the line of chances, so ids ascend."""
-        like = {"dtype": self.edges.dtype, "device": self.edges.device}
-        points = torch.arange(self.samples, **like) + torch.rand(1, **like)
-        return torch.searchsorted(self.edges, points, right=True)
+        """Ascending ids, by Pareto sampling (Rosén 1997): a fixed number, nearly independent."""
+        noise = torch.rand_like(self.odds_against)
+        ranks = self.odds_against * noise / (1 - noise)
+        return ranks.topk(self.samples, largest=False, sorted=False).indices.sort().values
 
     def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
         sample = self.draw()

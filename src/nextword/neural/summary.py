@@ -24,7 +24,9 @@ class Summary(nn.Module):
     def __init__(self, size: int, counts: NDArray[np.int64]) -> None:
         super().__init__()
         self.size = size
-        salience = _COMMON / (_COMMON + log_unigram(counts).exp())
+        frequencies = log_unigram(counts).exp()
+        salience = 1 / (_COMMON + frequencies)
+        salience /= (frequencies @ salience**2).sqrt()
         self.register_buffer("salience", salience, persistent=False)
         self.register_buffer("decays", torch.tensor(DECAYS)[:, None], persistent=False)
 

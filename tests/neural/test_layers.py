@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+import torch
+
+from nextword.neural import nplm
+from nextword.neural.dropout import Dropout
+from nextword.neural.logbilinear import LogBilinear
+from nextword.neural.network import predict_after
+from nextword.neural.softmax import Softmax
+from nextword.neural.spans import DeviceText
+from nextword.neural.summary import DECAYS, Summary
+from nextword.neural.table import RowRMSprop, Table
+from nextword.store.tokens import Tokens
+from nextword.store.vocabulary import END
+
+COUNTS = np.arange(2000, 0, -100)
+CONTEXT = np.array([7, 3, 9, 4, 4, 12], np.int32)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def test_the_papers_settings_give_the_papers_equation():
+    paper = {"activation": "tanh", "normalize": False, "tied": False, "summary": 0, "dropout": 0}
+    settings = nplm.Settings(dim=30, context=4, hidden=50, direct=True, **paper)
+    encoder = nplm.Nplm(settings, COUNTS, narrow=False)
+    output = Softmax(Table(20, encoder.width, 1.0), COUNTS)
+    x = encoder.words.weight[[12, 4, 4, 9]].flatten()
+    h, d = encoder.hidden[0].weight, encoder.hidden[0].bias
+    u, w = output.words.weight.split([50, 120], 1)
+    expected = (output.bias + w @ x + u @ torch.tanh(d + h @ x)).log_softmax(0)
+    torch.testing.assert_close(
+        output.log_distribution(predict_after(encoder, CONTEXT))[0], expected
+    )
+    # The paper's count of free parameters, with n = 5: |V|(1 + nm + h) + h(1 + (n - 1)m).
+    count = sum(p.numel() for p in [*encoder.parameters(), *output.parameters()])
+    assert count == 20 * (1 + 5 * 30 + 50) + 50 * (1 + 4 * 30)
+
+
+@pytest.mark.parametrize("diagonal", [True, False])
+def test_the_log_bilinear_prediction_sums_over_the_context(diagonal):
+    encoder = LogBilinear(20, 6, 3, diagonal)
+    matrices = torch.diag_embed(encoder.weights) if diagonal else encoder.weights
+    expected = sum(encoder.words.weight[w] @ c for w, c in zip([12, 4, 4], matrices, strict=True))
+    torch.testing.assert_close(predict_after(encoder, CONTEXT)[0], expected)
+
+
+def test_the_summary_is_a_decaying_sum_within_the_document():
+    ids = np.random.default_rng(0).integers(2, 20, 40).astype(np.int32)
+    ids[[14, 39]] = END
+    text, words, summary = Tokens(ids, np.array([0, 15, 40])), Table(20, 4, 1.0), Summary(9, COUNTS)
+    spans = next(DeviceText(text, torch.device("cpu")).in_order(9, 8, 5))
+    expected = torch.zeros(40, len(DECAYS), 4)
+    for place in range(40):
+        earlier = [END, *ids[0 if place < 15 else 15 : place].tolist()][::-1][:9]
+        for back, word in enumerate(earlier):
+            for i, decay in enumerate(DECAYS):
+                weight = decay**back * (1 - decay**2) ** 0.5 * summary.salience[word]
+                expected[place, i] += weight * words.weight[word].detach()
+    torch.testing.assert_close(summary(spans, words), expected)
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5, 0.9])
+def test_dropout_keeps_the_mean(rate):
+    units = Dropout(rate)(torch.ones(999, 201))
+    assert (units == 0).float().mean() == pytest.approx(rate, abs=0.01)
+    assert units.mean() == pytest.approx(1, abs=0.02)
+    assert Dropout(rate).eval()(torch.ones(5)).tolist() == [1] * 5
+
+
+def trained_table(dim, sparse, optimizer):
+    torch.manual_seed(0)
+    table = Table(30, dim, 1.0)
+    table.sparse, optimizer = sparse, optimizer([table.weight])
+    for _ in range(40):
+        optimizer.zero_grad()
+        (table(torch.randint(25, (12,))) - 1).square().sum().backward()
+        optimizer.step()
+    return table.weight
+
+
+def test_sparse_and_dense_gradients_take_the_same_steps():
+    tables = [trained_table(5, s, lambda p: RowRMSprop(p, 0.01, 0.5)) for s in (True, False)]
+    torch.testing.assert_close(*tables)
+
+
+def test_on_rows_of_one_feature_the_optimizer_is_adam_without_momentum():
+    ours = trained_table(1, True, lambda p: RowRMSprop(p, 0.01, 0))
+    adam = trained_table(1, False, lambda p: torch.optim.Adam(p, 0.01, (0.0, RowRMSprop.MEMORY)))
+    torch.testing.assert_close(ours, adam)
