@@ -12,18 +12,9 @@ from numpy.typing import NDArray
 
 from nextword.corpus.marks import strip_marks
 from nextword.corpus.table import LINE_END, WordTable
-from nextword.store.runtime import Runtime
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END, UNKNOWN
 from nextword.text.tokenizer import Tokenizer
-
-# What one thread holds while it works on a block.
-_WORKING_BYTES = 64 << 20
-
-
-def block_threads(runtime: Runtime) -> int:
-    """The threads that may work on blocks, within a third of the memory."""
-    return max(1, min(runtime.threads, runtime.memory // 3 // _WORKING_BYTES))
 
 
 def read_block(lines: bytes, tokenizer: Tokenizer) -> tuple[Ids, WordTable]:
@@ -59,7 +50,7 @@ def _split(lines: bytes) -> tuple[Ids, WordTable]:
 
 
 @njit(cache=True, nogil=True)
-def _expand(numbers, tokens, ends):
+def _expand(numbers: Ids, tokens: Ids, ends: NDArray[np.int64]) -> Ids:
     """Put in place of each number the tokens of that line of `tokens`."""
     size = 0
     for number in numbers:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nextword.corpus.marks import strip_marks
-from nextword.corpus.threads import map_ahead
+from nextword.corpus.workers import map_ahead
 from nextword.store.errors import NextwordError
 from nextword.store.settings import parse_settings
 from nextword.store.tokens import Ids, Tokens

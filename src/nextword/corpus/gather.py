@@ -13,21 +13,22 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from nextword.corpus.arrays import growing_array
-from nextword.corpus.block import Block, block_threads
+from nextword.corpus.block import Block
 from nextword.corpus.card import split_figures
-from nextword.corpus.counting import Counted, add_up
+from nextword.corpus.counting import Counted, Counts, add_up
 from nextword.corpus.settings import Settings
 from nextword.corpus.splits import TRAIN, Layout, Splits, choose_splits
 from nextword.corpus.stored import SPLITS
 from nextword.corpus.table import WordTable
-from nextword.corpus.threads import map_ahead
 from nextword.corpus.words import choose_vocabulary, count_vocabulary, read_vocabulary
+from nextword.corpus.workers import THREAD_BYTES, affordable, map_ahead
 from nextword.store.errors import NextwordError
 from nextword.store.progress import progress
 from nextword.store.results import Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.wiki.tally import merge_summaries
 
 logger = logging.getLogger(__name__)
 
@@ -64,32 +65,34 @@ def gather(
     if any(part.details["tokenizer"] != tokenizer for part in parts):
         raise NextwordError("The inputs are in different languages: set `language` to one.")
     layouts, method = choose_splits(parts, settings)
-    threads = block_threads(runtime)
-    min_count = None if vocabulary else settings.min_count or (1 if settings.tokenized else 2)
+    threads = affordable(runtime, THREAD_BYTES)
+    min_count = settings.min_count or (1 if settings.tokenized or vocabulary else 2)
 
     with TemporaryDirectory(dir=draft.path) as scratch:
         counted = map_ahead(_count, _blocks(layouts, "Counting words"), threads)
         tallies = add_up(counted, Path(scratch), runtime.memory // 2)
         if vocabulary:
-            table = WordTable.of(vocabulary.lines)
-            counts = count_vocabulary(tallies, table)
+            counts = count_vocabulary(tallies, vocabulary)
+            advice = "check that --vocab has the text's language, case and style"
         else:
-            assert min_count
             vocabulary, counts = choose_vocabulary(
                 tallies, min_count, settings.max_vocab, runtime.memory
             )
-            table = WordTable.of(vocabulary.lines)
-    figures = split_figures(layouts, _write_splits(layouts, table, draft, threads))
+            advice = "add text, or change --min-count or --max-vocab"
+    figures = split_figures(layouts, _write_splits(layouts, vocabulary, draft, threads))
     counts[END] = figures["train"]["sentences"]
     counts[UNKNOWN] = figures["train"]["tokens"] - counts.sum()
-    _check_known_words(int(counts[UNKNOWN]), int(counts[END + 1 :].sum()), min_count)
+    _check_known_words(counts, advice)
+    if settings.min_count == 1 and not settings.tokenized and not counts[UNKNOWN]:
+        logger.warning("With --min-count 1 no training word is unknown, so no model learns <unk>.")
 
     draft.save_vocabulary(vocabulary)
     draft.save_array("counts", counts)
     draft.settings = settings.as_dict() | tokenizer | {"min_count": min_count}
     draft.details["tokenizer"] = tokenizer
+    summaries = [summary for part in parts for summary in part.details["summaries"]]
     draft.details["card"] = {
-        "source": _source(parts),
+        "source": merge_summaries(summaries) if summaries else None,
         "language": None if settings.tokenized else tokenizer["language"],
         "style": "tokenized" if settings.tokenized else tokenizer["style"],
         "split_by": method,
@@ -123,13 +126,14 @@ def _count(item: tuple[Block, Splits]) -> Counted:
 
 
 def _write_splits(
-    layouts: Sequence[Layout], vocabulary: WordTable, draft: Draft, threads: int
+    layouts: Sequence[Layout], vocabulary: Vocabulary, draft: Draft, threads: int
 ) -> list[int]:
     """Save each split's ids and documents. Returns its number of unknown words."""
+    table = WordTable.of(vocabulary.lines)
 
     def translate(item: tuple[Block, Splits]) -> list[Ids]:
         block, splits = item
-        ids = block.translation(vocabulary).take(block.numbers)
+        ids = block.translation(table).take(block.numbers)
         if not splits.any():
             return [ids]
         return [ids[splits == split] for split in range(len(SPLITS))]
@@ -147,24 +151,10 @@ def _write_splits(
     return unknown
 
 
-def _check_known_words(unknown: int, known: int, min_count: int | None) -> None:
-    if known >= unknown and known:
-        return
-    if min_count is None:
-        advice = "check that --vocab has the text's language, case and style"
-    else:
-        advice = "add text, or change --min-count or --max-vocab"
+def _check_known_words(counts: Counts, advice: str) -> None:
+    unknown, known = counts[UNKNOWN], counts[END + 1 :].sum()
     if not known:
         raise NextwordError(f"No word of the training text is in the vocabulary: {advice}.")
-    share = unknown / (known + unknown)
-    logger.warning("%.0f%% of the training text is unknown words: %s.", 100 * share, advice)
-
-
-def _source(parts: Sequence[Result]) -> dict[str, object] | None:
-    """What the extractor noted about the dumps behind the parts, if there are any."""
-    summaries = [summary for part in parts for summary in part.details["summaries"]]
-    if not summaries:
-        return None
-    from nextword.wiki.tally import merge_summaries
-
-    return merge_summaries(summaries)
+    if unknown > known:
+        share = unknown / (known + unknown)
+        logger.warning("%.0f%% of the training text is unknown words: %s.", 100 * share, advice)

@@ -4,6 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.store.tokens import Ids
+
 Hashes = NDArray[np.uint64]
 
 _ODD = np.uint64(0xBF58476D1CE4E5B9)
@@ -12,14 +14,14 @@ BLANK = 0
 
 
 @njit(inline="always")
-def _mix(state, value):
+def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
     state = (state ^ value) * _ODD
     state = (state ^ state >> np.uint64(32)) * _ODD
     return state ^ state >> np.uint64(29)
 
 
 @njit(cache=True, nogil=True)
-def hash_sentences(numbers, keys, ends):
+def hash_sentences(numbers: Ids, keys: Hashes, ends: NDArray[np.int64]) -> Hashes:
     """A hash of each sentence of a block, from its words' keys. `ends` follow the line ends."""
     hashes = np.empty(len(ends), np.uint64)
     start = 0
@@ -33,7 +35,7 @@ def hash_sentences(numbers, keys, ends):
 
 
 @njit(cache=True, nogil=True)
-def hash_runs(sentences, edges):
+def hash_runs(sentences: Hashes, edges: NDArray[np.int64]) -> Hashes:
     """A hash of the sentences between each two neighbouring `edges`."""
     hashes = np.empty(len(edges) - 1, np.uint64)
     for run in range(len(hashes)):

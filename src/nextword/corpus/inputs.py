@@ -1,13 +1,14 @@
 """The files behind a user's inputs: folders are walked, archives unpacked and dumps extracted."""
 
 import logging
-import mimetypes
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from mimetypes import guess_type
 from pathlib import Path
 from tempfile import mkdtemp
 
+from nextword.corpus.stored import SPLITS
 from nextword.sources.archives import is_archive, unpack
 from nextword.sources.part import visible_files
 from nextword.store.errors import NextwordError
@@ -19,25 +20,29 @@ logger = logging.getLogger(__name__)
 
 _SPLIT_NAMES = {"train": "train", "valid": "valid(ation)?|val|dev", "test": "test"}
 _NOTICE = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
+_BESIDE_DUMPS = re.compile(r"multistream-index|(md5|sha1)sums")
 _NOT_TEXT = re.compile(r"image/|audio/|video/|font/|application/(pdf|msword|vnd\.|rtf|epub)")
 
 
-def find_files(path: Path, scratch: Path) -> list[tuple[Path, str]]:
-    """The files of one input, each with its split: training, unless a benchmark names another."""
-    folder = path
-    if is_archive(path):
-        folder = Path(mkdtemp(dir=scratch)) / path.name
-        unpack(path, folder)
-    elif not path.is_dir():
-        return [(path, "train")]
-    files = _text_files(folder) if folder.exists() else []
-    if not files:
-        raise NextwordError(f"'{path}' holds no text files.")
-    splits = {f: _split_of(f.relative_to(folder)) for f in files if not _NOTICE.match(f.name)}
-    named = set(splits.values())
-    if None not in named and "train" in named and len(named) > 1:
-        return [(file, split) for file, split in splits.items() if split]
-    return [(file, "train") for file in files]
+def find_files(
+    inputs: Sequence[Path], valid: Sequence[Path], test: Sequence[Path], scratch: Path
+) -> dict[str, list[Path]]:
+    """The files of each split. An input is for training, unless it is a benchmark's folder."""
+    found: dict[str, list[Path]] = {split: [] for split in SPLITS}
+    for given, paths in zip(SPLITS, (inputs, valid, test), strict=True):
+        for path in paths:
+            root = path
+            if is_archive(path):
+                root = Path(mkdtemp(dir=scratch)) / path.name
+                root.mkdir()
+                unpack(path, root)
+            files = _text_files(root)
+            if not files and root.is_dir():
+                raise NextwordError(f"'{path}' holds no text files.")
+            named = _named_splits(files, root) if given == "train" else None
+            for file, split in (named or dict.fromkeys(files, given)).items():
+                found[split].append(file)
+    return found
 
 
 def extract_dumps(
@@ -55,17 +60,30 @@ def extract_dumps(
             yield from run
 
 
-def _text_files(folder: Path) -> list[Path]:
-    """Leave out pictures and the like, and our own results, such as this corpus's last build."""
-    files = visible_files(folder)
-    results = {file.parent for file in files if file.name == DESCRIPTION}
-    files = [file for file in files if results.isdisjoint(file.parents)]
-    others = {file for file in files if _NOT_TEXT.match(mimetypes.guess_type(file)[0] or "")}
+def _text_files(path: Path) -> list[Path]:
+    """Leave out pictures, a dump's index, and our own results, such as this corpus's last build."""
+    if path.is_dir():
+        files = visible_files(path)
+        results = {file.parent for file in files if file.name == DESCRIPTION}
+        files = [file for file in files if results.isdisjoint(file.parents)]
+        others = {file for file in files if _NOT_TEXT.match(guess_type(file)[0] or "")}
+    else:
+        files, others = [path], set()
+    others.update(file for file in files if _BESIDE_DUMPS.search(file.name))
     if others:
-        logger.warning(
-            "Left out %d files that are not text, such as '%s'.", len(others), min(others)
-        )
+        logger.warning("Left out what is not text: '%s' (%d in all).", min(others), len(others))
     return [file for file in files if file not in others]
+
+
+def _named_splits(files: Sequence[Path], root: Path) -> dict[Path, str] | None:
+    """The split of each file, if all but the notices name one, and not all the same one."""
+    named = {}
+    for file in files:
+        if split := _split_of(file.relative_to(root)):
+            named[file] = split
+        elif not _NOTICE.match(file.name):
+            return None
+    return named if {"train"} < set(named.values()) else None
 
 
 def _split_of(name: Path) -> str | None:

@@ -16,26 +16,28 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nextword.corpus.arrays import growing_array
-from nextword.corpus.block import Block, block_threads, read_block
+from nextword.corpus.block import Block, read_block
 from nextword.corpus.hashes import Hashes, hash_sentences
 from nextword.corpus.inputs import extract_dumps, find_files
 from nextword.corpus.readers import BLOCK_BYTES, Passage, read_passages
 from nextword.corpus.settings import Settings
 from nextword.corpus.stored import SPLITS
 from nextword.corpus.table import LINE_END
-from nextword.corpus.threads import map_ahead
+from nextword.corpus.workers import PROCESS_BYTES, THREAD_BYTES, affordable, map_ahead
+from nextword.sources.parallel import ordered_map
 from nextword.store.progress import progress
 from nextword.store.results import Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
 from nextword.text.sentences import sentence_lines
 from nextword.text.tokenizer import Tokenizer
+from nextword.wiki.tally import read_summary
 
+# Passages, each with the index of the split that it was given in.
 Batch = list[tuple[Passage, int]]
 
 
@@ -48,7 +50,6 @@ class _Tokenized:
     hashes: Hashes
     documents: NDArray[np.int64]
     given: NDArray[np.int8]
-    summaries: list[dict[str, Any]]
 
 
 def tokenize_part(
@@ -67,33 +68,36 @@ def tokenize_part(
         building(out, "part", "part", recorded, sources) as draft,
         TemporaryDirectory(dir=draft.path) as scratch,
     ):
-        found = [pair for path in inputs for pair in find_files(path, Path(scratch))]
-        for split, paths in (("valid", valid), ("test", test)):
-            found += [
-                (file, split) for path in paths for file, _ in find_files(path, Path(scratch))
-            ]
-        files = []
-        for given, split in enumerate(SPLITS):
-            own = [file for file, its_split in found if its_split == split]
-            own = list(extract_dumps(own, Path(scratch), settings.language, runtime))
-            files += [(file, given) for file in own]
+        files = find_files(inputs, valid, test, Path(scratch))
+        for split, own in files.items():
+            files[split] = list(extract_dumps(own, Path(scratch), settings.language, runtime))
+        summaries = (read_summary(file) for own in files.values() for file in own)
+        draft.details["summaries"] = list(filter(None, summaries))
+        draft.details["given"] = [split for split, own in files.items() if own]
 
         batches = _batches(files, settings.tokenized, runtime.threads)
         first = next(batches, [])
         tokenizer = settings.tokenizer(first[0][0].language if first else None, vocab)
         draft.details["tokenizer"] = tokenizer.as_dict()
-        draft.details["given"] = sorted({split for _, split in found})
         tokenize = partial(_tokenize, tokenizer=tokenizer, keep_blank=settings.keep_blank_lines)
-        _write(map_ahead(tokenize, chain([first], batches), block_threads(runtime)), draft)
+        # The rules for raw text hold the GIL, so they need processes. Tokenized text needs none.
+        if settings.tokenized:
+            rest = map_ahead(tokenize, batches, affordable(runtime, THREAD_BYTES))
+        else:
+            rest = ordered_map(tokenize, batches, affordable(runtime, PROCESS_BYTES))
+        # The first batch loads the kernels here, once, for the workers to inherit.
+        _write(chain([tokenize(first)], rest), draft)
     return open_result(out)
 
 
-def _batches(files: Iterable[tuple[Path, int]], tokenized: bool, threads: int) -> Iterator[Batch]:
-    """Passages with their given splits, about a block at a time."""
+def _batches(files: dict[str, list[Path]], tokenized: bool, threads: int) -> Iterator[Batch]:
+    """The text of the files, about a block at a time."""
     batch: Batch = []
     size = 0
-    for file, given in files:
-        for passage in read_passages(file, tokenized, threads):
+    for given, split in enumerate(SPLITS):
+        for passage in (
+            p for file in files[split] for p in read_passages(file, tokenized, threads)
+        ):
             batch.append((passage, given))
             size += len(passage.lines)
             if size > 0.9 * BLOCK_BYTES:
@@ -124,12 +128,11 @@ def _tokenize(batch: Batch, tokenizer: Tokenizer, keep_blank: bool) -> _Tokenize
         hash_sentences(numbers, table.keys, ends),
         documents,
         np.array([batch[index][1] for index in opens], np.int8),
-        [passage.summary for passage, _ in batch if passage.summary],
     )
 
 
 def _write(batches: Iterable[_Tokenized], draft: Draft) -> None:
-    blocks, documents, given, summaries = [(0, 0)], [], [], []
+    blocks, documents, given = [(0, 0)], [], []
     sentences = 0
     with (
         growing_array(draft, "numbers", np.int32) as add_numbers,
@@ -147,7 +150,6 @@ def _write(batches: Iterable[_Tokenized], draft: Draft) -> None:
             add_hashes(batch.hashes)
             documents.append(batch.documents + sentences)
             given.append(batch.given)
-            summaries += batch.summaries
             sentences += len(batch.ends)
             blocks.append((tokens + len(batch.block.numbers), characters + len(batch.block.words)))
             bar.update(len(batch.block.numbers))
@@ -156,4 +158,3 @@ def _write(batches: Iterable[_Tokenized], draft: Draft) -> None:
     draft.save_array("blocks", np.array(blocks, np.int64))
     draft.save_array("documents", edges[np.append(filled, True)])
     draft.save_array("given", np.concatenate(given)[filled])
-    draft.details["summaries"] = summaries

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 
@@ -33,15 +33,12 @@ class Passage:
     lines: bytes
     opens_document: bool
     language: str | None = None
-    # What `nextword extract` noted about a dump, beside its last article.
-    summary: dict[str, Any] | None = None
 
 
 class _Article(msgspec.Struct):
     text: str
     url: object = None
     language: object = None
-    summary: object = None
 
 
 def read_passages(path: Path, tokenized: bool, threads: int) -> Iterator[Passage]:
@@ -114,10 +111,8 @@ def _json_lines(blocks: Iterable[bytes], path: Path) -> Iterator[Passage]:
         language = str(article.language)
         if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]+)*|simple", language):
             language = _wiki_language(str(article.url)) or ""
-        summary = article.summary
-        ours = isinstance(summary, dict) and "templates_to_blame" in summary
         text = article.text.replace("\r\n", "\n").removesuffix("\n")
-        yield Passage(f"{text}\n".encode(), True, language, summary if ours else None)
+        yield Passage(f"{text}\n".encode(), True, language)
 
 
 def _extracted(blocks: Iterable[bytes]) -> Iterator[Passage]:
@@ -129,9 +124,10 @@ def _extracted(blocks: Iterable[bytes]) -> Iterator[Passage]:
                 match = _TITLE.search(piece)
                 opens, title = True, html.unescape(match[1]) if match else ""
                 language = _wiki_language(piece)
-            elif text := html.unescape(piece).strip("\n"):
-                if opens:
-                    text = f"{text}\n".removeprefix(f"{title}\n")
+            elif text := html.unescape(piece).strip():
+                first, _, rest = text.partition("\n")
+                if opens and first.strip() == title:
+                    text = rest
                 yield Passage(f"{text}\n".encode(), opens, language)
                 opens = False
 

@@ -8,10 +8,19 @@ from numpy.typing import NDArray
 
 from nextword.store.tokens import Ids
 
+_Bytes = NDArray[np.uint8]
+_Keys = NDArray[np.uint64]
+_Offsets = NDArray[np.int64]
+
 # What `read` gives for a line end, and for a word that it may not add. Words count from 1.
 LINE_END, MISSING = 0, -1
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+# The kernels index with unsigned integers, which Numba need not test for being negative.
+_U = np.uint64
+_ONE, _EIGHT, _GOLDEN = _U(1), _U(8), _U(0x9E3779B97F4A7C15)
+_WINDOW = 1024
+# A key is loaded eight bytes at a time, even at the end of the text.
+_PADDING = 8
 _NEWLINE, _SPACE = 10, 32
 
 
@@ -58,8 +67,7 @@ class WordTable:
 
     def read(self, text: bytes, add: bool) -> Ids:
         """A number for each word and line end of `text`, whose last line must be closed."""
-        assert text[-1:] in (b"", b"\n"), "the kernel stops a word only at white space"
-        characters = np.frombuffer(text, np.uint8)
+        characters = np.frombuffer(text + bytes(_PADDING), np.uint8)
         if add and len(self._pool) < self._ends[self.size] + len(text):
             self._pool = _grown(self._pool, 2 * int(self._ends[self.size]) + len(text))
         numbers = np.empty(len(text), np.int32)
@@ -96,72 +104,103 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 @njit(inline="always")
-def _home(key, mask):
-    return ((key ^ key >> np.uint64(29)) * _GOLDEN >> np.uint64(32)) & mask
+def _home(key: np.uint64, slots: _Keys) -> np.uint64:
+    return ((key ^ key >> _U(29)) * _GOLDEN >> _U(32)) & _U(len(slots) - 1)
+
+
+@njit(inline="always")
+def _next(slot: np.uint64, slots: _Keys) -> np.uint64:
+    return (slot + _ONE) & _U(len(slots) - 1)
+
+
+@njit(inline="always")
+def _key(text: _Bytes, start: np.uint64, stop: np.uint64) -> np.uint64:
+    """A word of up to eight bytes is its own key. A longer one has a hash with a zero last byte."""
+    key = _U(0)
+    for i in range(8):  # compiled to a single load
+        key |= _U(text[start + _U(i)]) << _U(56 - 8 * i)
+    if stop - start <= _EIGHT:
+        return key >> _U(64) - _EIGHT * max(stop - start, _ONE)
+    for at in range(start + _EIGHT, stop):
+        key = (key << _EIGHT | _U(text[at])) ^ (key >> _U(56)) * _GOLDEN
+    return (key ^ key >> _U(56)) << _EIGHT
 
 
 @njit(cache=True, nogil=True)
-def _read(text, position, numbers, count, slots, pool, ends, keys, size, add):
-    """Read from `position` until the text ends or the table is full, and say how far it got."""
-    one, eight = np.uint64(1), np.uint64(8)  # unsigned indices skip the test for negative ones
-    mask = np.uint64(len(slots) - 1)
-    at, out = np.uint64(position), np.uint64(count)
-    while at < np.uint64(len(text)):
-        if text[at] <= _SPACE:
+def _read(
+    text: _Bytes,
+    position: int,
+    numbers: Ids,
+    count: int,
+    slots: _Keys,
+    pool: _Bytes,
+    ends: _Offsets,
+    keys: _Keys,
+    size: int,
+    add: bool,
+) -> tuple[int, int, int]:
+    """Read from `position` until the text ends or the table is full, and say how far it got.
+
+    Each window takes several short loops, free of branches that are hard to predict, so that
+    the processor fetches many slots at once.
+    """
+    starts, wanted, hits = np.empty(_WINDOW + 1, _U), np.empty(_WINDOW, _U), np.empty(_WINDOW, _U)
+    out, total = _U(count), len(text) - _PADDING
+    starts[0] = position
+    for window in range(position, total, _WINDOW):
+        words = _U(0)  # counting the empty ones between two spaces
+        for at in range(_U(window), _U(min(window + _WINDOW, total))):
+            starts[words + _ONE] = at + _ONE
+            words += _U(text[at] <= _SPACE)
+        for i in range(words):
+            wanted[i] = _key(text, starts[i], starts[i + _ONE] - _ONE)
+        for i in range(words):
+            slot = _home(wanted[i], slots)
+            hits[i] = slots[slot, 1] * _U(slots[slot, 0] == wanted[i])
+
+        for i in range(words):
+            start, stop, key = starts[i], starts[i + _ONE] - _ONE, wanted[i]
+            length, number = stop - start, hits[i]
+            if length > _EIGHT or (length and not number):
+                slot = _home(key, slots)
+                while slots[slot, 1]:
+                    if slots[slot, 0] == key:
+                        known, same = _U(ends[slots[slot, 1] - _ONE]), _U(0)
+                        while same < length and pool[known + same] == text[start + same]:
+                            same += _ONE
+                        if same == length and pool[known + same] == _NEWLINE:
+                            break
+                    slot = _next(slot, slots)
+                number = slots[slot, 1]
+                if add and not number:
+                    if size + 1 == len(keys):
+                        return int(np.int64(start)), int(np.int64(out)), size
+                    end = _U(ends[size])
+                    for j in range(length):
+                        pool[end + j] = text[start + j]
+                    pool[end + length] = _NEWLINE
+                    size += 1
+                    number, ends[size], keys[size] = _U(size), end + length + _ONE, key
+                    slots[slot, 0], slots[slot, 1] = key, number
+            numbers[out] = np.int32(number) if number else MISSING
+            out += _U(length > 0)
             numbers[out] = LINE_END
-            out += np.uint64(text[at] == _NEWLINE)
-            at += one
-            continue
-        # A word of up to eight bytes is its own key. A longer word's key is a hash, whose
-        # last byte is zero, as no short word's is.
-        start, key = at, np.uint64(0)
-        while text[at] > _SPACE:
-            key = (key << eight | np.uint64(text[at])) ^ (key >> np.uint64(56)) * _GOLDEN
-            at += one
-        length = at - start
-        if length > eight:
-            key = (key ^ key >> np.uint64(56)) << eight
-        slot = _home(key, mask)
-        while slots[slot, 1]:
-            if slots[slot, 0] == key:
-                if length <= eight:
-                    break
-                known, same = np.uint64(ends[slots[slot, 1] - one]), np.uint64(0)
-                while same < length and pool[known + same] == text[start + same]:
-                    same += one
-                if same == length and pool[known + same] == _NEWLINE:
-                    break
-            slot = (slot + one) & mask
-        number = np.int64(slots[slot, 1])
-        if number == 0 and add:
-            if size + 1 == len(keys):
-                return np.int64(start), np.int64(out), size
-            end = np.uint64(ends[size])
-            for i in range(length):
-                pool[end + i] = text[start + i]
-            pool[end + length] = _NEWLINE
-            number = size = size + 1
-            ends[size], keys[size] = end + length + one, key
-            slots[slot, 0], slots[slot, 1] = key, size
-        numbers[out] = number if number else MISSING
-        numbers[out + one] = LINE_END
-        out += one + np.uint64(text[at] == _NEWLINE)
-        at += one
-    return np.int64(at), np.int64(out), size
+            out += _U(text[stop] == _NEWLINE)
+        starts[0] = starts[words]
+    return total, int(np.int64(out)), size
 
 
 @njit(cache=True, nogil=True)
-def _place(keys, slots):
-    mask = np.uint64(len(slots) - 1)
+def _place(keys: _Keys, slots: _Keys) -> None:
     for number in range(1, len(keys)):
-        slot = _home(keys[number], mask)
+        slot = _home(keys[number], slots)
         while slots[slot, 1]:
-            slot = (slot + np.uint64(1)) & mask
+            slot = _next(slot, slots)
         slots[slot, 0], slots[slot, 1] = keys[number], number
 
 
 @njit(cache=True, nogil=True)
-def _copy_words(pool, ends, numbers, lines):
+def _copy_words(pool: _Bytes, ends: _Offsets, numbers: _Offsets, lines: _Bytes) -> None:
     out = 0
     for number in numbers:
         for at in range(ends[number - 1], ends[number]):

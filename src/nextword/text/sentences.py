@@ -1,5 +1,6 @@
 """Paragraphs and sentences."""
 
+import unicodedata
 from itertools import pairwise
 
 import regex
@@ -7,7 +8,8 @@ import sentencex
 
 # Lines of these widths may have been wrapped by an editor.
 _WRAP_WIDTHS = range(40, 121)
-_ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}"'_*]*$""")
+# Matched backwards, from the end of a line.
+_ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}"'_*]*""")
 
 
 def split_sentences(paragraph: str, language: str) -> list[str]:
@@ -44,6 +46,6 @@ def _is_wrapped(lines: list[str]) -> bool:
         return False
     return (
         all(len(line) + len(after.split()[0]) >= 0.75 * width for line, after in pairwise(lines))
-        and bool(_ENDS_SENTENCE.match(lines[-1]))
+        and unicodedata.category(lines[-1][-1]).startswith("P")
         and not all(map(_ENDS_SENTENCE.match, lines))
     )

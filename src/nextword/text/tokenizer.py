@@ -15,7 +15,7 @@ ChineseScript = Literal["simplified", "traditional", "both"]
 # In tokenized text, the space and the ASCII control characters part tokens, and nothing else does.
 _TOKENIZED = regex.compile(r"[^\x00- ]+")
 # Soft hyphens, direction marks and the like. Joiners stay: Persian and Sinhala spell with them.
-_INVISIBLE = regex.compile("[\xad\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
+_INVISIBLE = regex.compile("[\xad\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _PLAIN_FORMS = {"‘": "'", "’": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "\0": " "}
 _WRITTEN = regex.compile(
     r"""\n
