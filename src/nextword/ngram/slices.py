@@ -43,7 +43,8 @@ class Budget:
             )
         threads = max(min(runtime.threads, free // (least * working)), 1)
         size = min(max(BEST_SIZE, tokens // _USUAL_COUNT), free // (threads * working))
-        return cls(max(size, least), threads, tokens * waiting + threads * size * working > free)
+        spill = tokens * waiting + min(tokens, threads * size) * working > free
+        return cls(max(size, least), threads, spill)
 
 
 class Slices:

@@ -1,0 +1,108 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from nextword.ngram.trie import Trie, pack
+from nextword.store.models import LanguageModel
+from nextword.store.runtime import Runtime
+from nextword.store.tokens import Tokens
+from nextword.tasks.train import train
+from tests.ngram.slow import encode, histories, model_of, occurrences, zipf_lines
+
+LINES = zipf_lines(0, 500, 120)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[{"order": 1}, {"order": 5}, {"order": 3, "smoothing": "katz", "prune": (0, 0, 1)}],
+    ids=str,
+)
+def model(request):
+    return model_of(LINES, ["never"], Runtime(threads=2), **request.param)
+
+
+@pytest.fixture
+def text(model):
+    return encode([*LINES[:10], *zipf_lines(1, 20, 150), "never", ""], model.vocabulary)
+
+
+@pytest.mark.parametrize("k", [1, 10, 1000])
+def test_top_words_are_those_of_the_whole_distribution(model, text, k):
+    for position in range(0, len(text), 2):
+        context = text.ids[:position]
+        words, probabilities = model.top(context, k)
+        expected_words, expected = LanguageModel.top(model, context, k)
+        assert words.tolist() == expected_words.tolist()
+        np.testing.assert_allclose(probabilities, expected)
+
+
+@pytest.mark.parametrize("k", [7, 1000])
+def test_shortlists_are_the_top_words_at_each_position(model, text, k):
+    words, scores = model.shortlists(text, k)
+    for position in range(len(text)):
+        distribution = np.log(model.next_distribution(text.ids[:position]))
+        assert len(set(words[position])) == min(k, len(distribution))
+        np.testing.assert_allclose(scores[position], distribution[words[position]], atol=1e-5)
+        np.testing.assert_allclose(scores[position], np.sort(distribution)[::-1][:k], atol=1e-5)
+    some = np.array([40, 0, 17])
+    assert np.array_equal(model.shortlists(text, k, some)[0], words[some])
+
+
+def test_scores_do_not_depend_on_blocks_or_threads(model, text):
+    once = model.log_probabilities(text)
+    repeated = model.log_probabilities(Tokens.document(np.tile(text.ids, 700)))
+    assert np.isfinite(once).all()
+    assert (repeated.reshape(700, -1) == once).all()
+
+
+def test_a_one_word_sentence_is_two_predictions_and_no_text_is_none(model):
+    assert len(model.log_probabilities(encode(["w1"], model.vocabulary))) == 2
+    assert len(model.log_probabilities(encode([], model.vocabulary))) == 0
+
+
+def test_a_later_token_moves_no_earlier_prediction(model, text):
+    changed = text.ids.copy()
+    changed[30] = (changed[30] + 5) % len(model.vocabulary)
+    before, after = (model.log_probabilities(Tokens.document(ids)) for ids in (text.ids, changed))
+    assert np.array_equal(before[:30], after[:30])
+    assert before[30] != after[30]
+
+
+def test_match_lengths_are_those_of_the_longest_seen_ngrams():
+    lines = zipf_lines(1, 50, 120)
+    model, seen = model_of(LINES, " ".join(lines).split(), order=4), occurrences(LINES, 4)
+    expected = [
+        max(
+            [
+                1,
+                *(
+                    len(context) + 1 - i
+                    for i in range(len(context))
+                    if (*context[i:], word) in seen
+                ),
+            ]
+        )
+        for word, context in histories(lines)
+    ]
+    assert model.match_lengths(encode(lines, model.vocabulary)).tolist() == expected
+    assert set(expected) == {1, 2, 3, 4}
+
+
+@pytest.mark.parametrize("size", [1, 3, 4, 5])
+def test_tables_hold_integers_of_any_width(size):
+    integers, values = np.array([0, 256**size - 1, 256**size // 3]), np.array([-1.5, 0, -99])
+    table = np.zeros((4, size + 4), np.uint8)
+    pack(integers, values, table)
+    trie = Trie.of([3], table, table)
+    assert (trie.children & trie.child_mask).tolist() == integers.tolist()
+    assert trie.backoffs.tolist() == values.tolist()
+
+
+def test_predicting_does_not_import_numba(tiny_corpus, tmp_path):
+    model = train("ngram", tiny_corpus, tmp_path / "model", {"order": 3}).path
+    command = [sys.executable, "-X", "importtime", "-m", "nextword", "predict", model, "the old"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "nextword.ngram.model" in done.stderr
+    assert "numba" not in done.stderr
