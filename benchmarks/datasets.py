@@ -16,6 +16,17 @@ from nextword.store.runtime import Runtime
 from nextword.store.tokens import Ids
 
 
+def wikitext_2() -> Path:
+    """WikiText-2 in its own splits, with an end mark for blank lines too."""
+    settings = Settings(tokenized=True, keep_blank_lines=True)
+    return _corpus("wt2", public_data() / "text/wikitext-2", settings)
+
+
+def brown() -> Path:
+    """The Brown corpus, split as near as may be to Bengio et al. (2003)."""
+    return _corpus("brown", public_data() / "text/brown", Settings(tokenized=True))
+
+
 def english_articles() -> Path:
     """16.3M words of English Wikipedia, as WikiExtractor wrote them."""
     path = scratch() / "enwiki-2018-extracted.txt"
@@ -72,8 +83,12 @@ def growing_tokens(copies: int) -> Path:
 
 
 def _english(name: str, settings: Settings) -> Path:
+    return _corpus(name, english_articles(), settings)
+
+
+def _corpus(name: str, source: Path, settings: Settings) -> Path:
     if not (scratch() / name).exists():
-        build_corpus([english_articles()], scratch() / name, settings, Runtime())
+        build_corpus([source], scratch() / name, settings, Runtime())
     return scratch() / name
 
 

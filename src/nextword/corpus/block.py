@@ -7,11 +7,11 @@ processor's cache. Whatever is slow is then done once for each distinct word.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from nextword.corpus.marks import strip_marks
 from nextword.corpus.table import LINE_END, WordTable
+from nextword.store.kernels import kernel
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END, UNKNOWN
 from nextword.text.tokenizer import Tokenizer
@@ -49,7 +49,7 @@ def _split(lines: bytes) -> tuple[Ids, WordTable]:
     return table.read(lines, add=True), table
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _expand(numbers: Ids, tokens: Ids, ends: NDArray[np.int64]) -> Ids:
     """Put in place of each number the tokens of that line of `tokens`."""
     size = 0

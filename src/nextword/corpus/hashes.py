@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.store.kernels import kernel
 from nextword.store.tokens import Ids
 
 Hashes = NDArray[np.uint64]
@@ -20,7 +21,7 @@ def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
     return state ^ state >> np.uint64(29)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def hash_sentences(numbers: Ids, keys: Hashes, ends: NDArray[np.int64]) -> Hashes:
     """A hash of each sentence of a block, from its words' keys. `ends` follow the line ends."""
     hashes = np.empty(len(ends), np.uint64)
@@ -34,7 +35,7 @@ def hash_sentences(numbers: Ids, keys: Hashes, ends: NDArray[np.int64]) -> Hashe
     return hashes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def hash_runs(sentences: Hashes, edges: NDArray[np.int64]) -> Hashes:
     """A hash of the sentences between each two neighbouring `edges`."""
     hashes = np.empty(len(edges) - 1, np.uint64)

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.store.kernels import kernel
 from nextword.store.tokens import Ids
 
 _Bytes = NDArray[np.uint8]
@@ -126,7 +127,7 @@ def _key(text: _Bytes, start: np.uint64, stop: np.uint64) -> np.uint64:
     return (key ^ key >> _U(56)) << _EIGHT
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _read(
     text: _Bytes,
     position: int,
@@ -190,7 +191,7 @@ def _read(
     return total, int(np.int64(out)), size
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _place(keys: _Keys, slots: _Keys) -> None:
     for number in range(1, len(keys)):
         slot = _home(keys[number], slots)
@@ -199,7 +200,7 @@ def _place(keys: _Keys, slots: _Keys) -> None:
         slots[slot, 0], slots[slot, 1] = keys[number], number
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _copy_words(pool: _Bytes, ends: _Offsets, numbers: _Offsets, lines: _Bytes) -> None:
     out = 0
     for number in numbers:
