@@ -16,6 +16,7 @@ PROSE = (
     ("language", "sentences"),
     [
         ("en", ["Dr. J. R. Lee paid 3.5 dollars, e.g. in cash. ", "Did he? ", "Yes!"]),
+        ("en", ["Ann\xa0B. Lee met a\u2009B. Roth.\xa0", "They left."]),
         ("de", ["Er kam am 3. Mai z. B. mit Dr. Roth. ", "Dann ging er."]),
         ("zh", ["今天下雨。", "你来吗？", "好！"]),
         ("hi", ["वह घर गया। ", "फिर सो गया।"]),
@@ -29,6 +30,14 @@ def test_sentences(language, sentences):
 @given(st.text(st.sampled_from("aB .!?\"'()。«»\n\xa0𠮷") | st.characters(codec="utf-8")))
 def test_splitting_loses_nothing_but_white_space(text):
     assert "".join(sentence_lines(text, "en").split()) == "".join(text.split())
+
+
+def test_a_long_paragraph_is_split_like_a_short_one():
+    sentences = ["Dr. Lee left at dawn. ", "Did he? "] * 700
+    sentences[900:900] = ["A long " + "long " * 5000 + "day. ", "It ended. " + " " * 20_000]
+    assert [s.strip() for s in split_sentences("".join(sentences), "en") if s.strip()] == [
+        s.strip() for s in sentences
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,16 @@
 """Paragraphs and sentences."""
 
+import re
 import unicodedata
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import regex
 import sentencex
 
+# sentencex takes time quadratic in the number of quotations, so it sees a window at a time.
+_WINDOW = 8192
+# It panics on some spaces of more than one byte, so it sees plain ones in their place.
+_WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 # Lines of these widths may have been wrapped by an editor.
 _WRAP_WIDTHS = range(40, 121)
 # Matched backwards, from the end of a line.
@@ -14,8 +19,15 @@ _ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}"
 
 def split_sentences(paragraph: str, language: str) -> list[str]:
     """The sentences of one paragraph, each with the white space that follows it."""
-    sentences: list[str] = sentencex.segment(language, paragraph)
-    return sentences
+    plain = paragraph if paragraph.isascii() else _WIDE_SPACE.sub(" ", paragraph)
+    edges, start = [0], 0
+    while start < len(plain):
+        sentences = sentencex.segment(language, plain[start : start + _WINDOW])
+        # The window's last sentence may go on, so the next window starts with it.
+        ends = list(accumulate(map(len, sentences[:-1]), initial=start))[1:]
+        edges += ends
+        start = ends[-1] if ends and start + _WINDOW < len(plain) else start + _WINDOW
+    return [paragraph[a:b] for a, b in pairwise([*edges, len(paragraph)]) if a < b]
 
 
 def sentence_lines(text: str, language: str) -> str:

@@ -19,8 +19,9 @@ _INVISIBLE = regex.compile("[\xad\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\u
 _PLAIN_FORMS = {"‘": "'", "’": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "\0": " "}
 _WRITTEN = regex.compile(
     r"""\n
-    | (?:\p{L}\.){2,}(?!\w)                         # U.S.
-    | \w+(?:(?:['·-]|(?<=\d)[.,:](?=\d))\w+)*       # don't, well-known, 1,024.5
+    | (?:\p{L}\.){2,9}(?!\w)                        # U.S.
+    | (?!\p{Cf})\w+
+      (?:(?:['·-]|(?<=\d)[.,:](?=\d))\w+)*          # don't, well-known, 1,024.5
     | \.\.\. | [^\s\p{Cc}\p{Cf}]""",
     regex.VERBOSE,
 )
