@@ -1,0 +1,80 @@
+"""Commands for a whole project: `init`, `preset`, `dashboard`, `verify` and `clean`."""
+
+from pathlib import Path
+
+from nextword.cli.options import Arguments, Commands, add_command, count, show
+from nextword.store.errors import NextwordError
+
+
+def register(commands: Commands) -> None:
+    init = add_command(commands, "init", _init, "make a project under git and DVC", runtime=False)
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument("--preset", metavar="NAME", help="start from these parameters")
+
+    summary = "list the presets, or make one the project's params.yaml"
+    preset = add_command(commands, "preset", _preset, summary, runtime=False)
+    preset.add_argument("name", nargs="?", metavar="NAME")
+
+    summary = "compare the project's runs in MLflow"
+    dashboard = add_command(commands, "dashboard", _dashboard, summary, runtime=False)
+    dashboard.add_argument("--port", type=count, default=5000, help="default: 5000")
+
+    summary = "check every byte of the project's results against their receipts"
+    add_command(commands, "verify", _verify, summary, runtime=False)
+
+    summary = "remove the results that params.yaml no longer asks for"
+    clean = add_command(commands, "clean", _clean, summary, runtime=False)
+    clean.add_argument("-n", "--dry-run", action="store_true", help="only list them")
+
+    # The rules call this one. With no `help`, it is left out of the list of commands.
+    step = commands.add_parser("step", description="run one step of the plan, for Snakemake")
+    step.set_defaults(run=_step)
+    step.add_argument("receipt", type=Path)
+    for resource in ("--threads", "--mem-mb", "--gpus"):
+        step.add_argument(resource, type=int, required=True)
+
+
+def _init(args: Arguments) -> None:
+    from nextword.pipeline.workspace import init
+
+    init(args.folder, args.preset)
+    show(args, {"project": str(args.folder), "next": "run `snakemake` or `dvc repro` there"})
+
+
+def _preset(args: Arguments) -> None:
+    from nextword.pipeline.workspace import choose_preset, presets
+
+    if args.name is None:
+        titles = {n: p.read_text("utf-8").partition("\n")[0] for n, p in presets(Path()).items()}
+        show(args, [{"preset": name, "about": line.lstrip("# ")} for name, line in titles.items()])
+    else:
+        kept = choose_preset(args.name)
+        show(args, {"preset": args.name} | ({"earlier parameters": str(kept)} if kept else {}))
+
+
+def _dashboard(args: Arguments) -> None:
+    from nextword.pipeline.dashboard import serve
+
+    serve(args.port)
+
+
+def _verify(args: Arguments) -> None:
+    from nextword.pipeline.receipts import verify
+
+    rows = list(verify())
+    show(args, rows)
+    if wrong := [row for row in rows if row["state"] != "ok"]:
+        raise NextwordError(f"{len(wrong)} of {len(rows)} results are not as their receipts say.")
+
+
+def _clean(args: Arguments) -> None:
+    from nextword.pipeline.workspace import clean
+
+    heading = "would remove" if args.dry_run else "removed"
+    show(args, [{heading: str(path)} for path in clean(args.dry_run)])
+
+
+def _step(args: Arguments) -> None:
+    from nextword.pipeline.job import run_step
+
+    run_step(args.receipt, args.threads, args.mem_mb, args.gpus)

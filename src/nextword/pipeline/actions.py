@@ -1,0 +1,165 @@
+"""What each rule does: one call into the package.
+
+Each function imports what it needs in its own body, since those imports are followed to find the
+source that goes into its fingerprint.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from nextword.store.results import building, open_result
+from nextword.store.runtime import Runtime
+from nextword.store.settings import parse_settings
+
+ARTICLES = "articles.jsonl"
+
+
+@dataclass(frozen=True)
+class Work:
+    """`inputs` are listed by role. `keep` is a folder that outlives a kill, and not a success."""
+
+    out: Path
+    settings: dict[str, Any]
+    inputs: dict[str, list[Path]]
+    runtime: Runtime
+    keep: Path
+    on_point: Callable[[dict[str, float]], None]
+    # Speeds that the step measured. They go to its timing file.
+    figures: dict[str, float] = field(default_factory=dict)
+
+    def all(self, role: str) -> list[Path]:
+        return self.inputs.get(role, [])
+
+    def optional(self, role: str) -> Path | None:
+        return next(iter(self.all(role)), None)
+
+    def one(self, role: str) -> Path:
+        return self.inputs[role][0]
+
+
+def fetch(work: Work) -> None:
+    from nextword.sources import download
+    from nextword.sources.part import Part
+
+    part = msgspec.convert(work.settings, Part)
+    with building(work.out, "download", "download", {}) as draft:
+        download.fetch(part, draft.path / part.name, work.keep)
+
+
+def extract(work: Work) -> None:
+    from nextword.wiki.extract import Settings, extract
+
+    settings = parse_settings(Settings, work.settings)
+    with building(work.out, "articles", "articles", work.settings) as draft:
+        draft.details = extract(work.all("source"), draft.path / ARTICLES, settings, work.runtime)
+
+
+def tokenize(work: Work) -> None:
+    from nextword.corpus.part import tokenize_part
+    from nextword.corpus.settings import Settings
+
+    settings = parse_settings(Settings, work.settings)
+    held_out = work.all("valid"), work.all("test")
+    vocab = work.optional("vocab")
+    tokenize_part(work.all("source"), work.out, settings, work.runtime, *held_out, vocab)
+
+
+def corpus(work: Work) -> None:
+    from nextword.corpus.build import build_corpus
+    from nextword.corpus.gather import gather_parts
+    from nextword.corpus.settings import Settings
+
+    settings, vocab = parse_settings(Settings, work.settings), work.optional("vocab")
+    if work.all("parts"):
+        gather_parts(work.all("parts"), work.out, settings, work.runtime, vocab)
+    else:
+        held_out = work.all("valid"), work.all("test")
+        build_corpus(work.all("source"), work.out, settings, work.runtime, *held_out, vocab)
+
+
+def graph(work: Work) -> None:
+    from nextword.graph import family
+    from nextword.graph.build import Settings, build_graph
+
+    settings, files = parse_settings(Settings, work.settings), work.all("source")
+    if len(files) < 2:
+        build_graph(files[0].resolve() if files else family.NAME, work.out, settings)
+        return
+    with tempfile.TemporaryDirectory() as splits:
+        for file in files:
+            Path(splits, file.name).symlink_to(file.resolve())
+        build_graph(Path(splits), work.out, settings)
+
+
+def tree(work: Work) -> None:
+    from nextword.tasks.trees import build_tree
+
+    settings = dict(work.settings)
+    kind = settings.pop("kind")
+    build_tree(kind, work.one("data"), work.out, settings, work.runtime, work.optional("from"))
+
+
+def train(work: Work) -> None:
+    from nextword.tasks.train import train
+
+    settings = dict(work.settings)
+    kind = settings.pop("kind")
+    built_on = work.optional("tree"), work.all("from")
+    train(
+        kind,
+        work.one("data"),
+        work.out,
+        settings,
+        work.runtime,
+        *built_on,
+        work.on_point,
+        work.keep,
+    )
+
+
+def score(work: Work) -> None:
+    from nextword.report.measure import Settings, measure
+
+    word_sets = {"word_sets": list(map(str, work.all("word_sets")))}
+    settings = parse_settings(Settings, work.settings | word_sets)
+    speeds = measure(work.one("model"), work.one("data"), work.out, settings, work.runtime)
+    work.figures.update(speeds)
+
+
+def rescore(work: Work) -> None:
+    from nextword.tasks.rescore import rescore
+
+    lists = work.one("nbest"), work.one("tune")
+    with building(work.out, "rescoring", "rescoring", work.settings) as draft:
+        chosen = draft.path / "transcripts.txt"
+        draft.details = rescore(work.one("model"), *lists, chosen, work.runtime, **work.settings)
+
+
+def report(work: Work) -> None:
+    from nextword.pipeline.layout import REPORTS
+    from nextword.pipeline.timings import read_timing
+    from nextword.report.publish import Entry, publish
+    from nextword.store.replace import replacing_file, replacing_folder
+
+    entries = []
+    for model, data, scores in zip(*map(work.all, ("models", "data", "scores")), strict=True):
+        timings = read_timing(scores).figures | {
+            "train_seconds": read_timing(model).figures.get("seconds", 0.0)
+        }
+        entries.append(Entry(model.name, model, data, scores, timings))
+    rescorings = {path.name: open_result(path).details for path in work.all("rescorings")}
+    with building(work.out, "report", "report", {}) as draft:
+        publish(entries, draft.path, rescorings)
+        for made in draft.path.iterdir():
+            if made.is_dir():
+                with replacing_folder(REPORTS / made.name) as copy:
+                    shutil.copytree(made, copy, dirs_exist_ok=True)
+            else:
+                with replacing_file(REPORTS / made.name) as copy:
+                    shutil.copyfile(made, copy)

@@ -1,0 +1,41 @@
+"""MLflow's own pages, served on loopback."""
+
+import logging
+import os
+import socket
+import sys
+
+from nextword.pipeline.layout import require_project
+from nextword.pipeline.tracking import import_results, is_server, tracking_uri
+from nextword.store.errors import NextwordError
+
+log = logging.getLogger(__name__)
+
+_HOST = "127.0.0.1"
+# MLflow would start a pool of workers for its LLM features, and fetch a price list for them.
+_PLAIN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""}
+
+
+def serve(port: int) -> None:
+    """Log whatever was never logged, then become the server, unless one is named already."""
+    require_project()
+    uri = tracking_uri()
+    if not is_server(uri):
+        _check_free(port)
+    log.warning("Logged %d new results.", import_results())
+    if is_server(uri):
+        print("The runs are on the server that MLFLOW_TRACKING_URI names.")
+        return
+    print(f"The dashboard is starting at http://{_HOST}:{port} (Ctrl-C stops it).", flush=True)
+    options = ["--host", _HOST, "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
+    options += ["--uvicorn-opts", "--log-level warning"]
+    # The address may hold a password, which other users could read in a list of arguments.
+    environment = os.environ | _PLAIN | {"MLFLOW_BACKEND_STORE_URI": uri}
+    os.execve(sys.executable, [sys.executable, "-m", "mlflow", "server", *options], environment)
+
+
+def _check_free(port: int) -> None:
+    try:
+        socket.create_server((_HOST, port)).close()
+    except (OSError, OverflowError):
+        raise NextwordError(f"Port {port} cannot be used: choose another with --port.") from None

@@ -1,0 +1,132 @@
+"""One job: it runs a step of the saved plan, and writes the step's receipt last."""
+
+import logging
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from nextword.pipeline import actions, files
+from nextword.pipeline.digests import Checksums, digest
+from nextword.pipeline.imports import source_digest
+from nextword.pipeline.layout import STATE
+from nextword.pipeline.locks import wait_for_lock
+from nextword.pipeline.logs import Labelled
+from nextword.pipeline.needs import BUDGET_SHARE, claimed_gpus
+from nextword.pipeline.receipts import Receipt, make_receipt, read_upstream, write_receipt
+from nextword.pipeline.steps import Input, Step
+from nextword.pipeline.timings import JOURNALS, Journal, Timing, timing_path
+from nextword.store.errors import NextwordError
+from nextword.store.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+PLAN = STATE / "plan.json"
+UNFINISHED = STATE / "unfinished"
+
+
+class Plan(msgspec.Struct):
+    """What jobs read in place of `params.yaml`, which may be edited while they wait.
+
+    `steps` and `standing` are keyed by the receipt's path. A receipt is `standing` if its result
+    is intact, but an input has first to be built again, perhaps with the same bytes.
+    """
+
+    steps: dict[str, Step]
+    standing: dict[str, Receipt]
+    tags: dict[str, str]
+
+
+def saved_plan() -> Plan:
+    plan = files.load(PLAN, Plan)
+    if plan is None:
+        raise NextwordError("No run is planned in this folder: start one with `snakemake`.")
+    return plan
+
+
+def run_step(receipt: Path, threads: int, mem_mb: int, gpus: int) -> None:
+    """Make `receipt`, with the resources that Snakemake has granted."""
+    plan = saved_plan()
+    step = plan.steps.get(str(receipt))
+    if step is None:
+        raise NextwordError(f"'{receipt}' is no longer planned: another run has started since.")
+    sys.stderr = Labelled(sys.stderr, f"{step.rule} {step.name}".strip())
+    logging.basicConfig(format="%(message)s", force=True)
+    waiting = f"Waiting for a job of an earlier run, which is still writing '{step.folder}'."
+    with wait_for_lock(STATE / "jobs" / f"{step.rule}.{step.name}.lock", waiting):
+        if receipt.exists():
+            return  # that job has finished it
+        upstream = read_upstream(step)
+        standing = plan.standing.get(str(receipt))
+        if standing and not standing.is_stale(upstream.values()):
+            log.warning("'%s' is kept: its inputs came out the same.", step.folder)
+            write_receipt(step, standing)
+            return
+        budget = int(mem_mb * 2**20 * BUDGET_SHARE)
+        memory = min(budget, step.needs.budget or budget)
+        runtime = Runtime(threads, "cuda" if gpus else "cpu", memory, step.needs.devices)
+        with claimed_gpus(gpus):
+            _build(step, upstream, runtime, plan.tags)
+
+
+def _build(
+    step: Step, upstream: dict[str, Receipt], runtime: Runtime, tags: dict[str, str]
+) -> None:
+    _check_code(step)
+    _check_local_inputs(step)
+    timing = Timing(step.name, step.fingerprint, step.dataset, tags, time.time())
+    # A checkpoint is good only for the very bytes that it was trained on.
+    read = digest([receipt.digest for receipt in upstream.values()])
+    attempt = f"{step.name}.{step.fingerprint}.{read}"
+    keep, journal = UNFINISHED / attempt, Journal(JOURNALS / f"{attempt}.jsonl")
+    earlier, points = journal.read()
+    if step.rule == "train":
+        journal.begin(timing)
+    with ExitStack() as stack:
+        inputs = {
+            role: [stack.enter_context(_opened(input)) for input in listed]
+            for role, listed in step.inputs.items()
+        }
+        work = actions.Work(step.folder, step.settings, inputs, runtime, keep, journal.add)
+        getattr(actions, step.rule)(work)
+    _check_local_inputs(step)
+    seconds = time.time() - timing.started + (points[-1]["seconds"] if points else 0)
+    timing.figures = work.figures | {"seconds": round(seconds, 3)}
+    timing.started = earlier.started if earlier else timing.started
+    files.save(timing_path(step.folder), timing)
+    write_receipt(step, make_receipt(step, upstream))
+    journal.path.unlink(missing_ok=True)
+    shutil.rmtree(keep, ignore_errors=True)
+
+
+def _check_code(step: Step) -> None:
+    for name, planned in step.code.items():
+        if source_digest(name) != planned:
+            raise NextwordError(f"nextword's {name} was edited during the run: run again.")
+
+
+def _check_local_inputs(step: Step) -> None:
+    if local := [input for input in step.all_inputs if input.receipt is None]:
+        from nextword.pipeline.inputs import check_local
+
+        checksums = Checksums()
+        for input in local:
+            check_local(Path(input.path), input.identity, checksums)
+
+
+@contextmanager
+def _opened(input: Input) -> Iterator[Path]:
+    """The input's path, or that of its `member` once unpacked."""
+    if input.member is None:
+        yield Path(input.path)
+        return
+    from nextword.sources.archives import unpacked
+
+    with unpacked(Path(input.path)) as folder:
+        if not (folder / input.member).exists():
+            raise NextwordError(f"'{input.path}' has no member '{input.member}'.")
+        yield folder / input.member

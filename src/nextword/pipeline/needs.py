@@ -1,0 +1,115 @@
+"""Each job's share of the machine, so that jobs side by side never fight over it."""
+
+import getpass
+import logging
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from nextword.pipeline.locks import try_lock
+from nextword.pipeline.steps import Needs
+from nextword.store.errors import NextwordError
+from nextword.store.runtime import available_memory, parse_memory
+from nextword.store.settings import BaseSettings, Count
+
+log = logging.getLogger(__name__)
+
+# On an input of fewer bytes, models train faster side by side than with more threads each.
+SMALL_INPUT = 3_000_000
+# The part of a job's memory that its arrays may fill, as in `available_memory`.
+BUDGET_SHARE = 3 / 4
+
+
+class RunSettings(BaseSettings):
+    """How jobs use the machine. None of it is part of a fingerprint."""
+
+    # Threads for each model. With none, one on a small input and every core on a large one.
+    threads: Count | None = None
+    # The most memory that building a corpus or an n-gram model may use, such as 8G.
+    memory: str | None = None
+    # `auto` takes a GPU if the machine that runs Snakemake has one.
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    # DDP processes for each neural model, each with a GPU of its own where GPUs are used.
+    devices: Count = 1
+    # Whether to log to MLflow during the run.
+    tracking: bool = True
+
+    def __post_init__(self) -> None:
+        if self.budget == 0:
+            raise ValueError("memory must be more than 0.")
+
+    @property
+    def budget(self) -> int | None:
+        return None if self.memory is None else parse_memory(self.memory)
+
+
+@dataclass(frozen=True)
+class Machine:
+    """The cores that Snakemake was given, and the `run:` settings that share them out."""
+
+    cores: int
+    asked: RunSettings
+
+    def share(self, jobs: int) -> Needs:
+        """For one of `jobs` that can run at once."""
+        return self._needs(max(1, self.cores // jobs))
+
+    def for_data(self, size: float) -> Needs:
+        return self.share(self.cores if size < SMALL_INPUT else 1)
+
+    def for_model(self, size: float, neural: bool, training: bool) -> Needs:
+        devices = self.asked.devices if neural and training else 1
+        threads = self.asked.threads or max(self.for_data(size).threads, devices)
+        on_gpu = neural and (
+            self.asked.device == "cuda" or (self.asked.device == "auto" and _gpus() != [])
+        )
+        return self._needs(threads, devices if on_gpu else 0, devices)
+
+    def _needs(self, threads: int, gpus: int = 0, devices: int = 1) -> Needs:
+        memory = available_memory() / BUDGET_SHARE * min(1, threads / self.cores)
+        return Needs(threads, int(memory / 2**20), gpus, devices, self.asked.budget)
+
+
+@cache
+def _gpus() -> list[str]:
+    """This machine's GPUs, as CUDA_VISIBLE_DEVICES names them. CUDA is not started."""
+    import torch
+
+    count = torch.cuda.device_count()
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return visible.split(",")[:count] if visible else [str(gpu) for gpu in range(count)]
+
+
+@contextmanager
+def claimed_gpus(count: int) -> Iterator[None]:
+    """Wait until `count` GPUs are free of this user's other jobs, and see those alone."""
+    gpus = _gpus() if count else []
+    if count > len(gpus):
+        raise NextwordError(
+            f"This job needs {count} GPU(s), and has {len(gpus)}: see `run:` in params.yaml."
+        )
+    # Each SLURM allocation may number its own GPUs from 0.
+    owner = f"nextword-{getpass.getuser()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
+    waited = False
+    while True:
+        with ExitStack() as locks:
+            claimed: list[str] = []
+            for gpu in gpus:
+                path = Path(tempfile.gettempdir(), owner, f"{gpu.replace('/', '-')}.lock")
+                if len(claimed) < count and (lock := try_lock(path)):
+                    locks.enter_context(lock)
+                    claimed.append(gpu)
+            if len(claimed) == count:
+                os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(claimed)
+                yield
+                return
+        if not waited:
+            log.warning("Waiting for a free GPU.")
+        waited = True
+        time.sleep(1)

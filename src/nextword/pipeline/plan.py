@@ -1,0 +1,204 @@
+"""From the parameters to the steps of a run, each after those that it reads."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from nextword.corpus.settings import Settings as CorpusSettings
+from nextword.graph import family
+from nextword.pipeline.actions import ARTICLES
+from nextword.pipeline.digests import Checksums, digest
+from nextword.pipeline.inputs import Origin, Piece, SourcesLock
+from nextword.pipeline.needs import Machine
+from nextword.pipeline.params import EXCERPT, Data, Entry, Params, Rescoring, parse_params
+from nextword.pipeline.step_code import code_of, is_neural, libraries_of
+from nextword.pipeline.steps import Input, Needs, Step, fingerprint
+from nextword.tasks.kinds import KINDS
+
+Inputs = dict[str, list[Input]]
+
+
+def plan_project(content: bytes, checksums: Checksums, cores: int) -> tuple[Params, list[Step]]:
+    """Plan the `params.yaml` that holds `content`, and pin its inputs. The report comes last."""
+    params, lock = parse_params(content), SourcesLock(checksums)
+    planner = _Planner(params, lock, Machine(cores, params.run))
+    if params.corpus:
+        planner.corpus(params.corpus)
+    if params.graph:
+        planner.graph(params.graph)
+    for section, name in params.in_order():
+        if section == "trees":
+            planner.tree(name, params.trees[name])
+        else:
+            planner.model(name, params.models[name])
+    if params.rescore:
+        planner.rescorings(params.rescore)
+    planner.report()
+    lock.save()
+    return params, list(planner.steps.values())
+
+
+@dataclass
+class _Planner:
+    params: Params
+    lock: SourcesLock
+    machine: Machine
+    steps: dict[tuple[str, str], Step] = field(default_factory=dict)
+    # The bytes of input behind the corpus and the graph.
+    sizes: dict[str, float] = field(default_factory=dict)
+
+    def corpus(self, corpus: Data) -> None:
+        """Each part of a dump is fetched, extracted and tokenized by jobs of its own."""
+        settings = corpus.settings.as_dict()
+        pieces = [(o, piece) for o in corpus.sources["source"] for piece in self.lock.pieces(o)]
+        self.sizes["corpus"] = sum(_size(piece) for _, piece in pieces)
+        others = self._inputs({k: v for k, v in corpus.sources.items() if k != "source"})
+        dumps = [self._input(*pair) for pair in pieces if pair[1].dump]
+        articles = self._extract(dumps, settings["language"])
+        texts = [self._input(*pair) for pair in pieces if not pair[1].dump]
+        inputs = {"source": articles + texts} | others
+        if len(articles) > 1:
+            groups = [[part] for part in articles] + [texts] * bool(texts)
+            inputs = {"parts": self._tokenize(groups, settings, others)}
+            inputs["vocab"] = others.get("vocab", [])
+        needs = self.machine.for_data(self.sizes["corpus"])
+        self._add("corpus", "", settings, inputs, needs, dataset=_title(corpus))
+
+    def _extract(self, dumps: list[Input], language: str | None) -> list[Input]:
+        settings = self.params.extract.as_dict()
+        settings["language"] = settings["language"] or language
+        # The first N articles of a dump cannot be found part by part.
+        together = dumps and settings["max_articles"] is not None
+        groups = [dumps] if together else [[dump] for dump in dumps]
+        needs = self.machine.share(max(len(groups), 1))
+        return [
+            self._add("extract", _numbered(i), settings, {"source": group}, needs).as_input(
+                ARTICLES
+            )
+            for i, group in enumerate(groups)
+        ]
+
+    def _tokenize(
+        self, groups: list[list[Input]], settings: dict[str, Any], others: Inputs
+    ) -> list[Input]:
+        own = {key: settings[key] for key in CorpusSettings.TEXT_FIELDS}
+        needs = self.machine.share(len(groups))
+        parts = []
+        for i, group in enumerate(groups):
+            # Given splits go with the first part.
+            inputs = {"source": group} | (others if i == 0 else {"vocab": others.get("vocab", [])})
+            parts.append(self._add("tokenize", _numbered(i), own, inputs, needs).as_input())
+        return parts
+
+    def graph(self, graph: Data) -> None:
+        origins = graph.sources.get("source", [])
+        self.sizes["graph"] = sum(_size(p) for origin in origins for p in self.lock.pieces(origin))
+        inputs, needs = self._inputs(graph.sources), self.machine.share(self.machine.cores)
+        self._add("graph", "", graph.settings.as_dict(), inputs, needs, dataset=_title(graph))
+
+    def tree(self, name: str, entry: Entry) -> None:
+        inputs = {"data": self._results("corpus", ""), "from": self._results("train", *entry.bases)}
+        needs = self._needs("corpus", entry.bases)
+        self._add("tree", name, {"kind": entry.kind} | entry.settings.as_dict(), inputs, needs)
+
+    def model(self, name: str, entry: Entry) -> None:
+        data = KINDS[entry.kind].data
+        inputs = {"data": self._results(data, ""), "from": self._results("train", *entry.bases)}
+        inputs["tree"] = self._results("tree", entry.tree) if entry.tree else []
+        settings = {"kind": entry.kind} | entry.settings.as_dict()
+        needs = self._needs(data, (name,), training=is_neural(entry.kind))
+        dataset = self.steps[data, ""].dataset
+        model = self._add("train", name, settings, inputs, needs, entry.kind, dataset)
+
+        inputs = {"model": [model.as_input()], "data": inputs["data"]}
+        settings = {}
+        if data == "corpus":
+            inputs |= self._inputs(self.params.scores.sources)
+            settings = self.params.scores.settings.as_dict()
+        self._add("score", name, settings, inputs, self._needs(data, (name,)), entry.kind)
+
+    def rescorings(self, rescoring: Rescoring) -> None:
+        lists = self._inputs(rescoring.sources)
+        for name in rescoring.models:
+            inputs = lists | {"model": self._results("train", name)}
+            needs = self._needs("corpus", (name,))
+            self._add("rescore", name, rescoring.settings.as_dict(), inputs, needs)
+
+    def report(self) -> None:
+        models = self.params.models
+        rescored = self.params.rescore.models if self.params.rescore else ()
+        inputs = {
+            "models": self._results("train", *models),
+            "data": [self.steps[KINDS[e.kind].data, ""].as_input() for e in models.values()],
+            "scores": self._results("score", *models),
+            "rescorings": self._results("rescore", *rescored),
+        }
+        names = {"models": list(models), "rescored": list(rescored)}
+        self._add("report", "", names, inputs, self.machine.share(1))
+
+    def _add(
+        self,
+        rule: str,
+        name: str,
+        settings: dict[str, Any],
+        inputs: Inputs,
+        needs: Needs,
+        kind: str | None = None,
+        dataset: str = "",
+    ) -> Step:
+        if rule == "fetch":  # a download is its address and checksum, whatever code fetches it
+            identity, code, libraries = digest([settings["url"], settings["checksum"]]), {}, {}
+            name = f"{name}-{identity[:6]}"
+        else:
+            code, libraries = code_of(rule, kind).digests(), libraries_of(rule, kind)
+            identity = fingerprint(rule, settings, inputs, code, libraries)
+        step = Step(rule, name, settings, inputs, code, libraries, identity, needs, dataset)
+        self.steps[rule, name] = step
+        return step
+
+    def _results(self, rule: str, *names: str) -> list[Input]:
+        return [self.steps[rule, name].as_input() for name in names]
+
+    def _inputs(self, sources: dict[str, list[Origin]]) -> Inputs:
+        return {
+            role: [self._input(o, piece) for o in origins for piece in self.lock.pieces(o)]
+            for role, origins in sources.items()
+        }
+
+    def _input(self, origin: Origin, piece: Piece) -> Input:
+        """A local input is read where it lies."""
+        part = piece.part
+        if part.path is not None:
+            return Input(part.path, part.checksum, name=part.name, member=origin.member)
+        label = re.sub(r"[^\w.-]", "_", part.name)[:100]
+        step = self._add("fetch", label, msgspec.to_builtins(part), {}, Needs())
+        return step.as_input(part.name, origin.member)
+
+    def _needs(self, data: str, models: tuple[str, ...], training: bool = False) -> Needs:
+        return self.machine.for_model(self.sizes[data], self._any_neural(models), training)
+
+    def _any_neural(self, models: tuple[str, ...]) -> bool:
+        entries = [self.params.models[name] for name in models]
+        return any(is_neural(entry.kind) or self._any_neural(entry.bases) for entry in entries)
+
+
+def _size(piece: Piece) -> float:
+    """A download of unknown size counts as large."""
+    return math.inf if piece.part.size is None else piece.part.size
+
+
+def _numbered(index: int) -> str:
+    return f"part-{index + 1:03}"
+
+
+def _title(data: Data) -> str:
+    """What people call the corpus or graph."""
+    if not data.sources:
+        return family.NAME
+    first, *rest = data.sources["source"]
+    place = Path(first.path or first.url or first.wiki or EXCERPT)
+    return (place.parent.name if rest else "") or place.name

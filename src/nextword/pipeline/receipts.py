@@ -1,0 +1,132 @@
+"""Receipts: what went into a result, and the digests of what its step read and wrote."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from nextword.pipeline import files
+from nextword.pipeline.digests import Checksums, digest
+from nextword.pipeline.layout import FOLDERS, REPORTS, folders_on_disk, require_project
+from nextword.pipeline.steps import Step, identities
+from nextword.store.errors import NextwordError
+from nextword.store.replace import beside
+from nextword.store.results import DESCRIPTION, RECEIPT, open_result
+
+REPAIR = "Restore it with `dvc checkout --force`, or delete the folder and run the pipeline again."
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """`read` maps each upstream result's folder to the `digest` that it had at the time."""
+
+    rule: str
+    fingerprint: str
+    settings: dict[str, Any]
+    inputs: dict[str, list[list[str]]]
+    code: dict[str, str]
+    libraries: dict[str, str]
+    read: dict[str, str]
+    wrote: dict[str, str]
+
+    @property
+    def digest(self) -> str:
+        return digest(self.wrote)
+
+    def is_stale(self, upstream: "Iterable[Receipt]") -> bool:
+        """Whether one of `upstream` has been built again, with other bytes, since it was read."""
+        return any(receipt.digest not in self.read.values() for receipt in upstream)
+
+    def changed(self, folder: Path, checksums: Checksums) -> list[str]:
+        """The files in `folder` that are not what the step wrote."""
+        return [
+            name
+            for name, checksum in self.wrote.items()
+            if not (folder / name).is_file() or checksums(folder / name) != checksum
+        ]
+
+
+def read_receipt(path: Path) -> Receipt:
+    receipt = files.load(path, Receipt)
+    if receipt is None or receipt.fingerprint != path.stem:
+        raise NextwordError(f"'{path.parent}' is damaged: {path.name} cannot be read. {REPAIR}")
+    return receipt
+
+
+def find_receipt(folder: Path) -> Receipt | None:
+    """The receipt in `folder`, whichever settings it was made for."""
+    found = [path for path in folder.glob("*.json") if RECEIPT.fullmatch(path.name)]
+    return read_receipt(found[0]) if found else None
+
+
+def read_upstream(step: Step) -> dict[str, Receipt]:
+    """The receipts of the step's inputs, by their folders."""
+    return {str(path.parent): read_receipt(path) for path in map(Path, step.upstream)}
+
+
+def make_receipt(step: Step, upstream: dict[str, Receipt]) -> Receipt:
+    checksums = Checksums(cached=False)
+    names = [DESCRIPTION, *open_result(step.folder).files]
+    return Receipt(
+        step.rule,
+        step.fingerprint,
+        step.settings,
+        identities(step.inputs),
+        step.code,
+        step.libraries,
+        read={folder: receipt.digest for folder, receipt in upstream.items()},
+        wrote={name: checksums(step.folder / name) for name in names},
+    )
+
+
+def write_receipt(step: Step, receipt: Receipt) -> None:
+    # By way of a place outside the result, where a kill would leave a stranger's file.
+    waiting = beside(step.folder, "receipt")
+    files.save(waiting, receipt)
+    waiting.replace(step.receipt)
+
+
+def check_intact(folder: Path, receipt: Receipt, checksums: Checksums) -> None:
+    if changed := receipt.changed(folder, checksums):
+        raise NextwordError(
+            f"'{folder}' is damaged: {changed[0]} is missing or has been changed. {REPAIR}"
+        )
+
+
+def holds_only_its_result(folder: Path) -> bool:
+    """Whether a step wrote everything in `folder`. A model trained there by hand has no receipt."""
+    receipt = find_receipt(folder)
+    held = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    return receipt is not None and held <= {*receipt.wrote, f"{receipt.fingerprint}.json"}
+
+
+def verify() -> Iterator[dict[str, str]]:
+    """A row for each result on disk, after reading every byte of it again."""
+    require_project()
+    checksums = Checksums(cached=False)
+    intact: dict[str, Receipt] = {}
+    for folder in (folder for rule in FOLDERS for folder in folders_on_disk(rule)):
+        try:
+            if receipt := find_receipt(folder):
+                check_intact(folder, receipt, checksums)
+                intact[str(folder)] = receipt
+            elif any(folder.iterdir()):
+                yield _row(folder, "unfinished", "It has no receipt: run the pipeline.")
+        except NextwordError as error:
+            yield _row(folder, "damaged", str(error))
+    for name, receipt in intact.items():
+        if receipt.is_stale(intact[read] for read in receipt.read if read in intact):
+            yield _row(name, "stale", "An input has been built again since: run the pipeline.")
+        elif receipt.rule == "report" and (edited := unpublished(receipt, checksums)):
+            yield _row(REPORTS / edited[0], "damaged", "It is missing or edited: run the pipeline.")
+        else:
+            yield _row(name, "ok", "")
+
+
+def unpublished(report: Receipt, checksums: Checksums) -> list[str]:
+    """The report's files whose copy under `reports/` is missing or differs."""
+    return [name for name in report.changed(REPORTS, checksums) if name != DESCRIPTION]
+
+
+def _row(folder: Path | str, state: str, advice: str) -> dict[str, str]:
+    return {"result": str(folder), "state": state, "advice": advice}

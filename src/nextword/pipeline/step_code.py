@@ -1,0 +1,58 @@
+"""The part of a fingerprint that comes from the program: our source, and a few libraries."""
+
+from functools import cache
+from importlib import metadata
+
+from nextword.pipeline.imports import Code, function_imports, reachable, strings_beside
+from nextword.tasks.kinds import KINDS
+
+ACTIONS = "nextword.pipeline.actions"
+# Libraries whose version decides what a word or a sentence is. Those that only do arithmetic are
+# left out: a clone with another build of PyTorch has nothing to train again.
+_SHAPING = ("icu4py", "opencc", "regex", "sentencex")
+# Shared verbs import these late, on branches that only some steps take.
+_NEVER = {"nextword.tasks.kinds", "nextword.ngram.arpa_reader"}
+_ONLY_FOR = {
+    "corpus": {"nextword.report.words"},
+    "graph": {"nextword.graph.stored", "nextword.report.relations", "nextword.tasks.triples"},
+    "loop": {"nextword.training.loop", "nextword.training.processes"},
+    "raw text": {"nextword.corpus.encode"},
+}
+
+
+@cache
+def code_of(rule: str, kind: str | None = None) -> Code:
+    """What the rule's action may run. `kind` is that of the model that it trains or scores."""
+    taken = {
+        "corpus": kind is None or KINDS[kind].data == "corpus",
+        "graph": kind is None or KINDS[kind].data == "graph",
+        "loop": kind is None or is_neural(kind),
+        "raw text": rule not in ("train", "tree"),
+    }
+    unused = _NEVER.union(*(modules for key, modules in _ONLY_FOR.items() if not taken[key]))
+    shared = reachable(function_imports(ACTIONS, rule), unused)
+    own = reachable(_kind_modules(kind) if kind else (), {"nextword.tasks.kinds"})
+    return Code(frozenset([ACTIONS]), frozenset()) | shared | own
+
+
+@cache
+def is_neural(kind: str) -> bool:
+    """Whether the kind, or one that it trains as a part of itself, runs the training loop."""
+    # Every kind imports `store.job`, and that the learner's interface.
+    return (
+        "nextword.store.learner" in reachable(_kind_modules(kind), {"nextword.store.job"}).modules
+    )
+
+
+@cache
+def _kind_modules(kind: str) -> frozenset[str]:
+    """The kind's module, and those of the kinds that it names in asking for a part."""
+    own = KINDS[kind].module
+    named = {s for m in reachable([own]).modules for s in strings_beside(m, "train_part")}
+    return frozenset({own, *(KINDS[name].module for name in named & KINDS.keys())})
+
+
+@cache
+def libraries_of(rule: str, kind: str | None = None) -> dict[str, str]:
+    imported = code_of(rule, kind).libraries
+    return {name: metadata.version(name) for name in _SHAPING if name in imported}

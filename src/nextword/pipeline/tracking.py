@@ -1,0 +1,197 @@
+"""Models, as they lie on disk, copied to MLflow: one run for each name and fingerprint.
+
+No job talks to MLflow. So a server that is down costs training nothing, a cluster's nodes need
+no way to it, and a model that came by `dvc pull` is logged just like one that was trained here.
+"""
+
+import json
+import os
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nextword.pipeline.layout import STATE, folder_of, folders_on_disk, real_project
+from nextword.pipeline.locks import wait_for_lock
+from nextword.pipeline.receipts import Receipt, find_receipt
+from nextword.pipeline.timings import Journal, Timing, read_timing
+from nextword.store.errors import NextwordError
+from nextword.store.results import open_result
+
+if TYPE_CHECKING:
+    from mlflow.entities import Run
+
+DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
+_NO_TELEMETRY = {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true"}
+# MLflow's own defaults try a dead server for several minutes.
+_DEFAULTS = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+# MLflow takes no longer values than this.
+_LONGEST_PARAMETER = 6000
+
+
+def tracking_uri() -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{real_project() / DATABASE}"
+
+
+def is_server(uri: str) -> bool:
+    return uri.startswith(("http:", "https:", "databricks"))
+
+
+@contextmanager
+def open_tracking() -> Iterator["Tracking"]:
+    """The project's tracking store, which one process at a time may make or write."""
+    os.environ.update(_DEFAULTS | dict(os.environ) | _NO_TELEMETRY)
+    uri = tracking_uri()
+    with wait_for_lock(real_project() / STATE / "mlflow.lock"):
+        if uri.startswith("sqlite:///"):
+            _create_database(Path(uri.removeprefix("sqlite:///").partition("?")[0]))
+        yield Tracking(uri)
+
+
+def _create_database(path: Path) -> None:
+    """MLflow cannot open a database whose making was cut short, so it is made aside."""
+    if path.exists():
+        return
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".mlflow-") as scratch:
+        new = Path(scratch, path.name)
+        SqlAlchemyStore(f"sqlite:///{new}", str(real_project() / ARTIFACTS)).engine.dispose()
+        if not path.exists():
+            new.rename(path)
+
+
+class Tracking:
+    """Every method can be called again, or after a kill, and logs only what is missing."""
+
+    def __init__(self, uri: str) -> None:
+        from mlflow import MlflowClient
+
+        self.uri = uri
+        self.client = MlflowClient(uri)
+
+    def log_finished(self, folder: Path) -> bool:
+        """Log the model in `folder`, and its scores if it has them. Say whether any were new."""
+        receipt = find_receipt(folder)
+        if receipt is None:
+            return False
+        scores = find_receipt(folder_of("score", folder.name))
+        if scores and scores.is_stale([receipt]):
+            scores = None
+        timing = read_timing(folder)
+        timing.name, timing.fingerprint = folder.name, receipt.fingerprint
+        run = self._run(timing, receipt.digest)
+        state = {"model_digest": receipt.digest, "scores_digest": scores.digest if scores else ""}
+        logged = state.items() <= run.data.tags.items() and run.info.status == "FINISHED"
+        if logged or run.info.lifecycle_stage == "deleted":
+            return False
+        if "model_digest" not in run.data.tags:
+            self._log_model(run, folder, receipt, timing)
+        if scores:
+            self._log_scores(run, folder_of("score", folder.name))
+        for key, value in state.items():
+            self.client.set_tag(run.info.run_id, key, value)
+        ended = run.info.start_time + int(1000 * timing.figures.get("seconds", 0))
+        self.client.set_terminated(run.info.run_id, "FINISHED", ended)
+        return True
+
+    def log_unfinished(self, journal: Journal, status: str) -> None:
+        """Log the curve so far of a model in training, or of one whose job has stopped."""
+        timing, points = journal.read()
+        if timing is None or not points:
+            return
+        run = self._run(timing, None)
+        if run.info.lifecycle_stage != "deleted" and "model_digest" not in run.data.tags:
+            self._log_curve(run, points)
+            self.client.update_run(run.info.run_id, status)
+
+    def _run(self, timing: Timing, model_digest: str | None) -> "Run":
+        """The model's run. A model that is built again with other bytes gets a new one."""
+        from mlflow.entities import ViewType
+
+        experiment = self._experiment(timing.dataset)
+        query = f"tags.fingerprint = '{timing.fingerprint}'"
+        for run in self.client.search_runs([experiment], query, ViewType.ALL):
+            tags = run.data.tags
+            same = model_digest is None or tags.get("model_digest", model_digest) == model_digest
+            if same and tags.get("model") == timing.name:
+                return run
+        tags = timing.tags | {"model": timing.name, "fingerprint": timing.fingerprint}
+        started = int(1000 * (timing.started or time.time()))
+        return self.client.create_run(experiment, started, tags, timing.name)
+
+    def _experiment(self, name: str) -> str:
+        experiment = self.client.get_experiment_by_name(name)
+        if experiment is None:
+            place = None if is_server(self.uri) else (real_project() / ARTIFACTS).as_uri()
+            return str(self.client.create_experiment(name, place))
+        if experiment.lifecycle_stage == "deleted":
+            self.client.restore_experiment(experiment.experiment_id)
+        return str(experiment.experiment_id)
+
+    def _log_model(self, run: "Run", folder: Path, receipt: Receipt, timing: Timing) -> None:
+        from mlflow.entities import Dataset, DatasetInput, InputTag, Param
+
+        model = open_result(folder, "model")
+        settings = {"kind": model.kind} | model.settings
+        parameters = [Param(k, str(v)[:_LONGEST_PARAMETER]) for k, v in settings.items()]
+        self.client.log_batch(run.info.run_id, params=parameters)
+        data, data_digest = next(iter(receipt.read.items()))
+        dataset = Dataset(timing.dataset, data_digest, "local", json.dumps({"uri": data}))
+        context = InputTag("mlflow.data.context", "training")
+        self.client.log_inputs(run.info.run_id, [DatasetInput(dataset, [context])])
+        self._log_curve(run, model.json("curve"))
+        self._log_figures(run, {"train_seconds": timing.figures.get("seconds", 0)})
+
+    def _log_curve(self, run: "Run", points: list[dict[str, float]]) -> None:
+        from mlflow.entities import Metric
+
+        names = {name for point in points for name in point} - {"step", "seconds"}
+        history = self.client.get_metric_history
+        logged = {(name, old.step) for name in names for old in history(run.info.run_id, name)}
+        now = int(1000 * time.time())
+        metrics = [
+            Metric(name, value, now, int(point["step"]))
+            for point in points
+            for name, value in point.items()
+            if name in names and (name, int(point["step"])) not in logged
+        ]
+        self.client.log_batch(run.info.run_id, metrics)
+
+    def _log_scores(self, run: "Run", folder: Path) -> None:
+        scores = open_result(folder, "scores")
+        speeds = {k: v for k, v in read_timing(folder).figures.items() if k != "seconds"}
+        self._log_figures(run, scores.details["metrics"] | speeds)
+        for name in scores.files:
+            if name.endswith(".png"):
+                self.client.log_artifact(run.info.run_id, str(folder / name))
+
+    def _log_figures(self, run: "Run", figures: Mapping[str, Any]) -> None:
+        from mlflow.entities import Metric
+
+        now = int(1000 * time.time())
+        self.client.log_batch(run.info.run_id, [Metric(k, v, now, 0) for k, v in figures.items()])
+
+
+def import_results() -> int:
+    """Log every finished model that is not yet logged, and count them."""
+    try:
+        with open_tracking() as tracking:
+            return sum(tracking.log_finished(folder) for folder in folders_on_disk("train"))
+    except NextwordError:
+        raise
+    except Exception as error:  # each kind of store fails in its own way
+        raise NextwordError(failure(error)) from None
+
+
+def failure(error: Exception) -> str:
+    cause = str(error).strip().partition("\n")[0][:160]
+    return f"MLflow cannot be written; check MLFLOW_TRACKING_URI or {DATABASE}. It says: {cause}"

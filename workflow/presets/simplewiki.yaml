@@ -1,0 +1,18 @@
+# The Simple English Wikipedia, from its newest dump.
+
+corpus:
+  source: {wiki: simplewiki, date: newest} # sources.lock pins the date
+  max_vocab: 50000
+  held_out: 0.01
+
+trees:
+  random: {kind: random}
+  learned: {kind: learned, from: hlbl-random}
+
+models:
+  kneser-ney: {kind: ngram, order: 5}
+  nplm: {kind: nplm}
+  hlbl-random: {kind: hlbl, tree: random}
+  hlbl: {kind: hlbl, tree: learned}
+  window: {kind: window, scorer: bilinear}
+  mix: {kind: mix, from: [kneser-ney, nplm], cache: true}
