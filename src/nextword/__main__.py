@@ -1,8 +1,6 @@
 """`python -m nextword`."""
 
-import sys
-
-from nextword.cli.main import main
+from nextword.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

@@ -1,6 +1,7 @@
 """The `nextword` program: a mistake is a line or two on standard error, never a traceback."""
 
 import argparse
+import gc
 import importlib
 import importlib.util
 import logging
@@ -19,6 +20,18 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
 
 
+class _FirstTime(logging.Filter):
+    """A warning that each fold would repeat is shown once."""
+
+    def __init__(self) -> None:
+        self.seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in self.seen
+        self.seen.add(record.getMessage())
+        return new
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="nextword", description="Predict the next word, and the missing member of a triple."
@@ -30,10 +43,22 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def program() -> NoReturn:
+    """`main`, in a process of its own."""
+    # Importing Numba or PyTorch makes a million lasting objects. Searching them for cycles,
+    # then and again at exit, would take a third of a short command.
+    gc.set_threshold(200_000)
+    handler = logging.StreamHandler()
+    handler.addFilter(_FirstTime())
+    logging.basicConfig(format="%(message)s", handlers=[handler])
+    status = main()
+    gc.freeze()
+    sys.exit(status)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
-    logging.basicConfig(format="%(message)s")
-    if getattr(args, "threads", None):
+    if getattr(args, "threads", None) and "numpy" not in sys.modules:
         # Read by BLAS and OpenMP when they are first imported.
         os.environ["OMP_NUM_THREADS"] = str(args.threads)
     try:

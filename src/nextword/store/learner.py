@@ -77,7 +77,7 @@ class Learner(ABC):
         """Tensors outside `module` and the optimizers that resuming must restore, in place."""
         return {}
 
-    def random(self, *key: int) -> np.random.Generator:
+    def random(self, *key: int) -> "np.random.Generator":
         """A generator that depends only on the seed and `key`."""
         return np.random.default_rng([self.plan.seed, *key])
 

@@ -1,25 +1,51 @@
 """Progress on standard error: a bar on a terminal, and an occasional line in a log."""
 
 import sys
-from typing import TYPE_CHECKING, NoReturn
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
+import time
+from typing import Self
 
 
-def progress(what: str, total: int | None, unit: str, done: int = 0) -> "tqdm[NoReturn]":
-    """A context manager with `update(n)`. Work that ends quickly shows nothing."""
-    from tqdm import tqdm
+class progress:
+    """A context manager. Work that ends quickly shows nothing, and does not import tqdm."""
 
-    interval = 0.2 if sys.stderr.isatty() else 15
-    return tqdm(
-        desc=what,
-        total=total,
-        initial=done,
-        unit=unit,
-        unit_scale=True,
-        delay=max(interval, 1),
-        mininterval=interval,
-        maxinterval=2 * interval,
-        leave=False,
-    )
+    def __init__(self, what: str, total: int | None, unit: str, done: int = 0) -> None:
+        self.what, self.total, self.unit = what, total, " " + unit.strip()
+        self.initial = self.done = done
+        self.note = ""
+        self.terminal, self.shown = sys.stderr.isatty(), False
+        self.started = time.monotonic()
+        self.due = self.started + (1 if self.terminal else 10)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def update(self, amount: int = 1) -> None:
+        self.done += amount
+        if (now := time.monotonic()) < self.due:
+            return
+        from shutil import get_terminal_size
+
+        from tqdm import tqdm
+
+        line = tqdm.format_meter(
+            self.done,
+            self.total,
+            now - self.started,
+            ncols=get_terminal_size().columns - 1 if self.terminal else 0,
+            prefix=self.what,
+            unit=self.unit,
+            unit_scale=(self.total or self.done) >= 1000,
+            postfix=self.note,
+            initial=self.initial,
+        )
+        print(
+            f"\r{line}\x1b[K" if self.terminal else f"{line}\n", end="", file=sys.stderr, flush=True
+        )
+        self.due, self.shown = now + (0.2 if self.terminal else 15), True
+
+    def close(self) -> None:
+        if self.terminal and self.shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

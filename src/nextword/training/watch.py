@@ -37,7 +37,6 @@ class Watch(pl.Callback):
         history.loss_sum = history.loss_sum.to(pl_module.device)
         self.started = time.perf_counter() - history.seconds
         self.bar = progress(self.label, self.learner.plan.steps, " steps", history.step)
-        self.bar.disable = not trainer.is_global_zero
 
     def on_train_batch_end(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, *_: Any
@@ -58,7 +57,8 @@ class Watch(pl.Callback):
                 self._take_point(trainer, loss)
         history.seconds = time.perf_counter() - self.started
         trainer.should_stop = history.finished(plan)
-        self.bar.update()
+        if trainer.is_global_zero:
+            self.bar.update()
 
     def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self.bar.close()
@@ -81,6 +81,7 @@ class Watch(pl.Callback):
         figures = {"train_loss": loss} | {key: float(value) for key, value in figures.items()}
         point = {"step": step, "epoch": step / learner.plan.steps_per_epoch, **figures}
         self.history.add_point(point, learner.plan, learner.module)
-        self.bar.set_postfix(figures, refresh=False)
+        key = learner.plan.monitor or "train_loss"
+        self.bar.note = f"{key} {figures[key]:.4g}"
         if self.logger is not None:
             self.logger(point | {"seconds": time.perf_counter() - self.started})

@@ -1,0 +1,61 @@
+"""Run every benchmark, and write their figures into docs/benchmarks.md.
+
+python -m benchmarks.run              everything, which takes hours
+python -m benchmarks.run ngram trees  some topics
+python -m benchmarks.run --table      only the table, from the recorded figures
+"""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import RESULTS
+
+PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
+MARK = "<!-- benchmarks/run.py writes everything below this line. -->\n"
+TOPICS = {
+    "pipeline": "The pipeline",
+    "extraction": "Wikipedia text",
+    "corpus": "Corpora",
+    "ngram": "N-grams",
+    "neural": "Neural language models",
+    "gpu": "Training speed by device",
+    "trees": "Trees",
+    "vectors": "Word vectors",
+    "relations": "Triples",
+    "speech": "Speech",
+    "interfaces": "Commands and calls",
+}
+
+
+def table() -> Iterator[str]:
+    paths = {title: RESULTS / f"{topic}.json" for topic, title in TOPICS.items()}
+    topics = {title: json.loads(path.read_text()) for title, path in paths.items() if path.exists()}
+    machines = Counter(run["hardware"] for runs in topics.values() for run in runs.values())
+    ((usual, _),) = machines.most_common(1)
+    yield f"\nHardware, unless a row says otherwise: {usual}.\n"
+    for title, runs in topics.items():
+        yield f"## {title}\n\n| What | Result | Target | Method |\n|---|---|---|---|"
+        for run in runs.values():
+            elsewhere = "" if run["hardware"] == usual else f" On {run['hardware']}."
+            for figure in run["figures"]:
+                target = figure["target"] + (" (**missed**)" if figure["met"] is False else "")
+                cells = figure["what"], figure["result"], target, figure["method"] + elsewhere
+                yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+        yield ""
+
+
+def main() -> None:
+    asked = sys.argv[1:] or TOPICS
+    commands = {t: [sys.executable, "-m", f"benchmarks.{t}"] for t in asked if t != "--table"}
+    failed = [topic for topic, command in commands.items() if subprocess.call(command)]
+    PAGE.write_text(PAGE.read_text().partition(MARK)[0] + MARK + "\n".join(table()))
+    if failed:
+        sys.exit(f"These topics failed, and keep their earlier figures: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()
