@@ -44,7 +44,7 @@ class _Article(msgspec.Struct):
 def read_passages(path: Path, tokenized: bool, threads: int) -> Iterator[Passage]:
     """The text of a file, whose opening tells its format."""
     with open_bytes(path, threads) as file:
-        blocks = _blocks(file, path)
+        blocks = line_blocks(file, path)
         first = next(blocks, b"")
         blocks = chain([first], blocks)
         if _JSON_ARRAY.match(first):
@@ -59,7 +59,7 @@ def read_passages(path: Path, tokenized: bool, threads: int) -> Iterator[Passage
                 yield Passage(lines, index == 0)
 
 
-def _blocks(file: BinaryIO, path: Path) -> Iterator[bytes]:
+def line_blocks(file: BinaryIO, path: Path) -> Iterator[bytes]:
     """Whole lines of valid UTF-8, each closed by a line feed alone."""
     rest, opening = b"", BOM_UTF8
     while True:

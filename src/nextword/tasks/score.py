@@ -3,10 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.corpus.readers import line_blocks
+from nextword.sources.files import open_bytes
 from nextword.store.vocabulary import UNKNOWN
 from nextword.tasks.casing import refuse_other_case
 from nextword.tasks.load import WordModel
@@ -41,9 +44,15 @@ def score_blocks(
         yield LineScores(block, logs / math.log(10), np.diff(text.documents), np.diff(unknown))
 
 
+def score_file(opened: WordModel, path: Path, lowercase: bool = False) -> Iterator[LineScores]:
+    """Score a file of any size, or standard input for the path `-`."""
+    with open_bytes(path) as file:
+        yield from score_blocks(opened, line_blocks(file, path), lowercase)
+
+
 def score_lines(opened: WordModel, lines: Iterable[str], lowercase: bool = False) -> LineScores:
     """Score strings, each as one line whatever it holds."""
-    block = "".join(" ".join(line.splitlines()) + "\n" for line in lines).encode()
+    block = "".join(line.replace("\n", " ") + "\n" for line in lines).encode()
     if not block:
         return LineScores(block, np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
     (scores,) = score_blocks(opened, [block], lowercase)
