@@ -27,10 +27,15 @@ class Lines(NamedTuple):
     lines: NDArray[np.int32]
 
 
+def count_lines(block: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == _NEWLINE))
+
+
 def parse_lines(block: bytes, n: int) -> Lines:
     """`block` ends with a line end. Any run of bytes up to a space parts two fields."""
-    words, *columns = _parse(np.frombuffer(block, np.uint8), block.count(b"\n"), n)
-    return Lines(words.tobytes(), *columns)
+    parsed = _parse(np.frombuffer(block, np.uint8), count_lines(block), n)
+    return Lines(parsed[0].tobytes(), *parsed[1:])
 
 
 @kernel

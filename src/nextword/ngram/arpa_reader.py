@@ -12,7 +12,7 @@ import numpy as np
 
 from nextword.corpus.table import MISSING, WordTable
 from nextword.corpus.workers import map_ahead
-from nextword.ngram.arpa_lines import Lines, parse_lines
+from nextword.ngram.arpa_lines import Lines, count_lines, parse_lines
 from nextword.ngram.assembly import Listed, assemble
 from nextword.ngram.model import NgramModel
 from nextword.ngram.settings import MAX_ORDER
@@ -111,7 +111,7 @@ class _ArpaFile:
 
     def _take(self, size: int) -> Block:
         block = self.line, self._rest[:size]
-        self.line, self._rest = self.line + block[1].count(b"\n"), self._rest[size:]
+        self.line, self._rest = self.line + count_lines(block[1]), self._rest[size:]
         return block
 
     def _blocks(self) -> Iterator[Block]:
@@ -123,7 +123,7 @@ class _ArpaFile:
                 return
             if not self._rest.endswith(b"\n"):
                 if self._stream.read(1):
-                    last = self.line + self._rest.count(b"\n")
+                    last = self.line + count_lines(self._rest)
                     raise self.error(last, f"the line is longer than {_LONGEST_LINE:,} bytes")
                 self._rest += b"\n"
             stop = _first_mark(self._rest)

@@ -2,6 +2,7 @@
 
 import gzip
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,7 +107,7 @@ def _format(
 
     Each write of `eights` runs on into bytes that the next one sets.
     """
-    index = np.uint64  # Numba tests a signed index for wrapping round
+    index: Any = np.uint64  # Numba tests a signed index for wrapping round
 
     def number(value: float, at: int) -> int:
         text[index(at)] = _MINUS

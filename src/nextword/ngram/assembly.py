@@ -40,7 +40,7 @@ class Listed(NamedTuple):
         order = sorting_order(self.rows, sentence_start)
         if len(inner := np.flatnonzero(self.rows[:, 1:] == sentence_start)):
             order = order[~np.isin(order, inner // (self.rows.shape[1] - 1))]
-        return Listed(*(column.take(order, axis=0) for column in self))
+        return Listed._make(column.take(order, axis=0) for column in self)
 
 
 def assemble(
@@ -92,11 +92,11 @@ def _backed_off(model: NgramModel, ngram: list[int]) -> float:
 
 @njit(inline="always")
 def _compare(a: Rows, i: int, b: Rows, j: int) -> int:
-    """The sign of row `a[i]` less as many columns of row `b[j]`."""
+    """Below, at or above zero, as row `a[i]` is to the opening columns of row `b[j]`."""
     column = 0
     while column < a.shape[1] - 1 and a[i, column] == b[j, column]:
         column += 1
-    return a[i, column] - b[j, column]
+    return int(a[i, column] - b[j, column])
 
 
 @kernel

@@ -99,7 +99,7 @@ def count_ngrams(windows: Windows, n: int, sentence_start: int) -> tuple[Ngrams,
     """The n-grams that open `windows`, for n of 2 or more."""
     ngrams, extensions = _ngrams(*windows, n, sentence_start)
     # Copies let go of the room that was not used.
-    return Ngrams(*(array.copy() for array in ngrams)), Extensions(*extensions)
+    return Ngrams._make(array.copy() for array in ngrams), Extensions(*extensions)
 
 
 @kernel

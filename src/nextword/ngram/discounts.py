@@ -50,7 +50,7 @@ def choose_discounts(tallies: NDArray[np.int64], smoothing: str) -> NDArray[np.f
 def _kneser_ney(seen: NDArray[np.int64]) -> NDArray[np.float64]:
     counts = np.arange(1, 4)
     y = seen[1] / (seen[1] + 2 * seen[2])
-    return counts - (counts + 1) * y * seen[counts + 1] / seen[counts]
+    return np.asarray(counts - (counts + 1) * y * seen[counts + 1] / seen[counts])
 
 
 def _good_turing(seen: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -60,7 +60,7 @@ def _good_turing(seen: NDArray[np.int64]) -> NDArray[np.float64]:
         expected = (counts + 1) * seen[counts + 1] / seen[counts]
         amounts = (counts - expected) / (1 - (k + 1) * seen[k + 1] / seen[1])
         if np.all((amounts > 0) & (amounts < counts)):
-            return amounts
+            return np.asarray(amounts)
     return np.array([np.nan])
 
 

@@ -10,6 +10,7 @@ Whole texts go to the kernels, which are imported when first needed.
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,32 +60,33 @@ class NgramModel(LanguageModel):
         return self._score(text)[1]
 
     def next_distribution(self, context: Ids) -> NDArray[np.float64]:
-        log10 = np.empty(len(self.vocabulary))
-        for span, backoff in reversed(self._levels(self._history(context))):
-            words, scores = self._read(span)
-            log10[words] = scores.astype(np.float64) + backoff
-        return np.exp(log10 * math.log(10))
+        *longer, (_, backoff) = self._levels(self._history(context))
+        distribution: NDArray[np.float64] = self._unigrams * 10.0**backoff
+        for span, backoff in reversed(longer):
+            log10 = self.trie.log10_probabilities[span] + np.float64(backoff)
+            distribution[self._words(span)] = _power(log10)
+        return distribution
 
     def top(self, context: Ids, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        *longer, (_, unigram_backoff) = self._levels(self._history(context))
-        # A word is scored by the longest context that it follows.
-        scored = np.zeros(len(self.vocabulary), np.bool_)
-        candidates = []
-        for span, backoff in longer:
-            words, scores = self._read(span)
-            repeats = scored.take(words)
-            scores[repeats] = -np.inf
-            best = largest(scores, k)
-            best = best[~repeats[best]]
-            candidates.append((words[best], scores[best].astype(np.float64) + backoff))
-            scored[words] = True
-        rest = self._ranked_words[: k + np.count_nonzero(scored)]
-        rest = rest[~scored.take(rest)][:k]
-        unigrams = self.trie.log10_probabilities[rest].astype(np.float64)
-        candidates.append((rest, unigrams + unigram_backoff))
-        words, log10 = (np.concatenate(column) for column in zip(*candidates, strict=True))
-        best = np.lexsort((words, -log10))[:k]
-        return words[best], np.exp(log10[best] * math.log(10))
+        words, log10 = np.empty(0, np.int64), np.empty(0)
+        followers: list[NDArray[np.int64]] = []
+        for span, backoff in self._levels(self._history(context)):
+            # The best k of a level are enough for an interpolated model. Others may need more.
+            for depth in (k * 4**attempt for attempt in count()):
+                offered, scores = self._likeliest(span, depth)
+                scores += backoff
+                # A word is scored by the longest context that it follows.
+                new = np.ones(len(offered), np.bool_)
+                for listed in followers:
+                    new &= listed.take(listed.searchsorted(offered), mode="clip") != offered
+                pool, pool_log10 = np.append(words, offered[new]), np.append(log10, scores[new])
+                best = np.lexsort((pool, -pool_log10))[:k]
+                if len(offered) < depth or (len(best) == k and pool_log10[best[-1]] >= scores[-1]):
+                    break
+            words, log10 = pool[best], pool_log10[best]
+            if span.start:
+                followers.append(self._words(span))
+        return words, _power(log10)
 
     def shortlists(
         self, text: Tokens, k: int, positions: NDArray[np.int64] | None = None
@@ -124,9 +126,18 @@ class NgramModel(LanguageModel):
         history = [len(self.vocabulary), *sentence]
         return history[max(len(history) - self.order + 1, 0) :]
 
-    def _read(self, span: slice) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    def _words(self, span: slice) -> NDArray[np.int64]:
+        return self.trie.words[span] & self.trie.word_mask
+
+    def _likeliest(self, span: slice, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The last words and log10 probabilities of the `k` likeliest n-grams of `span`."""
         trie = self.trie
-        return trie.words[span] & trie.word_mask, trie.log10_probabilities[span].copy()
+        if span.start:
+            entries = span.start + largest(trie.log10_probabilities[span].copy(), k)
+        else:
+            entries = self._ranked_words[:k]
+        scores = trie.log10_probabilities[entries].astype(np.float64)
+        return trie.words[entries] & trie.word_mask, scores
 
     def _score(self, text: Tokens) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
         from nextword.ngram.scores import fill_scores
@@ -146,6 +157,10 @@ class NgramModel(LanguageModel):
         list(map_ahead(lambda start: fill(start, min(start + step, size)), starts, threads))
 
     @cached_property
+    def _unigrams(self) -> NDArray[np.float64]:
+        return _power(self.trie.log10_probabilities[: len(self.vocabulary)].astype(np.float64))
+
+    @cached_property
     def _ranked_words(self) -> NDArray[np.int64]:
         """The vocabulary, likeliest unigram first."""
         return np.argsort(-self.trie.log10_probabilities[: len(self.vocabulary)], kind="stable")
@@ -155,6 +170,10 @@ class NgramModel(LanguageModel):
         from nextword.ngram.shortlists import rank_entries
 
         return rank_entries(self.trie, self._ranked_words)
+
+
+def _power(log10: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.exp(log10 * math.log(10))
 
 
 def describe(sizes: Sequence[int], draft: Draft) -> None:

@@ -24,8 +24,7 @@ _BLOCK = 512
 _at = np.uint64
 
 
-@intrinsic
-def _prefetch(_: Any, address: Any) -> Any:
+def _prefetch_code(_: Any, address: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
@@ -34,6 +33,9 @@ def _prefetch(_: Any, address: Any) -> Any:
         builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
 
     return types.void(types.int64), emit
+
+
+_prefetch: Any = intrinsic(_prefetch_code)
 
 
 @kernel

@@ -28,6 +28,10 @@ class Settings(BaseSettings, frozen=True):
         if list(self.prune) != sorted(self.prune):
             raise ValueError("prune must not fall from one order to the next: try [0, 0, 1].")
 
+    @property
+    def kneser_ney(self) -> bool:
+        return self.smoothing == "kneser-ney"
+
     def threshold(self, n: int) -> int:
         """An n-gram is kept if it was seen more often than this."""
         return self.prune[min(n, len(self.prune)) - 1] if self.prune else 0
