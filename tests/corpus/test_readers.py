@@ -73,6 +73,14 @@ def test_the_language_comes_from_the_input_unless_given(read, write):
     assert read(path, language="pt_BR").tokenizer["language"] == "pt"
 
 
+def test_speech_style_says_when_it_assumes_english(read, write, caplog):
+    path = write("a", "Es sind 2.")
+    assert documents(read(path, style="speech", language="de"), "train") == ["es sind 2"]
+    assert "--language" not in caplog.text
+    assert documents(read(path, style="speech"), "train") == ["es sind two"]
+    assert "--language" in caplog.text
+
+
 def test_a_folder_is_a_document_a_file(read, write, tmp_path, caplog):
     for name in ["10.txt", "2.md", "deep/3", ".hidden"]:
         write(f"notes/{name}", name.replace(".", "/"))

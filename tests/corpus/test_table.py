@@ -34,9 +34,9 @@ def test_table_agrees_with_a_dictionary(texts):
     assert table.select(np.arange(len(known), 0, -1)).split(b"\n")[-2::-1] == list(known)
 
 
-def test_long_words_with_one_key_stay_apart():
-    table = WordTable.of(b"first-long-word\n")
-    other = WordTable.of(b"other-long-word\n")
-    table.keys[1] = other.keys[1]
-    table._make_room(8)
-    assert table.add(b"other-long-word\nother-long-word\n").tolist() == [2, 2]
+def test_long_words_with_one_key_stay_apart_and_have_one_order():
+    for lines in (b"xa______b\nxb______a\n", b"xb______a\nxa______b\n"):
+        table = WordTable.of(lines)
+        assert table.keys[1] == table.keys[2]
+        assert table.find(lines).tolist() == [1, 2]
+        assert table.select(table.ordered(np.array([1, 2]))) == b"xa______b\nxb______a\n"

@@ -16,11 +16,12 @@ PROSE = (
     ("language", "sentences"),
     [
         ("en", ["Dr. J. R. Lee paid 3.5 dollars, e.g. in cash. ", "Did he? ", "Yes!"]),
-        ("en", ["Ann\xa0B. Lee met a\u2009B. Roth.\xa0", "They left."]),
+        ("en", ["We took plan B\xa0. ", "They left.\u2009", "We stayed."]),
         ("de", ["Er kam am 3. Mai z. B. mit Dr. Roth. ", "Dann ging er."]),
-        ("zh", ["今天下雨。", "你来吗？", "好！"]),
+        ("zh", ["今天下雨。", "2点来吗？", "OK！"]),
+        ("ja", ["『あ！い！』は本。", "1世紀の本。"]),
         ("hi", ["वह घर गया। ", "फिर सो गया।"]),
-        ("ltg", ["Upe ir gara. ", "Azars ir dziļs."]),
+        ("ltg", ["Tys beja 1920. godā. ", "Azars ir dziļs."]),
     ],
 )
 def test_sentences(language, sentences):

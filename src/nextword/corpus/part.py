@@ -80,13 +80,13 @@ def tokenize_part(
         tokenizer = settings.tokenizer(first[0][0].language if first else None, vocab)
         draft.details["tokenizer"] = tokenizer.as_dict()
         tokenize = partial(_tokenize, tokenizer=tokenizer, keep_blank=settings.keep_blank_lines)
+        batches = chain([first], batches)
         # The rules for raw text hold the GIL, so they need processes. Tokenized text needs none.
         if settings.tokenized:
-            rest = map_ahead(tokenize, batches, affordable(runtime, THREAD_BYTES))
+            _write(map_ahead(tokenize, batches, affordable(runtime, THREAD_BYTES)), draft)
         else:
-            rest = ordered_map(tokenize, batches, affordable(runtime, PROCESS_BYTES))
-        # The first batch loads the kernels here, once, for the workers to inherit.
-        _write(chain([tokenize(first)], rest), draft)
+            tokenize([])  # loads the kernels once, for the workers to inherit
+            _write(ordered_map(tokenize, batches, affordable(runtime, PROCESS_BYTES)), draft)
     return open_result(out)
 
 
@@ -94,10 +94,9 @@ def _batches(files: dict[str, list[Path]], tokenized: bool, threads: int) -> Ite
     """The text of the files, about a block at a time."""
     batch: Batch = []
     size = 0
-    for given, split in enumerate(SPLITS):
-        for passage in (
-            p for file in files[split] for p in read_passages(file, tokenized, threads)
-        ):
+    listed = [(file, given) for given, split in enumerate(SPLITS) for file in files[split]]
+    for file, given in listed:
+        for passage in read_passages(file, tokenized, threads):
             batch.append((passage, given))
             size += len(passage.lines)
             if size > 0.9 * BLOCK_BYTES:

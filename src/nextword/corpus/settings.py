@@ -1,5 +1,6 @@
 """The settings of a corpus."""
 
+import logging
 from pathlib import Path
 from typing import Annotated, ClassVar
 
@@ -8,6 +9,8 @@ import msgspec
 from nextword.store.results import is_result, open_result
 from nextword.store.settings import BaseSettings, Count, parse_settings
 from nextword.text.tokenizer import ChineseScript, Style, Tokenizer
+
+logger = logging.getLogger(__name__)
 
 MAX_VOCABULARY = 20_000_000
 
@@ -57,6 +60,8 @@ class Settings(BaseSettings, frozen=True):
         for name in Tokenizer.__struct_fields__:
             if getattr(self, name) is not None:
                 rules[name] = getattr(self, name)
+        if rules.get("style") == "speech" and "language" not in rules:
+            logger.warning("The text names no language, so it is read as English: see --language.")
         code = str(rules.get("language", "en")).lower().replace("_", "-")
         rules["language"] = "en" if code == "simple" else code.partition("-")[0]
         return parse_settings(Tokenizer, rules)

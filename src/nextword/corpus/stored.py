@@ -16,7 +16,7 @@ SPLITS = ("train", "valid", "test")
 
 @dataclass(frozen=True)
 class Corpus:
-    """A vocabulary, commonest word first, and three splits of token ids."""
+    """A vocabulary, commonest word first unless it was given, and three splits of token ids."""
 
     result: Result
 

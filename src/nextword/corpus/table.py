@@ -88,6 +88,16 @@ class WordTable:
         _copy_words(self._pool, self._ends, numbers, lines)
         return lines.tobytes()
 
+    def ordered(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        """`numbers` by key, which is quick to sort, and by spelling where long words share one."""
+        numbers = numbers[np.argsort(self._keys[numbers])]
+        keys = self._keys[numbers]
+        shared = np.flatnonzero((keys == np.roll(keys, 1)) | (keys == np.roll(keys, -1)))
+        words = self.select(numbers[shared]).splitlines()
+        rows = sorted(zip(keys[shared], words, numbers[shared], strict=True))
+        numbers[shared] = [number for _, _, number in rows]
+        return numbers
+
     def _make_room(self, words: int) -> None:
         capacity = 1 << max(words - 1, 1).bit_length()
         self._ends = _grown(self._ends, capacity + 1)

@@ -59,8 +59,8 @@ def _merged(lists: list[Counted], limit: int) -> Counted:
 
 
 def _commonest(tally: Tally, numbers: Counts, limit: int) -> Counted:
-    """Ties go by the table's key, so the order does not depend on where a word first stood."""
-    numbers = numbers[np.argsort(tally.table.keys[numbers])]
+    """Ties go by the table's own order, so it does not matter where a word first stood."""
+    numbers = tally.table.ordered(numbers)
     numbers = numbers[np.argsort(-tally.counts[numbers], kind="stable")[:limit]]
     return tally.table.select(numbers), tally.counts[numbers]
 

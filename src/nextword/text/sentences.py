@@ -9,8 +9,9 @@ import sentencex
 
 # sentencex takes time quadratic in the number of quotations, so it sees a window at a time.
 _WINDOW = 8192
-# It panics on some spaces of more than one byte, so it sees plain ones in their place.
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_AFTER_WIDE_STOP = re.compile("([。！？])[0-9A-Za-z]")
+_ORDINAL_DOT = regex.compile(r"\.(?<=[0-9]\.)(?= \p{Ll})")
 # Lines of these widths may have been wrapped by an editor.
 _WRAP_WIDTHS = range(40, 121)
 # Matched backwards, from the end of a line.
@@ -19,7 +20,7 @@ _ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}"
 
 def split_sentences(paragraph: str, language: str) -> list[str]:
     """The sentences of one paragraph, each with the white space that follows it."""
-    plain = paragraph if paragraph.isascii() else _WIDE_SPACE.sub(" ", paragraph)
+    plain = _stand_in(paragraph, language)
     edges, start = [0], 0
     while start < len(plain):
         sentences = sentencex.segment(language, plain[start : start + _WINDOW])
@@ -28,6 +29,17 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
         edges += ends
         start = ends[-1] if ends and start + _WINDOW < len(plain) else start + _WINDOW
     return [paragraph[a:b] for a, b in pairwise([*edges, len(paragraph)]) if a < b]
+
+
+def _stand_in(text: str, language: str) -> str:
+    """Text of the same length, without the characters that sentencex stumbles on."""
+    if not text.isascii():
+        text = _WIDE_SPACE.sub(" ", text)  # it panics on one after an initial
+        text = text.replace("『", "「").replace("』", "」")  # it knows only the single quotes
+        if any(stop in text for stop in "。！？"):
+            text = _AFTER_WIDE_STOP.sub(r"\1中", text)  # it takes 。2 for the middle of a number
+    # Many languages write 1948th as "1948.", and it knows that of only a few.
+    return text if language == "en" else _ORDINAL_DOT.sub(",", text)
 
 
 def sentence_lines(text: str, language: str) -> str:
