@@ -19,7 +19,7 @@ PROSE = (
         ("en", ["We took plan B\xa0. ", "They left.\u2009", "We stayed."]),
         ("de", ["Er kam am 3. Mai z. B. mit Dr. Roth. ", "Dann ging er."]),
         ("zh", ["今天下雨。", "2点来吗？", "OK！"]),
-        ("ja", ["『あ！い！』は本。", "1世紀の本。"]),
+        ("ja", ["彼は言った『あ！い！』", "次は本。", "1世紀の本。"]),
         ("hi", ["वह घर गया। ", "फिर सो गया।"]),
         ("ltg", ["Tys beja 1920. godā. ", "Azars ir dziļs."]),
     ],
