@@ -23,6 +23,8 @@ from nextword.store.runtime import Runtime
 from nextword.store.tokens import Ids, Tokens
 from nextword.store.vocabulary import END, Vocabulary
 
+_BATCH, _LEAST_SHARE = 1 << 18, 1 << 10
+
 
 class NgramModel(LanguageModel):
     """`sizes` counts the n-grams of each order, with `<s>` among the unigrams."""
@@ -105,7 +107,7 @@ class NgramModel(LanguageModel):
         def fill(start: int, stop: int) -> None:
             fill_shortlists(*model, ids, places[start:stop], words[start:stop], scores[start:stop])
 
-        self._share(fill, len(places), 1 << 11)
+        self._share(fill, len(places))
         return words, scores
 
     def _levels(self, history: Sequence[int]) -> list[tuple[slice, float]]:
@@ -140,21 +142,26 @@ class NgramModel(LanguageModel):
         return trie.words[entries] & trie.word_mask, scores
 
     def _score(self, text: Tokens) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
-        from nextword.ngram.scores import fill_scores
+        from nextword.ngram.scores import score
 
         ids = read_only(text.ids)
         scores, lengths = np.empty(len(ids), np.float32), np.empty(len(ids), np.uint8)
 
         def fill(start: int, stop: int) -> None:
-            fill_scores(self.trie, ids, start, stop, scores, lengths)
+            # Tokens before `start` are there only as context.
+            lead = min(start, self.order)
+            batch = score(self.trie, ids[start - lead : stop])
+            scores[start:stop], lengths[start:stop] = batch[0][lead:], batch[1][lead:]
 
-        self._share(fill, len(ids), 1 << 16)
+        self._share(fill, len(ids))
         return scores, lengths
 
-    def _share(self, fill: Callable[[int, int], None], size: int, step: int) -> None:
-        """Call `fill(start, stop)` on each run of `step` out of `size` things, on all threads."""
-        starts, threads = range(0, size, step), self._threads if size > step else 1
-        list(map_ahead(lambda start: fill(start, min(start + step, size)), starts, threads))
+    def _share(self, fill: Callable[[int, int], None], size: int) -> None:
+        """Call `fill(start, stop)` on equal batches of `size` things, as many for each thread."""
+        threads = min(self._threads, size // _LEAST_SHARE + 1)
+        batches = threads * math.ceil(size / (threads * _BATCH))
+        runs = ((size * i // batches, size * (i + 1) // batches) for i in range(batches))
+        list(map_ahead(lambda run: fill(*run), runs, threads))
 
     @cached_property
     def _unigrams(self) -> NDArray[np.float64]:

@@ -1,8 +1,8 @@
 """Scoring a text against the trie.
 
-A lookup is a chain of cache misses. So a block of tokens climbs the trie together, an order at a
-time, and its binary searches advance in step, without branches. Each asks for the memory that it
-will read next, which arrives while the others take their turns.
+The cost of a lookup is its cache misses. So a batch of tokens is sorted by pairs of words, which
+makes it read every table from front to back, and climbs the trie together, an order at a time.
+Binary searches advance in step, and each asks ahead for the memory that it will read next.
 """
 
 import math
@@ -19,7 +19,9 @@ from nextword.store.kernels import kernel
 from nextword.store.tokens import Ids
 from nextword.store.vocabulary import END
 
-_BLOCK = 512
+# A batch has fewer than 2 ** _PLACE_BITS tokens.
+_PLACE_BITS = 21
+_BLOCK, _AHEAD = 512, 64
 # Numba tests a signed index for wrapping round, which doubles the cost of a probe.
 _at = np.uint64
 
@@ -38,78 +40,89 @@ def _prefetch_code(_: Any, address: Any) -> Any:
 _prefetch: Any = intrinsic(_prefetch_code)
 
 
+def score(trie: Trie, ids: Ids) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    """The natural log-probability and the match length of each token, from a sentence's start."""
+    before = np.append(np.int64(END), ids[:-1])
+    # The order only saves time, so ids may lose their high bits.
+    keys = (before << _PLACE_BITS | ids) << _PLACE_BITS | np.arange(len(ids))
+    keys.sort()
+    keys &= (1 << _PLACE_BITS) - 1
+    return _climb(trie, ids, keys)
+
+
 @kernel
-def fill_scores(
-    trie: Trie,
-    ids: Ids,
-    start: int,
-    stop: int,
-    scores: NDArray[np.float32],
-    lengths: NDArray[np.uint8],
-) -> None:
-    """Set the natural log-probability and the match length of tokens `start` to `stop`."""
+def _climb(
+    trie: Trie, ids: Ids, places: NDArray[np.int64]
+) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
     starts, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
-    order, sentence_start = len(starts) - 1, starts[1] - 1
-    entry_base, entry_width = np.int64(words.ctypes.data), words.strides[0]
-    context_base, context_width = np.int64(children.ctypes.data), children.strides[0]
-    room = _BLOCK + order
-    log10, length = np.empty(room, np.float32), np.empty(room, np.uint8)
-    # A query asks whether `wanted`, at `places` in the block, is a child of `contexts`.
-    places, contexts = np.empty(room, np.int64), np.empty(room, np.int64)
-    wanted, lows = np.empty(room, np.int64), np.empty(room, np.int64)
-    sizes, unsettled = np.empty(room, np.int64), np.empty(room, np.int64)
+    order, sentence_start, size = len(starts) - 1, starts[1] - 1, len(ids)
+    address, width = np.int64(children.ctypes.data), children.strides[0]
+    scores, lengths = np.empty(size, np.float32), np.ones(size, np.uint8)
+    # Query q asks whether the word at places[q] is a child of contexts[q].
+    contexts, queries = np.empty(size, np.int64), size
+    for i in range(size):
+        before = ids[_at(places[i] - 1)] if places[i] else END
+        contexts[i] = sentence_start if before == END else before
+        scores[i] = log10_probabilities[_at(ids[i])]
+    wanted, lows = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
+    sizes, found = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
 
-    for first in range(start, stop, _BLOCK):
-        # Tokens before `first` are there only as context.
-        offset = max(first - order, 0)
-        queries = size = min(first + _BLOCK, stop) - offset
-        for i in range(size):
-            before = ids[offset + i - 1] if offset + i else END
-            places[i], contexts[i] = i, sentence_start if before == END else before
-            _prefetch(context_base + contexts[i] * context_width)
-            log10[i], length[i] = log10_probabilities[_at(ids[offset + i])], 1
+    for n in range(2, order + 1):
+        following = 0
+        for first in range(0, queries, _BLOCK):
+            block = min(_BLOCK, queries - first)
+            for q in range(block):
+                _prefetch(address + width * contexts[_at(min(first + q + _AHEAD, queries - 1))])
+                place, context = _at(places[_at(first + q)]), contexts[_at(first + q)]
+                wanted[q], lows[q] = ids[place], children[_at(context)] & child_mask
+                # Children are distinct, so word w is among the first w + 1; and most w are small.
+                sizes[q] = min((children[_at(context + 1)] & child_mask) - lows[q], wanted[q] + 1)
+                scores[place] += backoffs[_at(context)]
+            # A match is the context of the next token's query, at the next order.
+            for match in range(_search(words, word_mask, wanted[:block], lows, sizes, found)):
+                hit = _at(found[match])
+                at, entry = places[_at(first) + hit], lows[hit]
+                scores[_at(at)], lengths[_at(at)] = log10_probabilities[_at(entry)], n
+                places[_at(following)], contexts[_at(following)] = at + 1, entry
+                following += (wanted[hit] != END) & (at + 1 < size)
+        queries = following
 
-        for n in range(2, order + 1):
-            searching = 0
-            for q in range(queries):
-                wanted[q] = ids[_at(offset + places[q])]
-                low = lows[q] = children[_at(contexts[q])] & child_mask
-                count = sizes[q] = (children[_at(contexts[q] + 1)] & child_mask) - low
-                _prefetch(entry_base + (low + (count >> 1)) * entry_width)
-                log10[_at(places[q])] += backoffs[_at(contexts[q])]
-                unsettled[_at(searching)] = q
-                searching += count > 1
+    for i in range(size):
+        scores[i] *= math.log(10)
+    return scores, lengths
 
-            while searching:
-                remaining = 0
-                for s in range(searching):
-                    u = _at(unsettled[s])
-                    low, half = lows[u], sizes[u] >> 1
-                    probe = words[_at(low + half)] & word_mask
-                    low = lows[u] = low + (half & ((probe - wanted[u] - 1) >> 63))
-                    count = sizes[u] = sizes[u] - half
-                    _prefetch(entry_base + (low + (count >> 1)) * entry_width)
-                    unsettled[_at(remaining)] = u
-                    remaining += count > 1
-                searching = remaining
 
-            matches = 0
-            for q in range(queries):
-                # A search has ended on one entry, or had none to look at.
-                entry, word = lows[q] * sizes[q], wanted[q]
-                places[_at(matches)], lows[_at(matches)] = places[q], entry
-                matches += sizes[q] & (words[_at(entry)] & word_mask == word)
+@kernel
+def _search(
+    words: NDArray[np.int64],
+    mask: int,
+    wanted: NDArray[np.int64],
+    lows: NDArray[np.int64],
+    sizes: NDArray[np.int64],
+    active: NDArray[np.int64],
+) -> int:
+    """Seek each wanted word among `sizes` entries from `lows`, with no branch on what is read.
 
-            # A match is the context of the next token's query at the next order.
-            queries = 0
-            for m in range(matches):
-                place, entry = places[m], lows[m]
-                log10[_at(place)], length[_at(place)] = log10_probabilities[_at(entry)], n
-                if n < order:
-                    _prefetch(context_base + entry * context_width)
-                    _prefetch(context_base + entry * context_width + context_width + 7)
-                places[_at(queries)], contexts[_at(queries)] = place + 1, entry
-                queries += (ids[_at(offset + place)] != END) & (place + 1 < size)
-
-        for i in range(first - offset, size):
-            scores[offset + i], lengths[offset + i] = log10[i] * math.log(10), length[i]
+    Returns the number found. `active` then opens with those searches, and `lows` has their entries.
+    """
+    address, width = np.int64(words.ctypes.data), words.strides[0]
+    count = 0
+    for q in range(len(wanted)):
+        _prefetch(address + width * (lows[q] + (sizes[q] >> 1)))
+        active[_at(count)] = q
+        count += sizes[q] > 1
+    while count:
+        searches, count = count, 0
+        for i in range(searches):
+            s = _at(active[i])
+            low, half = lows[s], sizes[s] >> 1
+            low += half & (((words[_at(low + half)] & mask) - wanted[s] - 1) >> 63)
+            lows[s], sizes[s] = low, sizes[s] - half
+            _prefetch(address + width * (low + (sizes[s] >> 1)))
+            active[_at(count)] = s
+            count += sizes[s] > 1
+    for q in range(len(wanted)):
+        # Each size is now 1, or 0 where there was nothing to search.
+        active[_at(count)] = q
+        count += sizes[q] & (words[_at(lows[q] * sizes[q])] & mask == wanted[q])
+    return count

@@ -12,6 +12,7 @@ more row, at which the last children end. Both tables close with a blank row, so
 integer can be read as 8 bytes and masked.
 """
 
+import io
 from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,6 +24,7 @@ from numpy.typing import NDArray
 
 Table = NDArray[np.uint8]
 ABSENT = -1
+_HUGE_PAGE = 2 << 20
 
 
 def table_shapes(sizes: Sequence[int]) -> dict[str, tuple[int, int]]:
@@ -57,11 +59,16 @@ class TableFile:
     the budget, and would crash on a full disk."""
 
     def __init__(self, path: Path, shape: tuple[int, int]) -> None:
-        self._file, self._width, self._lock = path.open("wb"), shape[1], Lock()
-        header = {"descr": "|u1", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(self._file, header)
-        self._offset = self._file.tell()
-        self._file.truncate(self._offset + shape[0] * shape[1])
+        header, layout = io.BytesIO(), {"descr": "|u1", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(header, layout)
+        self._offset, self._width, self._lock = header.tell(), shape[1], Lock()
+        self._file, size = path.open("wb"), self._offset + shape[0] * shape[1]
+        # Linux caches a file that was laid down in huge pages as such, and scoring is then faster.
+        blank = bytes(_HUGE_PAGE)
+        for start in range(0, size, _HUGE_PAGE):
+            self._file.write(blank[: size - start])
+        self._file.seek(0)
+        self._file.write(header.getvalue())
 
     def write(self, row: int, integers: NDArray[np.integer], values: NDArray[np.floating]) -> None:
         rows = np.empty((len(integers), self._width), np.uint8)
