@@ -1,4 +1,5 @@
 import hashlib
+import json
 import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -139,3 +140,12 @@ def test_a_local_file_that_changed_is_refused(tmp_path):
     with pytest.raises(NextwordError, match="has changed"):
         fetch(part, tmp_path / "copy")
     assert not (tmp_path / "copy").exists()
+
+
+def test_the_command(cli, site, part, tmp_path):
+    site.add_content_export("2026-02-01", ["a.xml.bz2"])
+    rows = json.loads(cli("fetch", "xxwiki", "--mirror", site.url, "-o", tmp_path, "--json"))
+    assert [(row["file"], row["date"]) for row in rows] == [(f"{tmp_path}/a.xml.bz2", "2026-02-01")]
+    assert "needs a checksum" in cli("fetch", part.url, "-o", tmp_path, fails=True)
+    cli("fetch", part.url, "--checksum", CHECKSUM, "-o", tmp_path)
+    assert (tmp_path / "file").read_bytes() == BODY

@@ -5,10 +5,13 @@ import re
 from nextword.wiki.marks import ANY_HOLE, BREAK, END_HOLE, HOLE, SEAM, SILENT, Kind, hole
 
 # Each stands as a paragraph of its own. A sentence may run on across the first, never the second.
-_LIST = f"{BREAK}{hole(Kind.TAG, '(list or table)')}{BREAK}"
+LIST = hole(Kind.TAG, "(list or table)")
 WALL = "\x08"
-_HEADING = f"{BREAK}{WALL}{BREAK}"
+# Shorter than this, in UTF-8, a line beside a list is taken for a label.
+LABEL_BYTES = 40
 
+_LIST = f"{BREAK}{LIST}{BREAK}"
+_HEADING = f"{BREAK}{WALL}{BREAK}"
 _MARKS = f" \t{SILENT}{SEAM}{BREAK}"
 _MAY_OPEN_MARKUP = frozenset(f"*#:;=|!{{-{HOLE}{_MARKS}")
 _LEADING_MARKS = re.compile(f"(?:[{_MARKS}]++|{HOLE}[0-9a-f]++{END_HOLE})*+")
@@ -41,7 +44,8 @@ def paragraphs(text: str, space: str) -> str:
         rest = line[marks.end() :] if marks else line
         first = rest[:1]
         if not rest:
-            kept.append(f"{BREAK}{line}{BREAK}")
+            only_notes = SILENT in line and HOLE not in line
+            kept.append(line if only_notes else f"{BREAK}{line}{BREAK}")
         elif first in "|!":
             # Its table may have been opened by a template, so rows count outside tables too.
             closes = rest.startswith("|}")
@@ -61,6 +65,8 @@ def paragraphs(text: str, space: str) -> str:
             cell = None
         elif rest.startswith("----"):
             kept += _HEADING, rest.lstrip("-")
+        elif first == ":" and _is_indented_prose(indented := rest.lstrip(": ")):
+            kept.append(f"{BREAK}{indented}{BREAK}")
         elif _is_item(line, first):
             formula = first not in "*#" and ANY_HOLE.match(line, max(line.find(_KNOWN_TEXT), 0))
             kept.append(f"{BREAK}{formula[0]}{BREAK}" if formula else _LIST)
@@ -71,8 +77,16 @@ def paragraphs(text: str, space: str) -> str:
     return space.join(kept).replace(BREAK, "\n")
 
 
+def _is_indented_prose(text: str) -> bool:
+    """Quotations and explanations are often indented. So are hatnotes, which are in italics."""
+    hatnote = text.startswith("''") and text.rstrip(f".{_MARKS}").endswith("''")
+    whole = len(text.encode()) >= LABEL_BYTES and _ENDS_SENTENCE.search(text[-12:])
+    return bool(whole) and not hatnote and text[0] not in "*#;"
+
+
 def _is_item(line: str, first: str) -> bool:
     """Whether a line is in a list, or is set off as code is, by a space before it."""
     if first in "*#:;":
         return first in "*#" or line[0] != HOLE
-    return line[0] == " " and line.lstrip()[0] != BREAK and not _ENDS_SENTENCE.search(line[-12:])
+    set_off = line[0] == " " and not line.lstrip().startswith(BREAK)
+    return set_off and not _ENDS_SENTENCE.search(line[-12:])

@@ -19,6 +19,7 @@ MAX_REVISION_BYTES = 32 * 2**20
 
 _ROOT = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+<mediawiki[\s>]", re.DOTALL)
 _PART_NAME = re.compile(r"(\w+-[\d-]{8,10}-[a-z-]*).*p\d+p\d+.*")
+_SHARE_ALIKE = re.compile(r"<base>[^<]*\.wik(ipedia|tionary|ibooks|iquote|isource|ivoyage)\.org/")
 _REVISION = re.compile(rb"<revision>.*?</revision>", re.DOTALL)
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class Site:
     wiki: str | None
     language: str | None
     date: str | None
+    licence: str | None
     namespaces: dict[str, int]
 
 
@@ -88,13 +90,16 @@ def _site(start: bytes, path: Path) -> Site:
 
     # Old schemas name the wiki only by its address, and a bare dump only by its file's name.
     host = first(r"<base>\w+://([\w-]+)\.wikipedia\.org")
-    wiki = first(r"<dbname>(\w+)<") or (host and host.replace("-", "_") + "wiki")
-    wiki = wiki or first(r"^([a-z_]+wik[a-z]+)-", path.name)
+    named = first(r"^([a-z_]+wik[a-z]+)-(?:latest|[\d-]{8,10})-", path.name)
+    wiki = first(r"<dbname>(\w+)<") or (host.replace("-", "_") + "wiki" if host else named)
+    licence = (
+        "CC BY-SA" if _SHARE_ALIKE.search(header) or (named and "<base>" not in header) else None
+    )
     language = first(r"""xml:lang=["']([\w-]+)""") or first(r"^([a-z]{2,3})wik", wiki or "")
     date = re.search(r"-(20\d\d)-?([01]\d)-?([0-3]\d)-", path.name)
     names = re.findall(r"""<namespace key=["'](-?\d+)["'][^<>/]*>([^<]+)<""", header)
     namespaces = {unescape(name).lower(): int(key) for key, name in names}
-    return Site(wiki, language, "-".join(date.groups()) if date else None, namespaces)
+    return Site(wiki, language, "-".join(date.groups()) if date else None, licence, namespaces)
 
 
 def batches(path: Path, threads: int = 1) -> Generator[Batch, None, None]:

@@ -18,7 +18,7 @@ from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
 from nextword.wiki.articles import Settings, read_articles
 from nextword.wiki.dump import Batch, Site, batches, find_dumps
-from nextword.wiki.tally import Tally, licence_of, write_summary
+from nextword.wiki.tally import Tally, write_summary
 
 __all__ = ["Settings", "extract"]
 
@@ -89,8 +89,8 @@ def _lines(settings: Settings, batch: Batch, limit: int | None = None) -> tuple[
 
 
 def _origin(site: Site, settings: Settings) -> dict[str, str | None]:
-    language, licence = settings.language_of(site), licence_of(site.wiki)
-    return {"wiki": site.wiki, "language": language, "date": site.date, "licence": licence}
+    language = settings.language_of(site)
+    return {"wiki": site.wiki, "language": language, "date": site.date, "licence": site.licence}
 
 
 def _create(path: Path) -> IO[bytes]:

@@ -1,13 +1,15 @@
 """Dropping the sentences that have lost words, and only those."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from nextword.text.sentences import is_finished, split_sentences
-from nextword.wiki.blocks import WALL
+from nextword.wiki.blocks import LABEL_BYTES, LIST, WALL
 from nextword.wiki.marks import ANY_HOLE, END_HOLE, HOLE, Kind, blamed_name
 from nextword.wiki.tally import Tally
 
-_TERMINALS = ".!?…。！？｡؟۔।॥։።။។"
+_TERMINALS = ".!?…。．！？｡؟۔।॥։።။។"
 _CLOSERS = " \"'”’»)]）」』》"
 _HOLES = re.compile(f"({HOLE}[0-9a-f]++{END_HOLE}(?: *+{HOLE}[0-9a-f]++{END_HOLE})*+)")
 # In Japanese, Chinese and Korean these follow a noun, so they cannot open a sentence.
@@ -15,8 +17,8 @@ _PARTICLES = "はがのをにとでへもや的是之은는을를의"
 _OPENERS = "\"'“‘«„¿¡(（「『《"
 
 
-def ends_sentence(text: str) -> bool:
-    return text.rstrip(_CLOSERS).endswith(tuple(_TERMINALS))
+def _ends_sentence(text: str) -> bool:
+    return (text.rstrip(_CLOSERS) or " ")[-1] in _TERMINALS
 
 
 def whole_sentences(paragraphs: list[str], language: str, tally: Tally) -> list[str]:
@@ -33,18 +35,23 @@ def _bridged(paragraphs: list[str]) -> list[str]:
     gap = ""
     after_wall = True
     for paragraph in [*paragraphs, WALL]:
+        if paragraph == LIST:
+            gap = gap or LIST
+            continue
         if paragraph[0] == HOLE and _HOLES.fullmatch(paragraph.rstrip(" .,;")):
             gap = max([gap, *(m[0] for m in ANY_HOLE.finditer(paragraph))], key=lambda h: h[1:2])
             continue
         if gap:
             known = gap[1] == Kind.TEXT
             last = "" if after_wall else kept[-1].rstrip(" ")
-            unfinished = bool(last) and not ends_sentence(_HOLES.sub("", last[-300:]))
+            unfinished = bool(last) and not _ends_sentence(_HOLES.sub("", last[-300:]))
             first = paragraph[0]
             continued = first.islower() or first in f",;，、{_PARTICLES}"
             certain = f"{HOLE}{Kind.TEXT}{gap[2:]}"
             if unfinished and (known or continued):
                 kept[-1] += f" {certain}"
+            elif unfinished and gap == LIST and _is_caption(last):
+                kept.pop()
             if continued and (known or unfinished):
                 paragraph = f"{certain} {paragraph}"
         gap, after_wall = "", paragraph == WALL
@@ -53,11 +60,16 @@ def _bridged(paragraphs: list[str]) -> list[str]:
     return kept
 
 
+def _is_caption(text: str) -> bool:
+    """Whether the words before a list or table only name it."""
+    return len(text.encode()) < LABEL_BYTES and not re.search(f"[{_TERMINALS}:：]", text)
+
+
 def _is_note(before: str, holes: str, after: str, language: str) -> bool:
     """Whether `holes` stand between two sentences that are whole without them."""
     kind = max(kind for kind, _ in ANY_HOLE.findall(holes))
     opens_paragraph = not before.strip()
-    if kind == Kind.TEXT or not (opens_paragraph or ends_sentence(before)):
+    if kind == Kind.TEXT or not (opens_paragraph or _ends_sentence(before)):
         return False
     following = after.lstrip(" ")[:1]
     if not following:
@@ -85,17 +97,24 @@ def _without_holes(paragraph: str, language: str, tally: Tally) -> str:
             pieces[index] = " " * (before[-1:] in ".!?") + f"Xx{HOLE}"
     if not missing:
         return "".join(pieces)
-    kept: list[str] = []
-    met = 0
-    dropping = False
-    for sentence in split_sentences("".join(pieces), language):
+    kept = []
+    causes = iter(missing)
+    for sentence in _sentences("".join(pieces), language):
         if count := sentence.count(HOLE):
-            holes = "".join(missing[met : met + count])
-            met += count
+            names = {name for _, name in ANY_HOLE.findall("".join(islice(causes, count)))}
             tally.sentences_dropped += 1
-            tally.blamed.update({blamed_name(name) for _, name in set(ANY_HOLE.findall(holes))})
-        # What goes on in lower case was cut off at an abbreviation.
-        dropping = bool(count) or (dropping and sentence.lstrip()[:1].islower())
-        if not dropping:
+            tally.blamed.update(map(blamed_name, names))
+        else:
             kept.append(sentence)
     return "".join(kept)
+
+
+def _sentences(paragraph: str, language: str) -> Iterator[str]:
+    """A piece that goes on in lower case was cut off at an abbreviation, and is put back."""
+    sentence: list[str] = []
+    for piece in split_sentences(paragraph, language):
+        if not piece.lstrip()[:1].islower():
+            yield "".join(sentence)
+            sentence = []
+        sentence.append(piece)
+    yield "".join(sentence)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping
 
-from nextword.wiki.marks import SILENT
+from nextword.wiki.marks import BREAK, SILENT
 
 _FILE, _CATEGORY = 6, 14
 # A dump gives only the main name of a namespace. Pictures under other names show by their ending.
 _ALIASES = """
-    file image category bild imagen imagem immagine 画像 文件 檔案 档案 图像 圖像 изображение
-    зображення 分类 分類 категория catégorie kategorie categoria categoría
+    file image category bild imagen imagem immagine 画像 ファイル 文件 檔案 档案 图像 圖像
+    изображение зображення カテゴリ 分类 分類 категория catégorie kategorie categoria categoría
 """
 _PICTURE = re.compile(
     r"[^|\[\]\n]{0,250}?\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|mp3|wav|pdf|djvu)\s*+[|\]]",
@@ -49,7 +49,7 @@ def hidden_namespaces(namespaces: Mapping[str, int]) -> frozenset[str]:
 
 def remove_hidden_links(text: str, hidden: frozenset[str]) -> str:
     """Remove pictures with their captions, categories, and links to the page in other languages."""
-    pieces = []
+    pieces: list[str] = []
     done = position = 0
     while link := _PREFIXED.search(text, position):
         prefix, position = link[1].strip(), link.end()
@@ -62,7 +62,8 @@ def remove_hidden_links(text: str, hidden: frozenset[str]) -> str:
         else:
             continue
         if rest:
-            pieces += text[done : link.start()], SILENT
+            alone = text.endswith("\n", 0, link.start()) and text.startswith("\n", rest.end())
+            pieces += text[done : link.start()], BREAK if alone else SILENT
             done = position = rest.end()
     pieces.append(text[done:])
     return "".join(pieces)

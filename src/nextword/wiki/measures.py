@@ -38,6 +38,7 @@ _ENGLISH_NAMES = {
 }
 _MULTIPLES = {"e3": "thousand", "e6": "million", "e9": "billion", "e12": "trillion"}
 _MULTIPLE_UNIT = re.compile(r"(e3|e6|e9|e12)?(.+)", re.DOTALL)
+_FRENCH_RANGES = (" à", " et", " ou", " –")
 _POWER = re.compile(r"(?<=[a-z])[23]\b")
 
 
@@ -54,9 +55,14 @@ def measure(call: Call) -> str | None:
         if words[0] in _RANGES or (text := _with_unit(amount, words.pop(0), call)) is None:
             return None
         said.append(text)
-    if said and call.get("adj") == "mid" and words and not words[-1].isdecimal():
+    if said and call.get("adj") == "mid" and _is_adjective(words):
         return " ".join(said) + ("" if words[-1].startswith("-") else " ") + words[-1]
     return " ".join(said) or None
+
+
+def _is_adjective(rest: list[str]) -> bool:
+    """Whether what follows the unit ends in a word, such as `-long`, and not in another unit."""
+    return bool(rest) and not rest[-1].isdecimal() and (len(rest) > 1 or rest[0][0] == "-")
 
 
 def _amount(value: str, call: Call) -> str:
@@ -88,10 +94,13 @@ def quantity(call: Call) -> str | None:
     text = call.get("p") + call.conventions.number(value)
     if rest and _VALUE.fullmatch(rest[0]):
         text += f" ± {call.conventions.number(rest.pop(0))}"
+    for word in _FRENCH_RANGES:
+        if other := call.get(word.strip()):
+            text += f"{word} {call.conventions.number(other)}"
     if call.get("e"):
         text += f"×10<sup>{call.get('e')}</sup>"
     for word in [*rest, call.get("u") or call.get("ul")]:
-        if _VALUE.fullmatch(word):
+        if re.fullmatch("[-−]?[1-4]", word) and not text.endswith(_FRENCH_RANGES):
             text += f"<sup>{word}</sup>"
         elif word:
             text += " " + _POWER.sub(r"<sup>\g<0></sup>", word)

@@ -88,7 +88,7 @@ def _fill(
     form: str, fields: list[tuple[tuple[int, int], list[str], str]], call: Call
 ) -> str | None:
     """`form` with each placeholder replaced by the first of its keys that has a value."""
-    pieces = []
+    pieces: list[str] = []
     done = 0
     for (start, end), keys, filter_name in fields:
         for key in keys:

@@ -20,6 +20,7 @@ _OPENING = re.compile(
 )
 _CLOSING = {name: re.compile(rf"</{name}\s*+>", re.IGNORECASE) for name in _EXTENSIONS}
 _CLOSING["!--"] = re.compile("-->")
+_MAY_HOLD_ITSELF = ("!--", "nowiki")
 _AS_ENTITIES = {ord(c): f"&#{ord(c)};" for c in "{}[]<>|'=_*!:"}
 _REST_OF_LINE = re.compile(r"[ \t]*+\n")
 
@@ -60,15 +61,15 @@ def hide_extensions(text: str) -> str:
         start, inside = opening.span()
         pieces.append(text[done:start])
         name = (opening[1] or "!--").lower()
-        if text[inside - 2] == "/":
+        if opening[0].rstrip("> ").endswith("/"):
             pieces.append(_EXTENSIONS[name])
             done = inside
             continue
         closing = closings.get(name, opening)
         if closing and closing.start() < inside:
             closing = closings[name] = _CLOSING[name].search(text, inside)
-        if not closing or (name == "ref" and _is_another_refs(text, inside, closing.start())):
-            done = paragraph_end(text, inside)
+        if not closing or _closes_another(name, text, inside, closing.start()):
+            done = _paragraph_end(text, inside)
             pieces.append(BROKEN)
             continue
         done = closing.end()
@@ -82,15 +83,15 @@ def hide_extensions(text: str) -> str:
     return "".join(pieces)
 
 
-def paragraph_end(text: str, start: int) -> int:
+def _paragraph_end(text: str, start: int) -> int:
     end = text.find("\n\n", start)
     return end if end >= 0 else len(text)
 
 
-def _is_another_refs(text: str, inside: int, closing: int) -> bool:
-    """Whether a closing tag belongs to a reference in a later paragraph."""
+def _closes_another(name: str, text: str, inside: int, closing: int) -> bool:
+    """Whether a closing tag belongs to an element that opens in a later paragraph."""
     gap = text.find("\n\n", inside, closing)
-    return gap >= 0 and text.find("<ref", gap, closing) >= 0
+    return gap >= 0 and name not in _MAY_HOLD_ITSELF and text.find(f"<{name}", gap, closing) >= 0
 
 
 def replace_html(text: str) -> str:

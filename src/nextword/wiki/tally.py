@@ -10,7 +10,6 @@ from typing import Any
 from nextword.store.replace import beside, replacing_file
 
 _MOST_BLAMED = 30
-_WIKIMEDIA_LICENCE = "CC BY-SA"
 
 
 @dataclass
@@ -49,12 +48,6 @@ class Tally:
 
 def _listed(values: Iterable[str | None]) -> str | None:
     return ", ".join(dict.fromkeys(filter(None, values))) or None
-
-
-def licence_of(wiki: str | None) -> str | None:
-    """Known for a Wikipedia or a sister project, by its database name."""
-    projects = ("wiki", "wiktionary", "wikibooks", "wikiquote", "wikisource", "wikivoyage")
-    return _WIKIMEDIA_LICENCE if wiki and wiki.endswith(projects) else None
 
 
 def merge_summaries(summaries: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

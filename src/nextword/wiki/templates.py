@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from nextword.wiki.braces import outermost, split_arguments
 from nextword.wiki.calls import Call
-from nextword.wiki.marks import BROKEN, SEAM, Kind, hole
+from nextword.wiki.marks import ASIDE, BROKEN, SEAM, Kind, hole
 from nextword.wiki.rules import Rule, compile_rule
 from nextword.wiki.tables import conventions_of, default_table, normal_name
 
@@ -46,7 +46,7 @@ class Templates:
         return compile_rule(rule), hole(Kind.TEXT, name), hole(Kind.TEXT, name)
 
     def expand(self, text: str, title: str, depth: int = 0) -> str:
-        pieces = []
+        pieces: list[str] = []
         done = 0
         for start, end in outermost(text):
             rendered = self._render(text[start + 2 : end - 2], title, depth)
@@ -73,4 +73,4 @@ class Templates:
         text = rule(Call(written.strip(), split_arguments(rest), title, self._conventions))
         if text is None or len(text) > len(rest) + _MAX_GROWTH:
             return full_hole
-        return f"{SEAM}{text}{SEAM}"
+        return text if text.startswith(ASIDE) else f"{SEAM}{text}{SEAM}"

@@ -11,7 +11,10 @@ from nextword.wiki.tables import common, east_asian, english, germanic, romance,
 
 _FAMILIES = (english, east_asian, germanic, romance, slavic)
 _TABLES = {code: table for family in _FAMILIES for code, table in family.TABLES.items()}
-_CONVENTIONS = {code: value for family in _FAMILIES for code, value in family.CONVENTIONS.items()}
+_CONVENTIONS: dict[str, Conventions] = {
+    code: value for family in _FAMILIES for code, value in family.CONVENTIONS.items()
+}
+LANGUAGES = sorted(_TABLES)
 _BORROWS_FROM = {"simple": "en", "sco": "en", "yue": "zh", "wuu": "zh", "gan": "zh", "lzh": "zh"}
 
 

@@ -6,7 +6,7 @@ TABLE = {
     "<silent>": """
         sfn, sfnp, sfnm, sfnmp, sfnb, sfn-*, harv, harvcol, r, rp, ref, ref label, ref+, refn, efn
         efn-*, efn2, cref, cref2, note, note label, notetag, reftag, refnest, rpp, reference page
-        #tag:, inflation-fn, inflation/fn, gr, census *, ref-*, webarchive, wayback, cbignore
+        #tag:, inflation-fn, inflation/fn, gr, ref-*, webarchive, wayback, cbignore
         citation needed, cn, fact, facts, citeneeded, cite needed, * needed, * inline, *-inline
         clarify, clarifyme, explain, vague, dubious, when, when?, who, who?, whom, whom?, which
         which?, where, where?, why, why?, how, how?, what, what?, by whom, by whom?, from whom?
@@ -23,7 +23,7 @@ TABLE = {
         post-nominals, post-nominals/*, postnominals, postnom, in lang, * icon, pdf, see below
         see above, crossreference, crossref, xref, defaultsort:, displaytitle:, short description
         use * dates, use * english, engvarb, italic title, lowercase, lowercase title, pp, pp-*
-        good article, featured article, link fa, link ga, ndash2, nihongo foot, inline audio
+        good article, featured article, link fa, link ga, qualify evidence
     """,
     "<block>": """
         infobox*, * infobox, taxobox, speciesbox, automatic taxobox, chembox, drugbox, geobox
@@ -34,6 +34,7 @@ TABLE = {
         wiktionary, wikiquote, wikisource, *-stub, stub, authority control, quote box, rquote
         unreferenced*, refimprove*, more citations needed*, multiple issues, cleanup*, expand *
         update, div col, div col end, col-*, location map*, bar box, weather box, disambiguation
+        sister project links
     """,
     "<aside>": """
         ipac-*, ipa-*, ipa2, respell, pronunciation, pron-en, pronounced, pronounce, enpr, audio-*
@@ -43,7 +44,7 @@ TABLE = {
     "<drop>": "math, tmath, numblk, chem2, sqrt, radic, #expr:, #if:, #switch:, #time:, #invoke:",
     "<measure>": "convert, cvt",
     "<quantity>": "val",
-    "${1:number}": "formatnum:, nts, num, number table sorting, commas",
+    "${1:number}": "formatnum:, nts, num, number table sorting, commas, format price",
     "${1:lower}": "lc:",
     "${1:upper}": "uc:",
     "$page": "pagename, pagenamebase, basepagename, fullpagename",
@@ -54,7 +55,7 @@ TABLE = {
         mvar, varserif, mono, code, kbd, samp, underline, u, abbr, abbrlink, tooltip, unicode, iast
         pie, nastaliq, nq, polytonic, not a typo, notatypo, typo, proper name, as written, vanchor
         visible anchor, citation needed span, clarify span, cn span, cns, key press, keypress, key
-        vr, gph, sub, center, linktext, hebrew, big5, nihongo2, date, text, sans-serif, serif
+        vr, gph, sub, center, linktext, hebrew, nihongo2, nihongo foot, date, text, serif
     """,
     "${text|last}": "transl, transliteration, tlit, resize, font color, fontcolor, sort, font",
     "${lt|1}": "ill, interlanguage link, interlanguage link multi, illm",
@@ -62,7 +63,7 @@ TABLE = {
     "${name|1}": "flag, flagcountry, flagu",
     "$1 $2": "sortname",
     "$joined": "chem",
-    "$1 [sic] || [sic]": "sic",
+    "${hide:flag}$joined || $joined [sic] || [sic]": "sic",
     "$1 ($2, $3) || $1 ($2) || $3 ($2) || ${1|2}": "nihongo",
     "$3 ($2) || $1": "nihongo3",
     "${c|s|t|zh|1} || $p": "zh, lang-zh, chinese",
@@ -88,7 +89,7 @@ TABLE = {
     "₹${1:number} || ₹": "inr, indian rupee",
     "&nbsp;": "nbsp, nbs, spaces, space, sp, thinsp, thin space, hair space, hairsp, nnbsp, br",
     "–": "ndash, en dash, endash, –",
-    "—": "mdash, em dash, emdash, —, --",
+    "—": "mdash, em dash, emdash, mdashb, —, --",
     "&nbsp;–&nbsp;": "snd, spnd, snds, spaced ndash, spaced en dash, sndash, dash",
     "&nbsp;·&nbsp;": "·, dot, middot, •, bull",
     "-": "nbhyph, nbh, hyphen",

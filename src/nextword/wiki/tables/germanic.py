@@ -7,8 +7,7 @@ _LANGUAGES = "ar cs da el en es fa fi fr grc he hi hr hu it ja ko la nl no pl pt
 
 _GERMAN = {
     "<silent>": """
-        anker, fn, fnz, 0, toter link, webarchiv, sortierung:, seitentitel:, beleg, coordinate
-        rp, in lang, nachweis, zukunft
+        anker, fn, fnz, 0, toter link, webarchiv, sortierung:, seitentitel:, zukunft
     """,
     "<block>": """
         hauptartikel, siehe auch, belege fehlen, dieser artikel, begriffsklärungshinweis, absatz
@@ -17,7 +16,7 @@ _GERMAN = {
     "<aside>": "ipa, ipa-text, lautschrift",
     "$1": ", ".join(f"{code}s" for code in _LANGUAGES.split())
     + ", kapitälchen, person, polytonisch, kursiv, nowiki, tooltip",
-    "$2 || $1": "audio",
+    "$2": "audio",
     "<blockquote>${übersetzung|text|1}</blockquote>": "zitat, zitat-*",
     "„${text|1}“": '"',
     "${1:number} m": "höhe",

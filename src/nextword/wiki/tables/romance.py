@@ -5,7 +5,7 @@ from nextword.wiki.calls import Conventions
 _FRENCH = {
     "<silent>": """
         ,, note, référence à confirmer, lien brisé, lien archive, ancre, quand, qui, quoi, où
-        lequel, laquelle, lesquels, pourquoi, comment, combien, en, de, es, it, drapeau, pdf, harvsp
+        lequel, laquelle, lesquels, pourquoi, comment, combien, en, de, es, it, drapeau, pdf
     """,
     "$1 || <silent>": """
         refnec, référence nécessaire, refsou, référence souhaitée, refins, référence insuffisante
@@ -52,7 +52,7 @@ _FRENCH = {
 }
 _SPANISH = {
     "<silent>": """
-        harvnp, harvsp, refn, cita requerida, cr, demostrar, sin referencias, aclarar, cuál
+        harvnp, refn, cita requerida, cr, demostrar, sin referencias, aclarar, cuál
         cuándo, quién, dónde, enlace roto, bandera, ancla, nota
     """,
     "<block>": """

@@ -8,7 +8,6 @@ _EAST_SLAVIC = {
     "$2": "lang2",
     "${1:number} $2 || ${1:number}": "num, число, ч",
     "\u0301": "ударение, наголос",
-    "&nbsp;—&nbsp;": "-, --",
     "°C": "градус цельсия, градус цельсія",
     "$1 $2/$3 || $1/$2 || 1/$1": "дробь, дріб",
 }
@@ -30,6 +29,7 @@ _RUSSIAN = _EAST_SLAVIC | {
     "${текст|надпись|3|1}": "нп4, не переведено 4",
     _DAY_FIRST: "др, дс, датарождения, датасмерти, дата, дата рождения, дата смерти",
     "${1:day} ${2:month} $3 || $1": "со, старый стиль",
+    "&nbsp;—&nbsp;": "-, --",
     "$1 году": "году",
     "$1 года": "года",
     "$1 год": "год",
@@ -59,10 +59,11 @@ _UKRAINIAN = _EAST_SLAVIC | {
     "<blockquote/>": "початок цитати, кінець цитати",
 }
 _POLISH = {
-    "<silent>": "odn, u, refn, martwy link, lang, flaga, kto, kiedy, według kogo",
+    "<silent>": "odn, u, refn, martwy link, flaga, kto, kiedy, według kogo",
     "$1 || <silent>": "fakt",
     "<block>": "osobny artykuł, zobacz też, inne znaczenia, przypisy, uwagi, dopracować",
     "$2": "j, w języku",
+    "$2 || <silent>": "lang",
     "${tekst|pl|1}": "link-interwiki",
     "<blockquote>${treść|1}</blockquote>": "cytat",
 }
