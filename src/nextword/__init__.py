@@ -1,1 +1,44 @@
-"""Predict the next word, and the missing member of a triple."""
+"""Predict the next word, and the missing member of a triple.
+
+The API is imported on first use, so that a command pays only for what it runs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nextword.api import (
+        Model,
+        NextwordError,
+        audit,
+        build_corpus,
+        build_graph,
+        build_tree,
+        extract,
+        load,
+        mix,
+        train,
+    )
+
+__all__ = [
+    "Model",
+    "NextwordError",
+    "audit",
+    "build_corpus",
+    "build_graph",
+    "build_tree",
+    "extract",
+    "load",
+    "mix",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'nextword' has no attribute '{name}'")
+    return getattr(import_module("nextword.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

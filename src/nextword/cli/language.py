@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nextword.cli.options import Arguments, Commands, add_command, count, runtime_of, show
+from nextword.cli.triples import add_header
 
 if TYPE_CHECKING:
     from nextword.tasks.load import WordModel
@@ -38,6 +39,7 @@ def register(commands: Commands) -> None:
         "--max-perplexity", type=float, metavar="P", help="print the lines that score P or less"
     )
     parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
+    add_header(parser)
 
     parser = add_command(commands, "rescore", _rescore, "reorder a recogniser's n-best lists")
     parser.add_argument("model", type=Path, help=_MODEL)
@@ -103,9 +105,11 @@ def _format(args: Arguments, scores: "LineScores") -> bytes:
 
 def _score_triples(args: Arguments) -> None:
     from nextword.store.results import open_result
-    from nextword.tasks.triples import score_triples
+    from nextword.tasks.triples_model import GraphModel
+    from nextword.tasks.triples_queries import score_triples
 
-    rows = score_triples(open_result(args.model), args.file, runtime_of(args))
+    opened = GraphModel.open(open_result(args.model), runtime_of(args))
+    rows = score_triples(opened, args.file, args.header)
     if not args.json:
         show(args, rows)
         return

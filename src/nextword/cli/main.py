@@ -2,17 +2,14 @@
 
 import argparse
 import gc
-import importlib
-import importlib.util
 import logging
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from nextword.cli import corpus, language, models, project, trees, triples, vectors, wiki
 from nextword.store.errors import NextwordError, explain
-
-_GROUPS = ("project", "wiki", "corpus", "trees", "models", "language", "vectors", "triples")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -37,9 +34,8 @@ def build_parser() -> argparse.ArgumentParser:
         prog="nextword", description="Predict the next word, and the missing member of a triple."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in _GROUPS:
-        if importlib.util.find_spec(f"nextword.cli.{group}"):
-            importlib.import_module(f"nextword.cli.{group}").register(commands)
+    for group in (project, wiki, corpus, trees, models, language, vectors, triples):
+        group.register(commands)
     return parser
 
 

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 Floats = NDArray[np.float64]
+# Chosen by cross-validation over the speakers of LibriSpeech's dev-other.
+_SHARPNESS = 8.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def tune_weights(lists: Lists, errors: NDArray[np.int64]) -> Floats:
     """The weights that minimise the expected errors under a softmax over each list.
 
     Counting the errors of the best hypotheses gives a jagged surface, whose lowest point is luck.
-    The softmax's scale is the one under which the best hypotheses are likeliest.
+    The softmax's scale is `_SHARPNESS` times that under which the best hypotheses are likeliest.
     """
     from scipy.optimize import minimize
 
@@ -75,6 +77,3 @@ def tune_weights(lists: Lists, errors: NDArray[np.int64]) -> Floats:
 
     weights = minimize(risk, np.array(start), jac=True, bounds=bounds[1:]).x
     return np.asarray(weights / spread[1:] * spread[0] / scale)
-
-
-_SHARPNESS = 4.0

@@ -21,7 +21,7 @@ def evaluate(model: Path, data: Path, split: str, runtime: Runtime) -> dict[str,
     if not holds_triple_model(model):
         return evaluate_words(WordModel.open(model, runtime), data, split)
     from nextword.graph.stored import Graph
-    from nextword.tasks.triples import evaluate_graph
+    from nextword.tasks.triples_evaluation import evaluate_graph
 
     return evaluate_graph(open_result(model), Graph.open(data), split, runtime)
 

@@ -62,7 +62,7 @@ def train(
             follow = partial(_follow, order, runtime, checkpoints, draft.path.parent)
             cuda = runtime.use_torch().type == "cuda"
             stack.enter_context(process_group(runtime.devices, cuda, follow))
-        _Workshop(runtime, checkpoints, logger).build(order, draft)
+        Workshop(runtime, checkpoints, logger).build(order, draft)
     shutil.rmtree(owned, ignore_errors=True)
     return open_result(out)
 
@@ -79,7 +79,7 @@ class _Order:
 
 
 @dataclass
-class _Workshop:
+class Workshop:
     """The `Services` of one model. Each run of the loop has a checkpoint of its own."""
 
     runtime: Runtime
@@ -122,7 +122,7 @@ class _Workshop:
         self.runs += 1
         out = draft.next_part()
         with building(out, "model", kind, settings) as part:
-            workshop = _Workshop(self.runtime, self.checkpoints / str(self.runs))
+            workshop = Workshop(self.runtime, self.checkpoints / str(self.runs))
             workshop.build(_Order(kind, data, settings), part)
         return open_result(out)
 
@@ -184,4 +184,4 @@ def _share(runtime: Runtime) -> Runtime:
 
 def _follow(order: _Order, runtime: Runtime, checkpoints: Path, scratch: Path) -> None:
     """The work of a process other than rank 0, whose files are thrown away with `scratch`."""
-    _Workshop(runtime, checkpoints).build(order, Draft(Path(tempfile.mkdtemp(dir=scratch)), {}))
+    Workshop(runtime, checkpoints).build(order, Draft(Path(tempfile.mkdtemp(dir=scratch)), {}))

@@ -1,0 +1,48 @@
+"""Rescoring ESPnet's 10-best lists for LibriSpeech, with models of English Wikipedia."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.datasets import english_speech
+from benchmarks.harness import Figure, benchmark, main, nextword, public_data, scratch
+from nextword.sources.archives import unpack
+
+TARGET = 0.0585
+
+
+def lists(name: str) -> Path:
+    folder = scratch() / "librispeech"
+    if not folder.exists():
+        unpack(public_data() / "speech/librispeech-dev-10best.tar.xz", folder)
+    return folder / name
+
+
+def speech_model(kind: str) -> Path:
+    """A model with default settings, trained once."""
+    out = scratch() / f"speech-{kind}"
+    if not out.exists():
+        nextword("train", kind, english_speech(), "-o", out)
+    return out
+
+
+@benchmark
+def rescoring() -> Iterator[Figure]:
+    ngram, nplm, mixed = speech_model("ngram"), speech_model("nplm"), scratch() / "speech-mix"
+    nextword("mix", ngram, nplm, "--corpus", english_speech(), "-o", mixed)
+    for name, model in {"the 5-gram": ngram, "`nplm`": nplm, "their mixture": mixed}.items():
+        run = nextword("rescore", model, lists("dev_clean"), "--tune", lists("dev_other"), "--json")
+        rates = run.json()
+        low, high = (100 * gain for gain in rates["wer_gain_interval"])
+        yield Figure(
+            f"Word error rate on dev_clean, rescored by {name}",
+            f"{rates['wer_before']:.2%} to {rates['wer_after']:.2%} "
+            f"(a fall of {low:.2f} to {high:.2f} points; at best {rates['wer_oracle']:.2%})",
+            "Default settings on the 16M-word English text in speech style, 50,000 words. "
+            "Weights tuned on dev_other; 95% bootstrap interval.",
+            f"{TARGET:.2%} or less" if model == mixed else "",
+            rates["wer_after"] <= TARGET if model == mixed else None,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,179 @@
+"""A trained model, with methods named like the commands."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from nextword.api.arguments import Triples, Where, maybe, triples_file
+from nextword.store.errors import NextwordError
+from nextword.store.results import open_result
+from nextword.store.runtime import Runtime
+from nextword.tasks import predict, score
+from nextword.tasks.evaluate import evaluate, evaluate_words
+from nextword.tasks.export import export
+from nextword.tasks.load import WordModel, holds_triple_model
+
+if TYPE_CHECKING:
+    from nextword.tasks.triples_model import GraphModel
+
+_PREDICTION = pd.Index(["word", "probability"])
+_LINE_SCORES = ("log10_probability", "tokens", "oov", "perplexity")
+
+
+def load(path: Where, *, threads: int | None = None, device: str = "auto") -> "Model":
+    """Open a model folder or an ARPA file."""
+    return Model(Path(path), Runtime.of(threads, device))
+
+
+class Model:
+    """A method that this kind of model cannot answer raises `NextwordError`."""
+
+    def __init__(self, path: Path, runtime: Runtime) -> None:
+        self.path, self._runtime = path, runtime
+        self._of_triples = holds_triple_model(path)
+        self._result = (self._triples if self._of_triples else self._words).result
+
+    def __repr__(self) -> str:
+        return f"<nextword {self.kind} model at '{self.path}'>"
+
+    def __fspath__(self) -> str:
+        """A model serves wherever its path does."""
+        return str(self.path)
+
+    @property
+    def kind(self) -> str:
+        return self._result.kind if self._result else "ngram"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings it was trained with, including those that were chosen from the data."""
+        return dict(self._result.settings) if self._result else {}
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        """A row for each validation during training."""
+        return pd.DataFrame(self._result.json("curve") if self._result else [])
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return list(self._words.model.vocabulary.words)
+
+    def evaluate(self, data: Where, split: str = "test") -> dict[str, Any]:
+        """Scores on a corpus, a graph or a file of word pairs."""
+        if split not in ("train", "valid", "test"):
+            raise NextwordError(f"There is no split '{split}': use train, valid or test.")
+        if self._of_triples:
+            return evaluate(self.path, Path(data), split, self._runtime)
+        return evaluate_words(self._words, Path(data), split)
+
+    def predict(
+        self, text: str, k: int = 10, *, partial: bool = False, words_only: bool = False
+    ) -> pd.DataFrame:
+        """The likeliest next words or, with `partial`, endings of the last word."""
+        return _frame(predict.predict(self._words, text, k, partial, words_only), _PREDICTION)
+
+    def generate(
+        self,
+        text: str = "",
+        sentences: int = 1,
+        *,
+        seed: int = 0,
+        temperature: float = 1.0,
+        max_words: int = 100,
+    ) -> list[str]:
+        """Sampled sentences that carry on from `text`."""
+        return predict.generate(self._words, text, sentences, seed, temperature, max_words)
+
+    def score(self, data: Iterable[str] | Triples, *, lowercase: bool = False) -> pd.DataFrame:
+        """A row for each line, or for each triple. Lines are strings, or a `Path` to a file."""
+        if self._of_triples:
+            from nextword.tasks.triples_queries import score_triples
+
+            with triples_file(data) as path:
+                return pd.DataFrame(score_triples(self._triples, path))
+        blocks: Iterable[score.LineScores]
+        if isinstance(data, PathLike):
+            blocks = score.score_file(self._words, Path(data), lowercase)
+        else:
+            lines = data.removesuffix("\n").split("\n") if isinstance(data, str) else data
+            blocks = [score.score_lines(self._words, _strings(lines), lowercase)]
+        frames = [pd.DataFrame({key: getattr(b, key) for key in _LINE_SCORES}) for b in blocks]
+        return pd.concat(frames, ignore_index=True) if frames else self.score([])
+
+    def rescore(
+        self,
+        nbest: Where,
+        tune: Where | None = None,
+        out: Where | None = None,
+        *,
+        references: Where | None = None,
+        tune_references: Where | None = None,
+        weights: Sequence[float] | None = None,
+        lowercase: bool = False,
+    ) -> dict[str, Any]:
+        """Reorder n-best lists. Gives word error rates, and writes the choices to `out`."""
+        from nextword.tasks.rescore import rescore
+
+        return rescore(
+            self._words,
+            Path(nbest),
+            maybe(tune),
+            maybe(out),
+            references=maybe(references),
+            tune_references=maybe(tune_references),
+            weights=weights,
+            lowercase=lowercase,
+        )
+
+    def similar(self, word: str, k: int = 10) -> pd.DataFrame:
+        """The words whose vectors are nearest to `word`'s."""
+        from nextword.tasks.vectors import similar
+
+        return pd.DataFrame(similar(self._words.model, word, k, self._words.encoder))
+
+    def guess(self, sentences: str | Sequence[str], k: int = 10) -> pd.DataFrame:
+        """The words that best fill the blank `___`, or the unknown word, of all `sentences`."""
+        from nextword.tasks.vectors import guess
+
+        words, counts = self._words, self._result.array("counts") if self._result else None
+        return _frame(guess(words.model, words.encoder, sentences, k, counts), _PREDICTION)
+
+    def complete(
+        self, entity: str, relation: str, k: int = 10, *, heads: bool = False, new: bool = False
+    ) -> pd.DataFrame:
+        """The likeliest tails of (entity, relation), or with `heads` the likeliest heads."""
+        from nextword.tasks.triples_queries import complete
+
+        return pd.DataFrame(complete(self._triples, entity, relation, k, heads, new))
+
+    def export(self, out: Where) -> None:
+        """Write an ARPA file (.arpa) or word vectors (.vec, .bin)."""
+        export(self._words, Path(out))
+
+    @cached_property
+    def _words(self) -> WordModel:
+        return WordModel.open(self.path, self._runtime)
+
+    @cached_property
+    def _triples(self) -> "GraphModel":
+        from nextword.tasks.triples_model import GraphModel
+
+        return GraphModel.open(open_result(self.path, "model"), self._runtime)
+
+
+def _frame(rows: Sequence[Mapping[str, Any]], columns: "pd.Index[str]") -> pd.DataFrame:
+    """A frame that has its columns even with no rows."""
+    return pd.DataFrame([tuple(row.values()) for row in rows], columns=columns)
+
+
+def _strings(lines: Iterable[object]) -> Iterable[str]:
+    if isinstance(lines, pd.DataFrame):
+        raise NextwordError("To score a frame's text, give its column, such as frame['text'].")
+    for number, line in enumerate(lines):
+        if not isinstance(line, str):
+            raise NextwordError(f"Item {number} is {line!r}, where a line of text is needed.")
+        yield line

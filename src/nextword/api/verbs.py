@@ -1,0 +1,106 @@
+"""The commands that build something. Each takes its settings as keywords, and beside them
+`threads`, `device` and `memory` where the command does."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nextword.api.arguments import Several, Triples, Where, maybe, paths, take_runtime, triples_file
+from nextword.api.model import Model
+from nextword.store.errors import NextwordError
+from nextword.store.settings import parse_settings
+
+
+def extract(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
+    """Write the articles of MediaWiki dumps as JSON Lines. Gives the counts of pages."""
+    from nextword.wiki import extract
+
+    runtime = take_runtime(settings)
+    parsed = parse_settings(extract.Settings, settings)
+    return extract.extract(paths(dumps), Path(out), parsed, runtime)
+
+
+def build_corpus(
+    inputs: Several,
+    out: Where,
+    *,
+    valid: Several | None = None,
+    test: Several | None = None,
+    vocab: Where | None = None,
+    **settings: Any,
+) -> Path:
+    """Make tokens, a vocabulary and three splits from dumps or text."""
+    from nextword.corpus import build
+    from nextword.corpus.settings import Settings
+
+    runtime = take_runtime(settings)
+    parsed, given = parse_settings(Settings, settings), (paths(valid), paths(test), maybe(vocab))
+    return build.build_corpus(paths(inputs), Path(out), parsed, runtime, *given).path
+
+
+def build_graph(triples: Triples, out: Where, **settings: Any) -> Path:
+    """Read and split triples: a file, a folder or archive of splits, rows, or `family-trees`."""
+    from nextword.graph import build
+
+    parsed = parse_settings(build.Settings, settings)
+    with triples_file(triples) as source:
+        return build.build_graph(source, Path(out), parsed).result.path
+
+
+def build_tree(
+    kind: str, corpus: Where, out: Where, *, base: Where | None = None, **settings: Any
+) -> Path:
+    """Make a `random` or `huffman` tree, or one `learned` from the model `base`."""
+    from nextword.tasks import trees
+
+    runtime = take_runtime(settings)
+    return trees.build_tree(kind, Path(corpus), Path(out), settings, runtime, maybe(base)).path
+
+
+def train(
+    kind: str,
+    data: Where,
+    out: Where,
+    *,
+    tree: Where | None = None,
+    base: Several | None = None,
+    **settings: Any,
+) -> Model:
+    """Train a model on a corpus or a graph. `base` is the command's `--from`."""
+    from nextword.tasks.train import train
+
+    runtime = take_runtime(settings)
+    train(kind, Path(data), Path(out), settings, runtime, maybe(tree), paths(base))
+    return Model(Path(out), runtime)
+
+
+def mix(
+    models: Several,
+    out: Where,
+    *,
+    corpus: Where | None = None,
+    graph: Where | None = None,
+    **settings: Any,
+) -> Model:
+    """Mix models, with weights fitted on the validation split of `corpus` or `graph`."""
+    data = corpus or graph
+    if data is None or (corpus and graph):
+        raise NextwordError("Give either a corpus or a graph to fit the weights on.")
+    return train("mix" if corpus else "triple-mix", data, out, base=models, **settings)
+
+
+def audit(
+    triples: Triples,
+    out: Where | None = None,
+    *,
+    k: int | None = None,
+    header: bool | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Every triple or the first `k`, most suspect first, each with a likelier replacement."""
+    from nextword.tasks.triples_audit import audit
+
+    runtime = take_runtime(settings)
+    with triples_file(triples) as source:
+        return pd.DataFrame(audit(source, maybe(out), settings, runtime, k, header))
