@@ -4,6 +4,7 @@ A scorer must put the true middle word of each window above random rivals. Nothi
 so this is no language model: it gives vectors, and the evidence of a window about its middle.
 """
 
+import math
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -25,30 +26,26 @@ from nextword.store.weights import load_weights, save_weights
 
 Width = Annotated[int, msgspec.Meta(ge=1, le=2048)]
 
-_DEFAULTS = {
-    "mlp": {"dim": 50, "learning_rate": 0.2, "rivals": 32, "max_epochs": 5},
-    "bilinear": {"dim": 128, "learning_rate": 0.2, "rivals": 32, "max_epochs": 3},
-}
-_VALID_WINDOWS, _TEST_WINDOWS = 4096, 50_000
+_VALID_WINDOWS, _TEST_WINDOWS = 4096, 20_000
 
 
 class Settings(BaseSettings):
     # `mlp` is the 2008 network. `bilinear` is faster and gives better vectors.
     scorer: Literal["mlp", "bilinear"] = "mlp"
-    # Features of a word.
+    # Features of a word: by default 50 for `mlp`, as in the paper, and 128 for `bilinear`.
     dim: Width | None = None
     # Words on each side of the middle.
     context: Annotated[int, msgspec.Meta(ge=1, le=50)] = 5
     # Hidden units of `mlp`.
     hidden: Width = 100
     # Random words that each true word is ranked against.
-    rivals: Width | None = None
+    rivals: Width = 32
     # Words with more than this share of the text are thinned out; 1 keeps them all.
     subsample: Positive | None = None
     # Passes over the thinned text.
-    max_epochs: Count | None = None
+    max_epochs: Count = 6
     # Adagrad's rate at the first step. It falls linearly to zero.
-    learning_rate: Positive | None = None
+    learning_rate: Positive = 0.12
     # Windows in a step, rounded up to whole groups.
     batch_size: Annotated[int, msgspec.Meta(ge=1, le=65536)] | None = None
     # Chooses the first weights, the windows and their rivals.
@@ -90,31 +87,32 @@ class WindowModel:
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    from nextword.neural.window_batches import Batches, keep_rates
+    from nextword.neural.window_batches import Batches
     from nextword.neural.window_learner import BilinearLearner, MlpLearner
 
-    held_out = HeldOut(data.split("valid"), data.counts, settings.context, _VALID_WINDOWS)
-    chosen = {key: value for key, value in settings.as_dict().items() if value is not None}
+    kind, dim = (MlpLearner, 50) if settings.scorer == "mlp" else (BilinearLearner, 128)
+    counts, side = data.counts, settings.context
+    held_out = HeldOut(data.split("valid"), counts, side, _VALID_WINDOWS)
+
     # In a small vocabulary every word is common, and none should be thinned for that alone.
-    subsample = max(1e-4, 2 / np.count_nonzero(data.counts))
-    values = settings.as_dict() | _DEFAULTS[settings.scorer] | {"subsample": subsample} | chosen
-    keep = keep_rates(data.counts, values["subsample"])
-    kept = keep * data.counts
+    subsample = settings.subsample or max(1e-4, 2 / int(np.count_nonzero(counts)))
+    keep = np.minimum(np.sqrt(subsample * counts.sum() / np.maximum(counts, 1)), 1)
+    kept = keep * counts
+    # At least 200 steps an epoch where the text allows, and whole groups for every process.
+    wanted = settings.batch_size or int(min(8192, 1 + kept.sum() / 200))
+    groups = math.ceil(wanted / (kind.layout.group * job.runtime.devices)) * job.runtime.devices
+    job.draft.settings |= settings.as_dict() | {
+        "dim": settings.dim or dim,
+        "subsample": subsample,
+        "batch_size": groups * kind.layout.group,
+    }
 
-    kind = MlpLearner if settings.scorer == "mlp" else BilinearLearner
-    wanted = settings.batch_size or int(min(4096, 1 + kept.sum() / 200))
-    groups = -(-wanted // (kind.layout.group * job.runtime.devices)) * job.runtime.devices
-    values["batch_size"] = groups * kind.layout.group
-    job.draft.settings = values
-
+    job.runtime.use_torch()
     job.runtime.use_numba()
     torch.manual_seed(settings.seed)
-    scorer = _scorer(values, len(data.vocabulary))
-    batches = Batches(
-        data.split("train"), keep, int(kept.sum()), kept**0.75, kind.layout,
-        settings.context, groups, values["rivals"], settings.seed,
-    )  # fmt: skip
-    job.services.fit(kind(scorer, batches, held_out, values["max_epochs"], values["learning_rate"]))
+    scorer, text = _scorer(job.draft.settings, len(counts)), data.split("train")
+    batches = Batches(text, keep, kept, kind.layout, side, groups, settings.rivals, settings.seed)
+    job.services.fit(kind(scorer, batches, held_out, settings.max_epochs, settings.learning_rate))
     job.draft.details["calibration"] = held_out.calibrate(scorer)._asdict()
     save_weights(scorer, job.draft)
 

@@ -33,21 +33,17 @@ class Layout(NamedTuple):
     thin_context: bool
 
 
-def keep_rates(counts: NDArray[np.int64], threshold: float) -> NDArray[np.float64]:
-    """The chance that a word survives: 1 unless its share of the text is above `threshold`."""
-    shares = np.maximum(counts, 1) / counts.sum()
-    return np.minimum(np.sqrt(threshold / shares), 1)
-
-
 class Batches:
-    """Runs of words as (groups, runs, words), and the rivals of each group as (groups, rivals)."""
+    """Runs of words as (groups, runs, words), and the rivals of each group as (groups, rivals).
+
+    `keep` is the chance that each word survives, and `kept` how often it does so in an epoch.
+    """
 
     def __init__(
         self,
         text: Tokens,
         keep: NDArray[np.float64],
-        kept: int,
-        noise: NDArray[np.float64],
+        kept: NDArray[np.float64],
         layout: Layout,
         side: int,
         groups: int,
@@ -60,9 +56,10 @@ class Batches:
         self.keep = (keep * (2**16 - 1)).round().astype(np.uint16)
         self.layout, self.side, self.seed = layout, side, seed
         self.groups, self.rivals = groups, rivals
-        self.steps_per_epoch = math.ceil(kept / (groups * layout.group))
+        self.steps_per_epoch = math.ceil(kept.sum() / (groups * layout.group))
         self.stretches_per_step = groups * layout.group // layout.stretch
-        # Each word fills a share of this urn that equals its share of the noise.
+        # Rivals are drawn from an urn, in which word2vec's power of 3/4 favours rare words.
+        noise = kept**0.75
         edges = np.rint(np.cumsum(noise) * (20 * len(noise) / noise.sum())).astype(np.int64)
         self.urn = np.repeat(np.arange(len(noise), dtype=np.int32), np.diff(edges, prepend=0))
         self._order = lru_cache(1)(self._shuffle)

@@ -18,6 +18,8 @@ from nextword.store.tokens import Ids
 
 # The tables with a row for each word. Every other weight is used by every window.
 _TABLES = ("features", "targets")
+# The learning rate of those other weights, as a share of the tables'.
+_SHARED_RATE = 0.1
 
 
 class WindowLearner(FusedLearner):
@@ -25,8 +27,6 @@ class WindowLearner(FusedLearner):
 
     module: Scorer
     layout: ClassVar[Layout]
-    # The learning rate of the weights that all windows use, as a share of the tables'.
-    shared_rate: ClassVar[float]
 
     def __init__(
         self, scorer: Scorer, batches: Batches, held_out: HeldOut, epochs: int, rate: float
@@ -35,9 +35,7 @@ class WindowLearner(FusedLearner):
         steps = epochs * batches.steps_per_epoch
         self.plan = Plan(batches.seed, steps, batches.steps_per_epoch, -(-steps // 10))
         weights = dict(scorer.named_parameters())
-        self.rates = {
-            name: rate if name in _TABLES else rate * self.shared_rate for name in weights
-        }
+        self.rates = {name: rate if name in _TABLES else rate * _SHARED_RATE for name in weights}
         self.squares = {name: torch.zeros(len(weight)) for name, weight in weights.items()}
         self.gradients: dict[str, Floats] = {}
         self.blas = ThreadpoolController().select(user_api="blas")
@@ -90,7 +88,6 @@ class WindowLearner(FusedLearner):
 
 class MlpLearner(WindowLearner):
     layout = Layout(group=256, stretch=4, thin_context=False)
-    shared_rate = 0.2
 
     def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
         side = self.module.side
@@ -105,7 +102,6 @@ class MlpLearner(WindowLearner):
 
 class BilinearLearner(WindowLearner):
     layout = Layout(group=128, stretch=STRETCH, thin_context=True)
-    shared_rate = 0.2
 
     def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
         side = self.module.side

@@ -54,12 +54,16 @@ class Mlp(Scorer):
 
     def __init__(self, words: int, dim: int, side: int, hidden: int) -> None:
         super().__init__(words, dim, side)
+        # In the straight part of hardtanh, a context cannot change the order of candidates, and
+        # small random weights stay there for long. So units start at its corner, in opposite
+        # pairs, where the score is minus a distance between the word and the sum of its context.
+        axes = nn.init.orthogonal_(torch.empty((hidden + 1) // 2, dim))
+        axes = torch.cat([axes, -axes])[:hidden]
         # W is held in two parts, for the words around the middle and for the middle itself.
-        spread = ((2 * side + 1) * dim) ** -0.5
-        self.around = nn.Parameter(spread * torch.randn(hidden, 2 * side * dim))
-        self.middle = nn.Parameter(spread * torch.randn(hidden, dim))
-        self.bias = nn.Parameter(torch.zeros(1, hidden))
-        self.output = nn.Parameter(hidden**-0.5 * torch.randn(1, hidden))
+        self.around = nn.Parameter(-axes.repeat(1, 2 * side) / (2 * side) ** 0.5)
+        self.middle = nn.Parameter(axes.clone())
+        self.bias = nn.Parameter(torch.full((1, hidden), -1.0))
+        self.output = nn.Parameter(torch.full((1, hidden), -0.5))
 
     def contexts(self, runs: Tensor) -> Tensor:
         windows = runs.unfold(-1, 2 * self.side + 1, 1)
@@ -106,4 +110,5 @@ class Bilinear(Scorer):
         return -torch.cat([true, rivals], -1).log_softmax(-1)[..., 0].mean()
 
     def word_vectors(self) -> Tensor:
+        """Each table is a noisy view of the same word, and their sum is better than either."""
         return self.features + self.targets

@@ -35,10 +35,15 @@ def lay_out(space: Space, counts: NDArray[np.int64], size: int = WORDS) -> WordM
     units = space.units[commonest]
     if not FEWEST_WORDS <= len(units) <= MOST_WORDS:
         raise NextwordError(f"A map holds {FEWEST_WORDS} to {MOST_WORDS} words, not {len(units)}.")
-    start = "pca" if units.shape[1] > 2 else "random"
-    perplexity = min(30, (len(units) - 1) / 3)
+    tsne = TSNE(
+        perplexity=min(30, (len(units) - 1) / 3),
+        learning_rate=len(units) / 48,  # "auto" without its floor, which scatters a small map
+        max_iter=600,
+        angle=0.7,
+        init="pca" if units.shape[1] > 2 else "random",
+        random_state=0,
+    )
     with threadpool_limits(1):  # more threads would sum in another order on each run
-        tsne = TSNE(perplexity=perplexity, max_iter=600, angle=0.7, init=start, random_state=0)
         points = tsne.fit_transform(units).astype(np.float64)
         clusters = min(len(PALETTE), len(np.unique(units, axis=0)))
         groups = KMeans(clusters, random_state=0).fit_predict(units)

@@ -26,7 +26,7 @@ def draw(word_map: WordMap, path: Path) -> None:
     places = _MARGIN + np.array(word_map.points) * [_WIDTH - 2 * _MARGIN, _HEIGHT - 2 * _MARGIN]
     axes.scatter(*places.T, s=7, c=word_map.colours, alpha=0.25, linewidths=0)
 
-    font = font_manager.FontProperties(_families("".join(word_map.words)), size=_POINTS)
+    font = font_manager.FontProperties(family=_families("".join(word_map.words)), size=_POINTS)
     taken, half_height = np.zeros((_HEIGHT, _WIDTH), bool), round(_POINTS * _DPI / 72 / 2)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")

@@ -40,8 +40,9 @@ class WindowRanker(Protocol):
 
 
 def fill_from_windows(model: WindowRanker, gaps: Sequence[Gap]) -> NDArray[np.float64]:
-    """The probability of each word."""
-    return _normalized(_log_prior(model.counts) + sum(model.evidence(*gap) for gap in gaps))
+    """The probability of each word. The prior is flattened: few people ask about "the"."""
+    prior = 0.75 * _log_prior(model.counts)
+    return _normalized(prior + sum(model.evidence(*gap) for gap in gaps))
 
 
 def fill_from_language(
