@@ -10,10 +10,11 @@ So a token costs one path, not one product for each word of the vocabulary.
 from typing import Annotated
 
 import msgspec
+import numpy as np
 import torch
 
 from nextword.corpus.stored import Corpus
-from nextword.neural.learner import Schedule
+from nextword.neural.learner import RUN_LENGTH, Schedule
 from nextword.neural.logbilinear import LogBilinear
 from nextword.neural.network import Network, NeuralModel
 from nextword.neural.tree_output import TreeOutput
@@ -22,6 +23,12 @@ from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.store.settings import BaseSettings, Count, NonNegative, Positive, Seed, parse_settings
 from nextword.store.weights import load_weights, save_weights
+
+_LEARNING_RATE = 0.01
+# At the peak rate, an epoch shrinks an unused weight by e to this power, whatever the batch size.
+_DECAY_PER_EPOCH = 3.2
+# A small corpus gets less, or no weight could grow large enough to make a confident choice.
+_MOST_DECAY = 0.6
 
 
 class Settings(BaseSettings, frozen=True):
@@ -33,7 +40,7 @@ class Settings(BaseSettings, frozen=True):
     context: Count = 16
     # Passes over the training split. The learning rate falls to zero at the end of the last.
     max_epochs: Count = 3
-    # Examples in one update.
+    # Examples in one update, rounded up to whole runs of 16.
     batch_size: Count | None = None
     # The peak rate of RMSprop.
     learning_rate: Positive | None = None
@@ -43,38 +50,54 @@ class Settings(BaseSettings, frozen=True):
     patience: Count = 2
 
 
-def _schedule(settings: Settings, tokens: int, fused: bool) -> Schedule:
+def _schedule(settings: Settings, tokens: int, on_gpu: bool) -> Schedule:
     """Fill in what the user left open."""
-    batch_size = settings.batch_size or 2 ** min(tokens.bit_length() // 2, 11 if fused else 13)
-    rate = settings.learning_rate or round(0.008 * (batch_size / 1024) ** 0.5, 5)
+    # A CPU's batch should stay in its cache; a GPU's should keep it busy.
+    usual = min(2 ** (tokens.bit_length() // 2), 2048) * (4 if on_gpu else 1)
+    batch_size = -(-min(settings.batch_size or usual, tokens) // RUN_LENGTH) * RUN_LENGTH
+    rate = settings.learning_rate or round(_LEARNING_RATE * max(batch_size / 2048, 1) ** 0.5, 5)
     decay = settings.weight_decay
     if decay is None:
-        decay = float(f"{3.2 * batch_size / (tokens * rate):.3g}")
+        decay = float(f"{min(_DECAY_PER_EPOCH * batch_size / (tokens * rate), _MOST_DECAY):.3g}")
     return Schedule(settings.seed, settings.max_epochs, batch_size, rate, decay, settings.patience)
 
 
-def _network(settings: Settings, output: TreeOutput) -> Network:
-    encoder = LogBilinear(output.tree.words, settings.dim, settings.context, diagonal=True)
-    return Network(encoder, output)
+def _encoder(settings: Settings, words: int) -> LogBilinear:
+    return LogBilinear(words, settings.dim, settings.context, diagonal=True)
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
+    from nextword.neural.hlbl_scoring import CompiledHlbl
+    from nextword.neural.own_tree import own_tree
     from nextword.neural.tree_learner import FusedTreeLearner, TreeLearner
 
-    fused = job.runtime.use_torch().type == "cpu" and job.runtime.devices == 1
+    on_gpu = job.runtime.use_torch().type == "cuda"
     job.runtime.use_numba()
-    schedule = _schedule(settings, len(data.split("train")), fused)
-    job.draft.settings |= vars(schedule)
     torch.manual_seed(settings.seed)
-    network = _network(settings, TreeOutput.create(job.tree, data, settings.dim, job.draft))
+    words, tokens = len(data.counts), len(data.split("train"))
+    first_pass = _schedule(Settings(seed=settings.seed, max_epochs=1), tokens, on_gpu=False)
+    tree = job.tree or own_tree(data, _encoder(settings, words), first_pass)
+
+    output = TreeOutput.create(tree, data, settings.dim, job.draft)
+    network = Network(_encoder(settings, words), output)
+    schedule = _schedule(settings, tokens, on_gpu)
+    job.draft.settings |= vars(schedule)
+    fused = not on_gpu and job.runtime.devices == 1
     job.services.fit((FusedTreeLearner if fused else TreeLearner)(network, data, schedule))
-    for parameter in network.parameters():
-        parameter.data = parameter.data.contiguous()  # the fused step pads its rows
+    for parameter in network.parameters():  # out of the fused step's padded tables
+        parameter.data = parameter.data.clone(memory_format=torch.contiguous_format)
     save_weights(network, job.draft)
+    # Compile the kernels of prediction now, so that the first `predict` need not wait for them.
+    CompiledHlbl(network, data.vocabulary, 1).top(np.empty(0, np.int32), 1)
 
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:
     device, settings = runtime.use_torch(), parse_settings(Settings, result.settings)
-    network = _network(settings, TreeOutput.restore(result, settings.dim))
+    output = TreeOutput.restore(result, settings.dim)
+    network = Network(_encoder(settings, output.tree.words), output)
     load_weights(network, result)
+    if device.type == "cpu":
+        from nextword.neural.hlbl_scoring import CompiledHlbl
+
+        return CompiledHlbl(network, result.vocabulary, runtime.threads)
     return NeuralModel(network, result.vocabulary, device)

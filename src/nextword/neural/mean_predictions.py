@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 
 from nextword.corpus.stored import Corpus
-from nextword.neural.network import NeuralModel
+from nextword.neural.network import Encoder
 from nextword.neural.spans import DeviceText
 from nextword.store.progress import progress
 
@@ -16,23 +16,23 @@ _BLOCK, _BATCH = 2**20, 512
 
 @torch.inference_mode()
 def mean_predictions(
-    model: NeuralModel, data: Corpus, random: np.random.Generator
+    encoder: Encoder, data: Corpus, random: np.random.Generator
 ) -> NDArray[np.float32]:
     """For each word, the mean vector predicted before it in the training text.
 
     A word that never occurs gets the mean of all the vectors.
     """
-    encoder, tokens = model.network.encoder, data.split("train")
-    text = DeviceText(tokens, model.device)
+    device, tokens = encoder.words.weight.device, data.split("train")
+    text = DeviceText(tokens, device)
     chance = (_SAMPLES / np.sqrt(data.counts + 1e-9)).astype(np.float32)
-    sums = torch.zeros(len(chance), encoder.width, device=model.device)
+    sums = torch.zeros(len(chance), encoder.width, device=device)
     seen = np.zeros((len(chance), 1), np.int64)
     with progress("describing words", len(tokens), " tokens") as bar:
         for start in range(0, len(tokens), _BLOCK):
             ids = tokens.ids[start : start + _BLOCK]
             places = np.flatnonzero(random.random(len(ids), np.float32) < chance[ids])
             seen[:, 0] += np.bincount(ids[places], minlength=len(chance))
-            for batch in torch.from_numpy(places + start).to(model.device).split(_BATCH):
+            for batch in torch.from_numpy(places + start).to(device).split(_BATCH):
                 if len(batch):
                     spans = text.cut(batch, encoder.history, 1)
                     sums.index_add_(0, spans.targets, encoder(spans))

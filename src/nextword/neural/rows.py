@@ -99,18 +99,18 @@ def store(_: Any, table: Any, index: Any, row: Any) -> Any:
     return types.void(table, index, row), emit
 
 
-@intrinsic
-def prefetch(_: Any, table: Any, index: Any) -> Any:
-    """Start to bring a row into the cache, without waiting for it."""
+@intrinsic(prefer_literal=True)
+def prefetch(_: Any, table: Any, index: Any, to_write: Any) -> Any:
+    """Start to bring a row into the cache, without waiting for it. `to_write` is a constant."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        read, keep_close, data = _INT(0), _INT(3), _INT(1)
+        use, keep_close, data = _INT(int(to_write.literal_value)), _INT(3), _INT(1)
         for at in _addresses(context, builder, signature, args):
-            builder.call(fetch, [builder.bitcast(at, cgutils.voidptr_t), read, keep_close, data])
+            builder.call(fetch, [builder.bitcast(at, cgutils.voidptr_t), use, keep_close, data])
 
-    return types.void(table, index), emit
+    return types.void(table, index, to_write), emit
 
 
 @intrinsic

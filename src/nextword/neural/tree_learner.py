@@ -1,4 +1,4 @@
-"""Training `hlbl`: by the fused step on a CPU, and by autograd on a GPU or in several processes."""
+"""Training `hlbl`: by the fused step on a CPU, and by autograd on a GPU or under DDP."""
 
 from dataclasses import replace
 
@@ -12,24 +12,21 @@ from nextword.neural.learner import RUN_LENGTH, NetworkLearner, Schedule
 from nextword.neural.logbilinear import LogBilinear
 from nextword.neural.network import Network
 from nextword.neural.rows import Table, as_matrix, new_table
-from nextword.neural.spans import Spans
 from nextword.neural.table import RowRMSprop
 from nextword.neural.tree_output import TreeOutput
-from nextword.neural.tree_step import (
-    SHIFT,
-    Examples,
-    Scratch,
-    Weights,
-    train_batches,
-)
-from nextword.neural.visits import plan_visits
+from nextword.neural.tree_step import Scratch, Weights, train_batches
+from nextword.neural.visits import Examples, arrange
 from nextword.store.learner import FusedLearner
 
 # A batch is cut into parts of this many examples, and threads share the parts.
 _PART = 64
-# A fused step ends with weight decay, a pass over every row. It sees at least this many tokens
-# for each row, and in all, so that neither that pass nor the loop's own cost matters.
-_TOKENS_PER_ROW, _TOKENS = 2, 2**17
+# A fused step ends with weight decay, a pass over every row. It makes this many visits for each
+# row, and in all, so that neither that pass nor the loop's own cost matters.
+_VISITS_PER_ROW, _VISITS = 3, 2**17
+# Yet an epoch has this many steps, so that no one decay is large.
+_FEWEST_STEPS = 12
+# More updates in a step would overflow the squares, which fade only at its end.
+_MOST_UPDATES = 2**12
 
 
 class TreeLearner(NetworkLearner):
@@ -38,32 +35,36 @@ class TreeLearner(NetworkLearner):
     def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
         assert isinstance(network.encoder, LogBilinear) and isinstance(network.output, TreeOutput)
         self.encoder, self.output = network.encoder, network.output
-        self.decayed = [self.encoder.words.weight, self.output.nodes.weight]
         super().__init__(network, data, schedule)
-        # A path multiplies many chances, so their rounding errors add up.
-        self.plan = replace(self.plan, mixed_precision=False)
+        self.plan = replace(self.plan, mixed_precision=False)  # there is no matrix product
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         rate, decay = self.schedule.learning_rate, self.schedule.weight_decay
-        return [RowRMSprop(self.decayed, rate, decay), RowRMSprop([self.encoder.weights], rate, 0)]
+        return [
+            RowRMSprop([self.encoder.words.weight, self.output.nodes.weight], rate, decay),
+            RowRMSprop([self.encoder.weights], rate, 0.0),
+        ]
 
 
 class FusedTreeLearner(TreeLearner, FusedLearner):
-    """One step of the loop is many batches, so that it does tens of milliseconds of work."""
+    """One step of the loop is `updates` batches, so that it does tens of milliseconds of work."""
 
     def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
-        length = min(RUN_LENGTH, schedule.batch_size)
-        self.size = schedule.batch_size // length * length
-        tokens = len(data.split("train"))
+        assert isinstance(network.output, TreeOutput)
+        self.paths = network.output.tree.paths
+        self.size = schedule.batch_size
+        assert self.size % RUN_LENGTH == 0
+        batches = -(-len(data.split("train")) // self.size)
+        visits = int(data.counts @ np.diff(self.paths.word_starts))
         rows = sum(len(parameter) for parameter in network.parameters())
-        # Eight steps or more make an epoch, which keeps each step's decay small.
-        steps = max(8, tokens // max(_TOKENS, _TOKENS_PER_ROW * rows))
-        self.updates = -(-tokens // (steps * self.size))
+        steps = visits // max(_VISITS, _VISITS_PER_ROW * rows)
+        steps = max(steps, _FEWEST_STEPS, -(-batches // _MOST_UPDATES))
+        self.updates = -(-batches // steps)
         super().__init__(network, data, replace(schedule, batch_size=self.updates * self.size))
 
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
-        dim, tree = self.encoder.width, self.output.tree
+        dim = self.encoder.width
         unit = new_table(1, dim + 1)
         as_matrix(unit)[0, dim] = 1
         self.weights = Weights(
@@ -74,59 +75,42 @@ class FusedTreeLearner(TreeLearner, FusedLearner):
             unit,
             dim,
         )
-        parts = -(-self.size // _PART)
-        visits = self.size * int(np.diff(tree.paths.word_starts).max())
-        self.scratch = Scratch(
-            predicted=new_table(self.size, dim + 1),
-            gradients=new_table(self.size, dim + 1),
-            errors=np.empty(visits * len(tree.levels), np.float32),
-            chances=np.empty(visits),
-            context_gradients=new_table(parts * self.encoder.history, dim + 1),
-            losses=np.zeros(parts),
-        )
 
     def state(self) -> dict[str, Tensor]:
         names = ("word_squares", "context_squares", "node_squares")
         return {name: torch.from_numpy(getattr(self.weights, name)) for name in names}
 
     def fused_step(self, step: int, rate: float) -> float:
-        memory = RowRMSprop.MEMORY
-        update = np.arange(1, self.updates + 1)
         rate *= self.schedule.learning_rate
-        rates = rate * np.sqrt(1 - memory ** (step * self.updates + update))
+        memory, update = RowRMSprop.MEMORY, np.arange(1, self.updates + 1)
         # Every square should fade at every update. Instead, new terms grow by as much, and the
         # squares fade once, at the end.
         growth = memory**-update
-        self.scratch.losses[:] = 0
-        train_batches(
-            self.weights,
-            self.output.tree.paths,
-            self.examples(step),
-            self.scratch,
-            (rates * np.sqrt(growth)).astype(np.float32),
-            ((1 - memory) * growth).astype(np.float32),
-        )
+        rates = rate * np.sqrt(growth * (1 - memory ** (step * self.updates + update)))
+        gains = (1 - memory) * growth
+
+        examples = arrange(self.batch(step, 0, 1), self.paths, self.size)
+        scratch = self._scratch(examples)
+        train_batches(self.weights, self.paths, examples, scratch, *np.float32([rates, gains]))
         for squares in self.state().values():
             squares /= growth[-1]
         if self.schedule.weight_decay:
             kept = (1 + rate * self.schedule.weight_decay) ** -self.updates
             for table in (self.weights.words, self.weights.nodes):
                 torch.from_numpy(as_matrix(table)).mul_(kept)
-        return float(self.scratch.losses.sum()) / (self.updates * self.size)
+        return float(scratch.losses.sum()) / (self.updates * self.size)
 
-    def examples(self, step: int) -> Examples:
-        """The batches of `step`, with the orders to work through them."""
-        spans: Spans = self.batch(step, 0, 1)
-        ids, targets = spans.ids.numpy(), spans.targets.numpy()
-        places = np.arange(ids.size).reshape(ids.shape)
-        place_keys = (ids << SHIFT | places)[:, :-1].reshape(self.updates, -1)
-        place_keys.sort()
-        return Examples(
-            ids.ravel(),
-            spans.reach.numpy().ravel(),
-            spans.length,
-            place_keys,
-            *plan_visits(targets, self.output.tree.paths, self.size),
+    def _scratch(self, examples: Examples) -> Scratch:
+        """Room for the largest of the batches."""
+        features, parts = self.weights.dim + 1, -(-self.size // _PART)
+        edges = examples.first_visit[:: self.size]
+        return Scratch(
+            predicted=new_table(self.size, features),
+            gradients=new_table(self.size, features),
+            choices=np.empty(np.diff(examples.first_choice[edges]).max(), np.float32),
+            chances=np.empty(np.diff(edges).max()),
+            context_gradients=new_table(parts * self.encoder.history, features),
+            losses=np.zeros(parts),
         )
 
 

@@ -4,7 +4,7 @@ Each inner node of a tree makes a logistic choice. A leaf's probability is the p
 choices on its path, and a word's is the sum over its leaves.
 """
 
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,6 +16,7 @@ from nextword.corpus.stored import Corpus
 from nextword.neural.network import OutputLayer
 from nextword.neural.table import Table
 from nextword.store.results import Draft, Result
+from nextword.trees.branch import small_branch
 from nextword.trees.tree import Tree
 
 
@@ -33,6 +34,7 @@ class TreeOutput(OutputLayer):
         self.tree = tree
         self.nodes = Table(tree.nodes, width + 1, spread=0.0)
         self.register_buffer("prior", torch.zeros(tree.nodes))
+        self._paths: list[Tensor] = []  # `Paths`, on the device of the latest batch
 
     @classmethod
     def untrained(cls, tree: Tree, counts: NDArray[np.int64], width: int) -> "TreeOutput":
@@ -41,19 +43,19 @@ class TreeOutput(OutputLayer):
         return layer
 
     @classmethod
-    def create(cls, source: Result | None, data: Corpus, width: int, draft: Draft) -> "TreeOutput":
-        """A new layer on the tree in `source`, or on Huffman's. `draft` gets a copy of the tree."""
-        from nextword.trees.branch import small_branch
-        from nextword.trees.counted import huffman_tree
-
-        tree = Tree.load(source) if source else Tree.of(huffman_tree(data.counts))
+    def create(cls, source: Result | Tree, data: Corpus, width: int, draft: Draft) -> "TreeOutput":
+        """A new layer on a tree from a folder, or one just learned. `draft` gets a copy of it."""
+        tree, kind = (
+            (source, "learned") if isinstance(source, Tree) else (Tree.load(source), source.kind)
+        )
         tree.save(draft)
-        draft.details["tree"] = source.kind if source else "huffman"
+        draft.details["tree"] = kind
         draft.details["mean_code_length"] = tree.mean_code_length(data.counts)
         draft.save_json("branch", small_branch(tree, data.counts, data.vocabulary.words))
         layer = cls.untrained(tree, data.counts, width)
         # Compile the kernels of prediction now, so that the first `predict` need not wait.
         layer.top(torch.zeros(1, width), 1)
+        layer.distribution(torch.zeros(width))
         return layer
 
     @classmethod
@@ -63,7 +65,9 @@ class TreeOutput(OutputLayer):
 
     def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
         if predicted.is_cuda or torch.is_grad_enabled():
-            return self._follow_paths(predicted.float(), targets)
+            # The rounding errors of bfloat16 would add up along a path.
+            with torch.autocast(predicted.device.type, enabled=False):
+                return self._follow_paths(predicted.float(), targets)
         from nextword.trees.walks import follow_paths
 
         scores = follow_paths(self.tree.paths, *self._arrays(predicted), targets.numpy())
@@ -100,19 +104,17 @@ class TreeOutput(OutputLayer):
         padded = weight.as_strided((len(weight), weight.stride(0)), weight.stride())
         return padded.numpy(), self.prior.numpy(), predicted.detach().float().contiguous().numpy()
 
-    @cached_property
-    def _paths(self) -> list[Tensor]:
-        """`Paths` on the device of the first batch that needs them."""
-        return [torch.from_numpy(array).to(self.prior.device) for array in self.tree.paths[:4]]
-
     def _follow_paths(self, predicted: Tensor, targets: Tensor) -> Tensor:
         """For autograd and the GPU. All the paths are laid end to end, so none is padded."""
+        if not self._paths or self._paths[0].device != targets.device:
+            self._paths = [torch.tensor(a, device=targets.device) for a in self.tree.paths[:4]]
         word_starts, leaves, leaf_starts, turns = self._paths
         example, at = _unroll(word_starts, targets)  # (visits,): an example with one of its leaves
         visit, at = _unroll(leaf_starts, leaves[at])  # (choices,)
         turn = turns[at].long()
+        used, slot = (turn // 2).unique(return_inverse=True)
         extended = functional.pad(predicted, (0, 1), value=1.0)  # (examples, width + 1)
-        logits = (self.nodes(turn // 2) * extended.index_select(0, example[visit])).sum(1)
+        logits = _PairedProducts.apply(self.nodes(used), extended, slot, example[visit])
         choices = functional.logsigmoid((logits + self.prior[turn // 2]) * (turn % 2 * 2 - 1))
         paths = choices.new_zeros(len(example)).index_add(0, visit, choices)  # (visits,)
         if self.tree.single:
@@ -120,6 +122,28 @@ class TreeOutput(OutputLayer):
         empty = paths.new_zeros(len(targets))
         best = empty.scatter_reduce(0, example, paths.detach(), "amax", include_self=False)
         return best + empty.index_add(0, example, (paths - best[example]).exp()).log()
+
+
+class _PairedProducts(torch.autograd.Function):
+    """`left[i] @ right[j]` for listed pairs. Its backward pass stores no vector for each pair."""
+
+    @staticmethod
+    def forward(context: Any, left: Tensor, right: Tensor, i: Tensor, j: Tensor) -> Tensor:
+        context.save_for_backward(left, right, i, j)
+        return left.index_select(0, i).mul_(right.index_select(0, j)).sum(1)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        left, right, i, j = context.saved_tensors
+
+        def gather(size: int, own: Tensor, table: Tensor, other: Tensor) -> Tensor:
+            own, order = own.sort(stable=True)
+            starts = torch.searchsorted(own, torch.arange(size, device=own.device))
+            return functional.embedding_bag(
+                other[order], table, starts, mode="sum", per_sample_weights=gradients[0][order]
+            )
+
+        return gather(len(left), i, right, j), gather(len(right), j, left, i), None, None
 
 
 def _unroll(starts: Tensor, items: Tensor) -> tuple[Tensor, Tensor]:

@@ -85,7 +85,7 @@ def _features(
         )
     model = load_model(result, runtime)
     if isinstance(model, NeuralModel):
-        return mean_predictions(model, data, random)
+        return mean_predictions(model.network.encoder, data, random)
     if isinstance(model, WordVectors):
         return model.word_vectors()
     raise NextwordError(

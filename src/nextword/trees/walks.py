@@ -10,12 +10,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.store.kernels import kernel
 from nextword.trees.tree import Paths
 
 Floats = NDArray[np.float32]
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(fastmath={"reassoc", "contract"})
 def _logit(nodes: Floats, prior: Floats, node: int, predicted: Floats) -> float:
     product = np.float32(0)
     for feature in range(len(predicted)):
@@ -23,7 +24,7 @@ def _logit(nodes: Floats, prior: Floats, node: int, predicted: Floats) -> float:
     return float(product + nodes[node, len(predicted)] + prior[node])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def follow_paths(
     paths: Paths, nodes: Floats, prior: Floats, predicted: Floats, words: NDArray[np.int64]
 ) -> Floats:
@@ -43,7 +44,7 @@ def follow_paths(
     return scores
 
 
-@njit(cache=True)
+@kernel
 def spread(
     children: NDArray[np.int32], chances: NDArray[np.float64], words: int
 ) -> NDArray[np.float64]:
@@ -59,7 +60,7 @@ def spread(
     return distribution
 
 
-@njit(cache=True)
+@kernel
 def best_first(
     children: NDArray[np.int32], nodes: Floats, prior: Floats, predicted: Floats, k: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
