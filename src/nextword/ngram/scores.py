@@ -26,15 +26,19 @@ _BLOCK, _AHEAD = 512, 64
 _at = np.uint64
 
 
-def _prefetch_code(_: Any, address: Any) -> Any:
+def _prefetch_code(_: Any, address: Any, size: Any) -> Any:
+    """Ask for the `size` bytes at `address`, which may lie across two cache lines."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
-        # To be read, kept in every level of cache, as data.
-        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
+        first, count = arguments
+        for byte in first, builder.add(first, builder.sub(count, count.type(1))):
+            # To be read, kept in every level of cache, as data.
+            builder.call(function, [builder.inttoptr(byte, pointer), flag(0), flag(3), flag(1)])
 
-    return types.void(types.int64), emit
+    return types.void(types.int64, types.int64), emit
 
 
 _prefetch: Any = intrinsic(_prefetch_code)
@@ -72,7 +76,8 @@ def _climb(
         for first in range(0, queries, _BLOCK):
             block = min(_BLOCK, queries - first)
             for q in range(block):
-                _prefetch(address + width * contexts[_at(min(first + q + _AHEAD, queries - 1))])
+                ahead = contexts[_at(min(first + q + _AHEAD, queries - 1))]
+                _prefetch(address + width * ahead, width + 8)
                 place, context = _at(places[_at(first + q)]), contexts[_at(first + q)]
                 wanted[q], lows[q] = ids[place], children[_at(context)] & child_mask
                 # Children are distinct, so word w is among the first w + 1; and most w are small.
@@ -108,7 +113,7 @@ def _search(
     address, width = np.int64(words.ctypes.data), words.strides[0]
     count = 0
     for q in range(len(wanted)):
-        _prefetch(address + width * (lows[q] + (sizes[q] >> 1)))
+        _prefetch(address + width * (lows[q] + (sizes[q] >> 1)), 8)
         active[_at(count)] = q
         count += sizes[q] > 1
     while count:
@@ -118,7 +123,7 @@ def _search(
             low, half = lows[s], sizes[s] >> 1
             low += half & (((words[_at(low + half)] & mask) - wanted[s] - 1) >> 63)
             lows[s], sizes[s] = low, sizes[s] - half
-            _prefetch(address + width * (low + (sizes[s] >> 1)))
+            _prefetch(address + width * (low + (sizes[s] >> 1)), 8)
             active[_at(count)] = s
             count += sizes[s] > 1
     for q in range(len(wanted)):
