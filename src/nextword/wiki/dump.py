@@ -38,7 +38,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Batch:
-    """`xml` is UTF-8, and ends with a page's closing tag."""
+    """`xml` is whole pages in UTF-8. The first batch has the dump's header before them."""
 
     path: Path
     site: Site

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 from nextword.store.errors import NextwordError
 from nextword.wiki.dump import Batch, Site
 
-# Twice what Wikimedia lets a page hold.
-MAX_PAGE_CHARACTERS = 4 * 2**20
+# Wikimedia lets a page hold 2 MiB. Nothing but markup, this many take about 400 MB to render.
+MAX_PAGE_CHARACTERS = 2_500_000
 
 # Every wiki knows these names beside its own.
 _STANDARD_NAMESPACE = re.compile(
