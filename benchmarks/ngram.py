@@ -216,7 +216,7 @@ def scoring() -> Iterator[Figure]:
                 if (tokens := tokens + line.count(b" ") + 2) >= SCORED_TOKENS:
                     break
         ours, theirs = side_by_side(
-            lambda: run([*NEXTWORD, "score", model, "--json", text], None, place("out")).seconds,
+            lambda: run([*NEXTWORD, "score", model, text, "--json"], None, place("out")).seconds,
             lambda: run([program("query"), "-v", "sentence", probing], text, place("out")).seconds,
         )
         yield Figure(
