@@ -105,7 +105,7 @@ def test_rescoring_finds_the_grammatical_hypothesis(cli, trigram, tmp_path):
 def test_librispeechs_published_error_rates(cli, trigram, public_data, tmp_path):
     archive = public_data / "speech/librispeech-dev-10best.tar.xz"
     subprocess.run(["tar", "xf", archive, "-C", tmp_path], check=True)
-    arguments = tmp_path / "dev_clean", "--weights", 0, 0, 0, "--json"
+    arguments = tmp_path / "dev_clean", "--weights", 0, 0, 0, 0, "--json"
     rates = json.loads(cli("rescore", trigram, *arguments))
     found = [rates[key] for key in ("wer_before", "wer_after", "wer_oracle")]
     assert found == pytest.approx([0.0612, 0.0612, 0.0404], abs=5e-5)

@@ -46,7 +46,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("nbest", type=Path, help="ESPnet's folder, or utterance, score, text")
     weights = parser.add_mutually_exclusive_group(required=True)
     weights.add_argument("--tune", type=Path, metavar="NBEST", help="lists to fit the weights on")
-    weights.add_argument("--weights", type=float, nargs=3, metavar=("LM", "BONUS", "UNKNOWN"))
+    weights.add_argument(
+        "--weights", type=float, nargs=4, metavar=("LM", "WORD", "UNKNOWN", "RARITY")
+    )
     parser.add_argument("--references", type=Path, metavar="FILE", help="utterance, true text")
     parser.add_argument("--tune-references", type=Path, metavar="FILE", help="the same, for --tune")
     parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)

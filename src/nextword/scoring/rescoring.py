@@ -16,7 +16,7 @@ _SHARPNESS = 8.0
 class Lists:
     """Hypotheses laid end to end; those of utterance `u` begin at `starts[u]`, best first.
 
-    `features` has a row for each: the language model's log-probability, words, unknown words.
+    `features` has a row for each. Its first column is the language model's log-probability.
     """
 
     starts: NDArray[np.int64]
@@ -65,8 +65,8 @@ def tune_weights(lists: Lists, errors: NDArray[np.int64]) -> Floats:
         logs = log_softmax(weights)
         return weights @ weights / 2 - best @ logs, weights + (np.exp(logs) - best) @ columns
 
-    bounds = [(1e-3, None), (0, None), (None, None), (None, None)]
-    scale, *start = minimize(surprise, np.array([1.0, 0, 0, 0]), jac=True, bounds=bounds).x
+    bounds = [(1e-3, None), (0, None)] + [(None, None)] * (len(spread) - 2)
+    scale, *start = minimize(surprise, np.eye(len(spread))[0], jac=True, bounds=bounds).x
 
     def risk(weights: Floats) -> tuple[float, Floats]:
         chances = np.exp(log_softmax(np.append(scale, weights)) * _SHARPNESS)

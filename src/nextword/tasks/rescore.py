@@ -17,7 +17,7 @@ from nextword.tasks.load import WordModel
 from nextword.tasks.nbest import NBest, read_nbest
 from nextword.tasks.score import score_lines
 
-WEIGHTS = ("lm_weight", "word_bonus", "unknown_penalty")
+WEIGHTS = ("lm_weight", "word_bonus", "unknown_penalty", "rarity_bonus")
 
 
 def rescore(
@@ -38,6 +38,8 @@ def rescore(
     """
     if (tune is None) == (weights is None):
         raise NextwordError("Give either lists to tune on (--tune), or the weights (--weights).")
+    if weights is not None and len(weights) != len(WEIGHTS):
+        raise NextwordError(f"The weights are {', '.join(WEIGHTS)}: give all {len(WEIGHTS)}.")
     opened = WordModel.open(model, runtime or Runtime()) if isinstance(model, Path) else model
     target = read_nbest(nbest, references)
     if target.references is None and out is None:
@@ -70,7 +72,13 @@ def rescore(
 
 def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
     scores = score_lines(opened, nbest.texts, lowercase)
-    features = [scores.log10_probability * math.log(10), scores.tokens - 1, -scores.oov]
+    # The recogniser already prefers common words, and the model would count that a second time.
+    rarity = np.zeros(len(scores.tokens))
+    if opened.result:
+        counts = opened.result.array("counts") + 0.5
+        surprise = np.log(counts.sum() / counts)[scores.ids]
+        rarity = np.add.reduceat(surprise, np.cumsum(scores.tokens) - scores.tokens)
+    features = [scores.log10_probability * math.log(10), scores.tokens - 1, -scores.oov, rarity]
     return Lists(nbest.starts, nbest.scores, np.column_stack(features))
 
 

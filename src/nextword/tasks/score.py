@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from nextword.corpus.readers import line_blocks
 from nextword.sources.files import open_bytes
+from nextword.store.tokens import Ids
 from nextword.store.vocabulary import UNKNOWN
 from nextword.tasks.casing import refuse_other_case
 from nextword.tasks.load import WordModel
@@ -20,6 +21,7 @@ class LineScores:
     """A value for each line of `text`. `tokens` counts the end mark."""
 
     text: bytes
+    ids: Ids
     log10_probability: NDArray[np.float64]
     tokens: NDArray[np.int64]
     oov: NDArray[np.int64]
@@ -41,7 +43,9 @@ def score_blocks(
         starts = text.documents[:-1]
         unknown = np.searchsorted(np.flatnonzero(text.ids == UNKNOWN), text.documents)
         logs = np.add.reduceat(model.log_probabilities(text), starts, dtype=np.float64)
-        yield LineScores(block, logs / math.log(10), np.diff(text.documents), np.diff(unknown))
+        yield LineScores(
+            block, text.ids, logs / math.log(10), np.diff(text.documents), np.diff(unknown)
+        )
 
 
 def score_file(opened: WordModel, path: Path, lowercase: bool = False) -> Iterator[LineScores]:
@@ -54,6 +58,7 @@ def score_lines(opened: WordModel, lines: Iterable[str], lowercase: bool = False
     """Score strings, each as one line whatever it holds."""
     block = "".join(line.replace("\n", " ") + "\n" for line in lines).encode()
     if not block:
-        return LineScores(block, np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
+        none = np.empty(0, np.int64)
+        return LineScores(block, np.empty(0, np.int32), np.empty(0), none, none)
     (scores,) = score_blocks(opened, [block], lowercase)
     return scores
