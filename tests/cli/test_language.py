@@ -13,7 +13,7 @@ LINES = story(2, documents=5)[0]
 
 
 def scored(cli, model, path):
-    return [json.loads(line) for line in cli("score", model, path, "--json").splitlines()]
+    return [json.loads(line) for line in cli("score", model, "--json", path).splitlines()]
 
 
 def test_predict_lists_what_the_grammar_allows(cli, trigram):

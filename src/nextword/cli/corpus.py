@@ -16,7 +16,7 @@ _FLAGS = ("tokenized", "keep_blank_lines", "language", "style", "max_vocab", "mi
 
 
 def register(commands: Commands) -> None:
-    summary = "Turn dumps or your own text into tokens, a vocabulary and three splits."
+    summary = "turn dumps or your own text into tokens, a vocabulary and three splits"
     parser = add_command(commands, "corpus", _corpus, summary, output="DIR", settings=True)
     add = parser.add_argument
     add(

@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from nextword.cli import corpus, language, models, project, trees, triples, vectors, wiki
 from nextword.store.errors import NextwordError, explain
@@ -15,6 +15,21 @@ from nextword.store.errors import NextwordError, explain
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
+
+
+class _CommandParser(_Parser):
+    """Takes flags between positional arguments, as in `score MODEL --json FILE`."""
+
+    _intermixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        if self._intermixing or "--" in args:
+            return super().parse_known_args(args, namespace)
+        self._intermixing = True  # before Python 3.13, the next call comes back here
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self._intermixing = False
 
 
 class _FirstTime(logging.Filter):
@@ -33,7 +48,9 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="nextword", description="Predict the next word, and the missing member of a triple."
     )
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND", required=True, parser_class=_CommandParser
+    )
     for group in (project, wiki, corpus, trees, models, language, vectors, triples):
         group.register(commands)
     return parser

@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
         commands,
         "fetch",
         _fetch,
-        "Download a wiki's dump, or any file with a checksum.",
+        "download a wiki's dump, or any file with a checksum",
         output="DIR",
         settings=True,
         runtime=False,
@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
         commands,
         "extract",
         _extract,
-        "Turn MediaWiki dumps into plain articles, one line of JSON each.",
+        "turn MediaWiki dumps into plain articles, one line of JSON each",
         output="FILE.jsonl",
         settings=True,
     )

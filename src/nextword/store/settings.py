@@ -59,6 +59,8 @@ def _parse_value(annotation: Any, value: Any, key: str) -> Any:
         choices = [str(c) for o in options if get_origin(o) is Literal for c in get_args(o)]
         problem = str(error).replace("`", "")
         problem = problem[0].lower() + problem[1:]
+        if problem.startswith("expected array"):
+            problem = "write a list in brackets, such as [0, 0, 1]"
         if choices:
             problem = f"did you mean '{nearest(str(value), choices)}'? It is one of "
             problem += ", ".join(choices)

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.corpus.readers import line_blocks
+from nextword.corpus.threads import map_ahead
 from nextword.sources.files import open_bytes
-from nextword.store.tokens import Ids
+from nextword.store.tokens import Ids, Tokens
 from nextword.store.vocabulary import UNKNOWN
 from nextword.tasks.casing import refuse_other_case
 from nextword.tasks.load import WordModel
@@ -36,8 +37,13 @@ def score_blocks(
 ) -> Iterator[LineScores]:
     """Score blocks of whole lines of UTF-8. The first block must be in the model's case."""
     model, encoder = opened.language_model, opened.encoder
-    for number, block in enumerate(blocks):
-        text = encoder.lines(block.decode().lower().encode() if lowercase else block)
+
+    def encode(block: bytes) -> tuple[bytes, Tokens]:
+        return block, encoder.lines(block.decode().lower().encode() if lowercase else block)
+
+    # One block is encoded while the one before it is scored and written.
+    encoded = map_ahead(encode, blocks, min(2, opened.runtime.threads))
+    for number, (block, text) in enumerate(encoded):
         if number == 0 and not lowercase:
             refuse_other_case(opened, text.ids, block[:50_000].decode(errors="ignore"))
         starts = text.documents[:-1]
