@@ -31,9 +31,8 @@ def write_arpa(model: NgramModel, path: Path, runtime: Runtime) -> None:
     spellings = np.frombuffer(model.vocabulary.lines + b"<s>\n" + bytes(_MARGIN), np.uint8)
     edges = np.concatenate([[0], np.flatnonzero(spellings == _NEWLINE) + 1])
     starts = model.trie.starts.tolist()
-    # KenLM needs bigrams, even none; pocketsphinx cannot load a higher order that is empty.
-    sizes = [model.sizes[0], *np.trim_zeros(model.sizes[1:], "b")]
-    sizes += [0] * (2 - len(sizes))
+    # KenLM needs a section of bigrams, even an empty one.
+    sizes = model.sizes if model.order > 1 else [*model.sizes, 0]
 
     def encode(text: bytes | memoryview) -> bytes | memoryview:
         return gzip.compress(text, compresslevel=3, mtime=0) if path.suffix == ".gz" else text
@@ -45,7 +44,7 @@ def write_arpa(model: NgramModel, path: Path, runtime: Runtime) -> None:
         text = np.empty(characters + _MARGIN * (len(rows) + 1), np.uint8)
         numbers = model.trie.log10_probabilities[start:stop], model.trie.backoffs[start:stop]
         words = rows, _eights(spellings), edges
-        size = _format(*words, *numbers, n < len(sizes) and n < model.order, text, _eights(text))
+        size = _format(*words, *numbers, n < model.order, text, _eights(text))
         return encode(text[:size].data), len(rows)
 
     with path.open("wb") as file, progress("ARPA", sum(sizes), " n-grams") as bar:
@@ -139,4 +138,4 @@ def _format(
             at = number(backoffs[i], at + 1)
         text[index(at)] = _NEWLINE
         at += 1
-    return at
+    return int(at)

@@ -83,7 +83,7 @@ def _count(work: Workspace) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         last_words = (work.shelves[2].get(("words", s)) for s in range(len(work.slices)))
         counts[:] = sum(np.bincount(words, minlength=len(counts)) for words in last_words)
         tally_as_lmplz(tallies, work.ids, first_places)
-    tallies[0] += tally(counts)
+    tallies[0] += tally(counts)  # on top of what `tally_as_lmplz` moved
     return counts, tallies
 
 

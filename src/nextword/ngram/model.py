@@ -23,6 +23,7 @@ from nextword.store.runtime import Runtime
 from nextword.store.tokens import Ids, Tokens
 from nextword.store.vocabulary import END, Vocabulary
 
+# The most tokens that are scored together, and the fewest that are worth another thread.
 _BATCH, _LEAST_SHARE = 1 << 18, 1 << 10
 
 

@@ -46,7 +46,7 @@ _prefetch: Any = intrinsic(_prefetch_code)
 
 def score(trie: Trie, ids: Ids) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
     """The natural log-probability and the match length of each token, from a sentence's start."""
-    before = np.append(np.int64(END), ids[:-1])
+    before = np.concatenate([[END], ids[:-1]], dtype=np.int64)
     # The order only saves time, so ids may lose their high bits.
     keys = (before << _PLACE_BITS | ids) << _PLACE_BITS | np.arange(len(ids))
     keys.sort()

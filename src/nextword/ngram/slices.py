@@ -58,6 +58,7 @@ class Slices:
         firsts = np.where(ids[places - 1] == END, sentence_start, ids[places - 1])
         cuts = np.sort(firsts.astype(np.int64) << 32 | ids[places])[::_SAMPLES_A_SLICE]
         opens_word = np.diff(cuts >> 32, prepend=-1) > 0
+        # The first cut within a word moves back to its start.
         cuts[opens_word] = cuts[opens_word] >> 32 << 32
         self.cuts = np.unique([0, *cuts, (sentence_start + 1) << 32])
         word_keys = np.arange(sentence_start + 1) << 32

@@ -5,7 +5,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -27,6 +26,6 @@ class _LoadOnly(FunctionCache):
 def kernel(function: F) -> F:
     """`njit(cache=True, nogil=True)`, with a quicker start."""
     dispatcher: Any = numba.njit(cache=True, nogil=True)(function)
-    if isinstance(dispatcher, Dispatcher) and numba.version_info.short <= _TRIED_UP_TO:
+    if dispatcher is not function and numba.version_info.short <= _TRIED_UP_TO:
         dispatcher._cache = _LoadOnly(function)
     return cast(F, dispatcher)
