@@ -38,5 +38,7 @@ def mean_predictions(
                     sums.index_add_(0, spans.targets, encoder(spans))
             bar.update(len(ids))
     totals = sums.cpu().numpy()
-    means = np.where(seen > 0, totals / seen.clip(1), totals.sum(0) / seen.sum())
+    means: NDArray[np.float64] = np.where(
+        seen > 0, totals / seen.clip(1), totals.sum(0) / seen.sum()
+    )
     return means.astype(np.float32)

@@ -13,12 +13,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
 Table = NDArray[np.void]
+# Numba's own annotation keeps the first parameter, which callers do not pass.
+intrinsic: Any = extending.intrinsic
 
 _LANES = 16  # floats in a cache line
 _BLOCK = ir.VectorType(ir.FloatType(), _LANES)
@@ -40,14 +42,14 @@ def as_matrix(table: Table) -> NDArray[np.float32]:
     return table[_FIELD]
 
 
-class _Row(types.Type):  # type: ignore[misc]
+class _Row(types.Type):
     def __init__(self, blocks: int) -> None:
         self.blocks = blocks
         super().__init__(f"Row({blocks})")
 
 
 @register_model(_Row)
-class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
+class _RowModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row: _Row) -> None:
         super().__init__(manager, row, ir.ArrayType(_BLOCK, row.blocks))
 

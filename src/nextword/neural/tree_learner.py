@@ -91,7 +91,9 @@ class FusedTreeLearner(TreeLearner, FusedLearner):
 
         examples = arrange(self.batch(step, 0, 1), self.paths, self.size)
         scratch = self._scratch(examples)
-        train_batches(self.weights, self.paths, examples, scratch, *np.float32([rates, gains]))
+        train_batches(
+            self.weights, self.paths, examples, scratch, *np.array([rates, gains], np.float32)
+        )
         for squares in self.state().values():
             squares /= growth[-1]
         if self.schedule.weight_decay:

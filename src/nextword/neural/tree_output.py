@@ -70,7 +70,8 @@ class TreeOutput(OutputLayer):
                 return self._follow_paths(predicted.float(), targets)
         from nextword.trees.walks import follow_paths
 
-        scores = follow_paths(self.tree.paths, *self._arrays(predicted), targets.numpy())
+        nodes, prior, vectors = self._arrays(predicted)
+        scores = follow_paths(self.tree.paths, nodes, prior, vectors, targets.numpy())
         return torch.from_numpy(scores)
 
     def log_distribution(self, predicted: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ on the number of threads, and one part owns each sum, so the weights do not depe
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit, prange
@@ -23,7 +23,7 @@ _LOWER = 0xFFFFFFFF
 # Rows are fetched this many rounds of a loop before they are needed.
 _AHEAD = 3
 # These kernels allocate nothing, so they can do without Numba's atomic reference counts.
-_kernel = njit(error_model="numpy", fastmath={"contract"}, _nrt=False)
+_kernel = njit(error_model="numpy", fastmath={"contract"}, _nrt=False)  # type: ignore[call-overload]
 
 
 class Weights(NamedTuple):
@@ -52,7 +52,7 @@ class Scratch(NamedTuple):
 
 
 # Fusing the two parallel loops would remove the wait between the phases.
-@njit(cache=True, parallel={"fusion": False})
+@njit(cache=True, parallel={"fusion": False})  # type: ignore[call-overload]
 def train_batches(
     w: Weights, paths: Paths, x: Examples, s: Scratch, rates: Floats, gains: Floats
 ) -> None:
@@ -214,7 +214,7 @@ def _move_context(w: Weights, s: Scratch, rate: float, gain: float) -> None:
 
 @njit(inline="always")
 def _rmsprop(
-    table: Table, squares: Floats, row: int, gradient: Table, rate: float, gain: float
+    table: Table, squares: Floats, row: int, gradient: Any, rate: float, gain: float
 ) -> None:
     squares[row] += gain * total(gradient * gradient)
     store(table, row, load(table, row) + gradient * (rate / (math.sqrt(squares[row]) + 1e-12)))

@@ -27,7 +27,7 @@ def learned_tree(
     random: np.random.Generator,
 ) -> Nested:
     """One tree over the rows of `features`."""
-    weights = counts + 0.1
+    weights = counts.astype(np.float64) + 0.1
     margin = math.log((0.5 + settings.epsilon) / (0.5 - settings.epsilon))  # epsilon, as log-odds
 
     def grow(words: NDArray[np.int64], depth: int, room: float) -> Nested:

@@ -69,14 +69,14 @@ def best_first(
     No leaf is likelier than a node above it, so the leaves come off the heap in exact order.
     """
     words, probabilities = np.empty(k, np.int64), np.empty(k)
-    heap, found = [(-1.0, 0)], 0
+    heap, found = [(-1.0, np.int64(0))], 0
     while found < k:
         minus_chance, node = heapq.heappop(heap)
         if node < 0:
             words[found], probabilities[found] = ~node, -minus_chance
             found += 1
             continue
-        logit = _logit(nodes, prior, node, predicted)
+        logit = _logit(nodes, prior, int(node), predicted)
         heapq.heappush(heap, (minus_chance / (1 + math.exp(logit)), np.int64(children[node, 0])))
         heapq.heappush(heap, (minus_chance / (1 + math.exp(-logit)), np.int64(children[node, 1])))
     return words, probabilities
