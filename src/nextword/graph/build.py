@@ -26,11 +26,11 @@ _SPLIT_FILE = re.compile(
 )
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, frozen=True):
     # Chooses the split, where none is given.
     seed: Seed = 0
     # How many random splits to draw, from `seed` upwards. Scores are then means over them.
-    splits: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
+    splits: Annotated[int, msgspec.Meta(ge=1, le=500)] = 1
     # The share of the triples that each of the validation and test splits gets.
     held_out: Annotated[float, msgspec.Meta(gt=0, lt=0.5)] = 0.1
     # The most triples that either of them gets.

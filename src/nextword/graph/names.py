@@ -1,5 +1,6 @@
 """The names of a graph's entities and relations, and triples as their ids."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,7 +39,7 @@ class Names:
     def relation_ids(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.relations)}
 
-    def spell(self, triple: Indices) -> tuple[str, str, str]:
+    def spell(self, triple: Iterable[int]) -> tuple[str, str, str]:
         head, relation, tail = triple
         return self.entities[head], self.relations[relation], self.entities[tail]
 

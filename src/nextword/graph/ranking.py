@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import Edges, both_ways
+from nextword.graph.edges import Edges
 from nextword.graph.names import Indices, Triples
-from nextword.graph.stored import Facts
 from nextword.store.errors import NextwordError
 from nextword.store.models import TripleModel
 from nextword.store.progress import progress
@@ -30,14 +29,16 @@ def blocks(questions: int, entities: int, what: str) -> Iterator[slice]:
 
 
 def checked_scores(model: TripleModel, heads: Indices, relations: Indices) -> Scores:
-    """The model's scores. One that is not a number would beat or lose to nothing."""
-    scores = model.score_tails(np.ascontiguousarray(heads), np.ascontiguousarray(relations))
+    """A row for each question, which is asked once. A NaN would lose to nothing, so it stops us."""
+    span = int(relations.max()) + 1
+    questions, rows = np.unique(heads * span + relations, return_inverse=True)
+    scores = model.score_tails(*np.divmod(questions, span))
     if not (np.isfinite(scores.max()) and np.isfinite(scores.min())):
         raise NextwordError(
             "The model gave a score that is NaN or infinite: train it again, with a lower "
             "learning_rate."
         )
-    return scores
+    return scores if np.array_equal(rows, np.arange(len(rows))) else scores[rows]
 
 
 def tail_ranks(
@@ -53,6 +54,7 @@ def tail_ranks(
     rivals = known.entities - known.count(heads, triples[:, 1])
     ranks = 1 + rivals / 2
     asked = np.flatnonzero((heads < entities) & (links < relations))
+    asked = asked[np.lexsort((triples[asked, 1], heads[asked]))]
     for block in blocks(len(asked), entities, "ranking"):
         rows = asked[block]
         scores = checked_scores(model, heads[rows], links[rows] + inverse[rows] * relations)
@@ -80,17 +82,3 @@ def rank_metrics(ranks: NDArray[np.float64]) -> dict[str, float]:
         **{f"hits_at_{k}": float(np.mean(ranks <= k)) for k in (1, 3, 10)},
         "tail_hits_at_1": float(np.mean(ranks[0] <= 1)),
     }
-
-
-class Validation:
-    """The MRR of a fixed sample of the validation split, for a learning curve."""
-
-    def __init__(self, facts: Facts, most: int) -> None:
-        self.known = facts.edges(facts.train, facts.valid)
-        sample = np.random.default_rng(0).permutation(facts.valid)[:most]
-        self.triples = both_ways(sample, facts.relations)
-
-    def __call__(self, model: TripleModel) -> dict[str, float]:
-        known = self.known
-        ranks = tail_ranks(model, self.triples, known, known.entities, known.relations)
-        return {"valid_mrr": float(np.mean(1 / ranks))}

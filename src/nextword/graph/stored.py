@@ -8,7 +8,7 @@ import numpy as np
 
 from nextword.graph.edges import Edges, distinct
 from nextword.graph.names import NO_TRIPLES, Names, Triples
-from nextword.store.results import Result, open_result
+from nextword.store.results import Draft, Result, open_result
 
 SPLITS = ("train", "valid", "test")
 NEGATIVES = ("valid_negatives", "test_negatives")
@@ -28,6 +28,15 @@ class Facts:
         """Facts with no validation split."""
         return cls(names, train, NO_TRIPLES, NO_TRIPLES)
 
+    @classmethod
+    def load(cls, model: Result) -> "Facts":
+        """What a model was trained on."""
+        return cls.of(Names.load(model), model.array("train").astype(np.int64))
+
+    def save(self, model: Draft) -> None:
+        self.names.save(model)
+        model.save_array("train", self.train.astype(np.int32))
+
     @property
     def entities(self) -> int:
         return len(self.names.entities)
@@ -36,8 +45,9 @@ class Facts:
     def relations(self) -> int:
         return len(self.names.relations)
 
-    def edges(self, *splits: Triples) -> Edges:
-        return Edges(np.concatenate(splits), self.entities, self.relations)
+    def edges(self, *others: Triples) -> Edges:
+        """The training triples, with any others."""
+        return Edges(np.concatenate([self.train, *others]), self.entities, self.relations)
 
 
 @dataclass(frozen=True)

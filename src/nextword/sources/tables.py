@@ -58,10 +58,11 @@ def _separator(opening: list[str], columns: int) -> str:
     if 2 * sum("\t" in line for line in lines) > len(lines):
         return "\t"
 
-    def fitness(separator: str) -> tuple[bool, int]:
+    def fitness(separator: str) -> tuple[bool, int, bool]:
         rows = list(csv.reader(lines, _dialect(separator)))
         divides = 2 * sum(len(row) >= columns for row in rows) > len(rows)
+        exact = sum(sum(map(bool, row)) == columns for row in rows)
         # Cells hold spaces so often that any other separator comes first.
-        return divides and separator != " ", sum(sum(map(bool, row)) == columns for row in rows)
+        return divides and separator != " ", exact, divides
 
     return max(SEPARATORS, key=fitness)

@@ -1,0 +1,74 @@
+"""The commands for graphs of triples."""
+
+import argparse
+from pathlib import Path
+
+from nextword.cli.options import (
+    Arguments,
+    Commands,
+    add_command,
+    count,
+    runtime_of,
+    settings_of,
+    show,
+)
+
+_SHOWN_SUSPECTS = 10
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(
+        commands, "graph", _graph, "read triples and split them", output="DIR", settings=True
+    )
+    parser.add_argument(
+        "input", help="a TSV, CSV or N-Triples file, a folder or archive of splits, or family-trees"
+    )
+    add_header(parser)
+
+    parser = add_command(commands, "complete", _complete, "the likeliest tails or heads")
+    parser.add_argument("model", type=Path)
+    parser.add_argument("entity", help="the head, or with --heads the tail")
+    parser.add_argument("relation")
+    parser.add_argument("-k", type=count, default=10, help="how many answers (default: 10)")
+    parser.add_argument("--heads", action="store_true", help="find heads for a given tail")
+    parser.add_argument("--new", action="store_true", help="leave out the facts that it was given")
+
+    parser = add_command(
+        commands, "audit", _audit, "list triples, most suspect first", output="FILE", settings=True
+    )
+    parser.add_argument("input", help="triples, in any form that `graph` reads or writes")
+    parser.add_argument("-k", type=count, help="how many to write (default: all)")
+    add_header(parser)
+
+
+def add_header(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether the first row of triples names the columns (default: if its names are usual)",
+    )
+
+
+def _graph(args: Arguments) -> None:
+    from nextword.graph.build import Settings, build_graph
+    from nextword.store.settings import parse_settings
+
+    settings = parse_settings(Settings, {"header": args.header} | settings_of(args))
+    graph = build_graph(args.input, args.output, settings)
+    show(args, {"graph": str(args.output)} | graph.result.details)
+
+
+def _complete(args: Arguments) -> None:
+    from nextword.store.results import open_result
+    from nextword.tasks.triples_model import GraphModel
+    from nextword.tasks.triples_queries import complete
+
+    opened = GraphModel.open(open_result(args.model, "model"), runtime_of(args))
+    show(args, complete(opened, args.entity, args.relation, args.k, args.heads, args.new))
+
+
+def _audit(args: Arguments) -> None:
+    from nextword.tasks.triples_audit import audit
+
+    rows = audit(args.input, args.output, settings_of(args), runtime_of(args), args.k, args.header)
+    show(args, rows[:_SHOWN_SUSPECTS])

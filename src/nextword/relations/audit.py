@@ -1,0 +1,98 @@
+"""Finding the wrong triples of a database: `plausibility`, with each fold judged by the others."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from nextword.graph.corruption import Corrupter
+from nextword.graph.edges import Edges, both_ways, inverted
+from nextword.graph.names import Triples
+from nextword.graph.ranking import blocks, checked_scores
+from nextword.graph.stored import Facts
+from nextword.relations.evidence import Evidence
+from nextword.relations.folds import Examples, folds, negatives
+from nextword.relations.plausibility import Plausibility, Settings, own_bases, teach
+from nextword.store.errors import NextwordError
+from nextword.store.job import Services
+
+# Each triple is weighed against every entity, so the work grows with their product.
+MAX_WORK = 10**11
+# A replacement is sought for every triple that is likelier false than true, and for this many of
+# each fold's most suspect in any case.
+_ALWAYS_REPLACED = 200
+
+
+class Findings(NamedTuple):
+    """A replacement with probability 0 is none."""
+
+    triples: Triples
+    probabilities: NDArray[np.float64]
+    replacements: Triples
+    replacement_probabilities: NDArray[np.float64]
+
+
+def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findings:
+    """Every triple, most suspect first."""
+    if len(facts.train) * facts.entities > MAX_WORK:
+        raise NextwordError(
+            f"{len(facts.train):,} triples over {facts.entities:,} entities are too many to audit: "
+            f"their product must stay under {MAX_WORK:,}. Audit a few relations at a time."
+        )
+    known, share = facts.edges(), settings.max_triples // (settings.folds - 1) + 1
+    corrupter = Corrupter(known, np.random.default_rng(settings.seed))
+    recipes, held, lessons = own_bases(facts, settings), [], []
+    for true, evidence in folds(facts, settings.folds, recipes, settings.seed, services):
+        # Mistakes in a database are not drawn to what a model favours, so those are left out.
+        lesson = Examples.of(true[:share], negatives(true[:share], corrupter, None), evidence)
+        seen = np.concatenate([lesson.evidence[lesson.true], evidence.of(true[share:])])
+        held.append((true, seen, evidence))
+        lessons.append(lesson)
+
+    found = []
+    for fold, (true, seen, evidence) in enumerate(held):
+        others = Examples.join(lessons[:fold] + lessons[fold + 1 :])
+        judge = teach(others, facts.relations, settings, services, f"judge {fold + 1}")
+        own = judge.probabilities(true, seen)
+        doubted = np.argsort(own, kind="stable")[: max(_ALWAYS_REPLACED, (own < 0.5).sum())]
+        better, theirs = true.copy(), np.zeros(len(true))
+        better[doubted], theirs[doubted] = _replace(
+            true[doubted], Plausibility(judge, evidence), known
+        )
+        found.append((true, own, better, np.where(theirs > own, theirs, 0)))
+    columns = [np.concatenate(column) for column in zip(*found, strict=True)]
+    order = np.argsort(columns[1], kind="stable")
+    return Findings(*(column[order] for column in columns))
+
+
+def _replace(
+    triples: Triples, model: Plausibility, known: Edges
+) -> tuple[Triples, NDArray[np.float64]]:
+    """The likeliest new triple with another tail or head. If that is doubtful and the database has
+    a likelier tail already, then that one."""
+    size = len(triples)
+    new, shares, old = _best_answers(both_ways(triples, known.relations), model.evidence, known)
+    by_head = shares[size:] > shares[:size]
+    new = np.where(by_head[:, None], inverted(new[size:], known.relations), new[:size])
+    options = np.concatenate([new, old[:size]])
+    of_new, of_old = model.probabilities(options).reshape(2, -1)
+    keep_new = (of_new > 0.5) | (of_new >= of_old) | (old[:size] == triples).all(axis=1)
+    return np.where(keep_new[:, None], new, old[:size]), np.where(keep_new, of_new, of_old)
+
+
+def _best_answers(
+    triples: Triples, evidence: Evidence, known: Edges
+) -> tuple[Triples, NDArray[np.float64], Triples]:
+    """The best new tail, its share of the softmax, and the best other known tail (or the same)."""
+    new, shares, old = triples.copy(), np.empty(len(triples)), triples.copy()
+    for block in blocks(len(triples), known.entities, "finding replacements"):
+        heads, relations, tails = triples[block].T
+        scores = np.mean([checked_scores(model, heads, relations) for model in evidence.models], 0)
+        answers = known.answers(heads, relations)
+        of_known = np.full_like(scores, -np.inf)
+        of_known[answers] = scores[answers]
+        of_known[np.arange(len(tails)), tails] = scores[answers] = np.finfo(np.float32).min
+        new[block, 2], old[block, 2] = scores.argmax(axis=1), of_known.argmax(axis=1)
+        shares[block] = torch.from_numpy(scores).softmax(1).amax(1).numpy()
+    return new, shares, old

@@ -1,0 +1,190 @@
+"""ComplEx (Trouillon et al. 2016), with the inverse relations and N3 penalty of Lacroix et al.
+(2018) and the relation prediction of Chen et al. (2021).
+
+An entity and a relation are vectors of complex numbers, and a triple scores Re <h, r, conj(t)>.
+"""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from nextword.graph.edges import sorted_once
+from nextword.graph.names import Indices
+from nextword.graph.ranking import Scores
+from nextword.graph.stored import Facts
+from nextword.relations.candidates import Batch, Batches, corrections
+from nextword.relations.schedule import Validation, epoch_plan, falling_rate
+from nextword.store.job import Job
+from nextword.store.learner import FusedLearner
+from nextword.store.models import TripleModel
+from nextword.store.results import Result
+from nextword.store.runtime import Runtime, fast_bfloat16
+from nextword.store.settings import BaseSettings, Count, NonNegative, Positive, Seed
+from nextword.store.weights import load_weights, save_weights
+
+if TYPE_CHECKING:
+    from nextword.relations.complex_step import FusedStep
+
+
+class Settings(BaseSettings, frozen=True):
+    # Fixes the first weights, the order of the triples and the negatives.
+    seed: Seed = 0
+    # Complex numbers in a vector.
+    dim: Count | None = None
+    # Passes over the training triples. The learning rate falls to zero by the last.
+    max_epochs: Count | None = None
+    # Triples in a step. Each is asked in both directions.
+    batch_size: Count | None = None
+    # Random entities that a step ranks beside those of its own triples.
+    negatives: Count = 256
+    # Adagrad's.
+    learning_rate: Positive = 0.15
+    # The weight of the N3 penalty.
+    penalty: NonNegative | None = None
+    # The weight of predicting the relation from the head and the tail.
+    relation_weight: NonNegative | None = None
+    # Stop after this many validations with no gain, and keep the best weights, not the last.
+    patience: Count | None = None
+
+
+def product(a: Tensor, b: Tensor, conjugate_a: bool = False) -> Tensor:
+    """Complex vectors are stored as their real parts, and then their imaginary parts."""
+    (a_re, a_im), (b_re, b_im) = a.chunk(2, dim=-1), b.chunk(2, dim=-1)
+    a_im = -a_im if conjugate_a else a_im
+    return torch.cat([a_re * b_re - a_im * b_im, a_re * b_im + a_im * b_re], dim=-1)
+
+
+def cubed_moduli(a: Tensor) -> Tensor:
+    real, imaginary = a.chunk(2, dim=-1)
+    return ((real**2 + imaginary**2) ** 1.5).sum()
+
+
+class ComplEx(nn.Module, TripleModel):
+    def __init__(self, entities: int, relations: int, dim: int) -> None:
+        super().__init__()
+        self.entities = nn.Parameter(torch.empty(entities, 2 * dim))
+        self.relations = nn.Parameter(torch.empty(2 * relations, 2 * dim))
+
+    def loss(self, batch: Batch, penalty: float, relation_weight: float) -> Tensor:
+        candidates, chance, heads, relations, tails = (
+            torch.as_tensor(array, device=self.entities.device) for array in batch
+        )
+        # A sparse gradient updates only the candidates' rows.
+        sampled = len(candidates) < len(self.entities)
+        rows = functional.embedding(candidates, self.entities, sparse=sampled)  # (C, 2 dim)
+        head, relation, tail = rows[heads], self.relations[relations], rows[tails]  # (Q, 2 dim)
+
+        which_tail = product(head, relation) @ rows.T - corrections(chance, heads, tails)  # (Q, C)
+        which_relation = product(head, tail, conjugate_a=True) @ self.relations.T  # (Q, 2R)
+        n3 = cubed_moduli(head) + cubed_moduli(relation) + cubed_moduli(tail)
+        return (
+            functional.cross_entropy(which_tail, tails)
+            + relation_weight * functional.cross_entropy(which_relation, relations)
+            + penalty * n3 / len(heads)
+        )
+
+    @torch.no_grad()
+    def score_tails(self, heads: Indices, relations: Indices) -> Scores:
+        questions = product(self.entities[heads], self.relations[relations])
+        return (questions @ self.entities.T).cpu().numpy()
+
+
+class Chosen(NamedTuple):
+    """The settings that depend on the graph."""
+
+    dim: int
+    max_epochs: int
+    batch_size: int
+    penalty: float
+    relation_weight: float
+
+
+def choose(settings: Settings, facts: Facts) -> Chosen:
+    """Fill in the settings that were left open, from the training triples alone."""
+    heads, relations, tails = facts.train.T
+    size = len(heads)
+    # Predicting the relation teaches something only if there are many, and a pair has just one.
+    shares = np.unique(relations, return_counts=True)[1] / size
+    variety = math.exp(-float(shares @ np.log(shares)))
+    pairs = len(sorted_once(heads * facts.entities + tails))
+    weight = round(min(1, variety / 16) ** 2, 2) if pairs > 0.75 * size else 0.0
+    weight = weight if settings.relation_weight is None else settings.relation_weight
+    # An entity with few triples is easy to learn by heart.
+    sparseness = max(1, 20 * facts.entities / size)
+    penalty = round(min(0.1, 0.01 * (1 + weight) * sparseness), 3)
+    return Chosen(
+        dim=settings.dim or (64 if size < 1000 else 512 if size < 400_000 else 128),
+        max_epochs=settings.max_epochs or int(np.clip(8000 / math.sqrt(size), 5, 100)),
+        batch_size=settings.batch_size or (256 if size < 200_000 else 512),
+        penalty=penalty if settings.penalty is None else settings.penalty,
+        relation_weight=weight,
+    )
+
+
+class Training(FusedLearner):
+    module: ComplEx
+
+    def __init__(self, facts: Facts, settings: Settings) -> None:
+        self.learning_rate, self.chosen = settings.learning_rate, choose(settings, facts)
+        self.module = ComplEx(facts.entities, facts.relations, self.chosen.dim)
+        generator = torch.Generator().manual_seed(settings.seed)
+        for table in self.module.parameters():
+            nn.init.normal_(table, std=1e-3, generator=generator)
+        self.batches = Batches(facts, self.chosen.batch_size, settings.negatives, settings.seed)
+        self.validation = Validation(facts)
+        self.plan = epoch_plan(
+            settings.seed, self.chosen.max_epochs, self.batches, self.validation, settings.patience
+        )
+        self.sums: dict[str, Tensor] = {}
+
+    def batch(self, step: int, rank: int, world: int) -> Batch:
+        return self.batches.cut(step, rank, world)
+
+    def loss(self, batch: Batch) -> Tensor:
+        return self.module.loss(batch, self.chosen.penalty, self.chosen.relation_weight)
+
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        return [torch.optim.Adagrad(self.module.parameters(), self.learning_rate)]
+
+    def rate(self, step: int) -> float:
+        return falling_rate(step, self.plan)
+
+    def validate(self) -> dict[str, float]:
+        return self.validation(self.module)
+
+    def state(self) -> dict[str, Tensor]:
+        """Adagrad's sums of squares, for the fused step."""
+        if not self.sums:
+            self.sums = {n: torch.zeros_like(p) for n, p in self.module.named_parameters()}
+        return self.sums
+
+    @cached_property
+    def fused(self) -> "FusedStep":
+        from nextword.relations.complex_step import FusedStep
+
+        precision = torch.bfloat16 if fast_bfloat16(torch.device("cpu")) else torch.float32
+        tables = self.module.entities, self.module.relations
+        weights = self.chosen.penalty, self.chosen.relation_weight
+        return FusedStep(*tables, self.state(), *weights, precision)
+
+    def fused_step(self, step: int, rate: float) -> float:
+        return self.fused(self.batches.cut(step, 0, 1), rate * self.learning_rate)
+
+
+def train(facts: Facts, settings: Settings, job: Job) -> None:
+    training = Training(facts, settings)
+    job.draft.settings.update(training.chosen._asdict())
+    job.services.fit(training)
+    save_weights(training.module, job.draft)
+
+
+def load(result: Result, runtime: Runtime) -> ComplEx:
+    device = runtime.use_torch()
+    model = ComplEx(result.details["entities"], result.details["relations"], result.settings["dim"])
+    load_weights(model, result)
+    return model.to(device)

@@ -1,0 +1,61 @@
+"""Counting how often each kind of path joins two entities that a relation joins too."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nextword.graph.edges import matches, sorted_once
+from nextword.graph.names import Indices
+from nextword.relations.paths import Walker
+from nextword.store.progress import progress
+
+Tally = tuple[Indices, Indices]
+
+
+def mine(walker: Walker, sources: Indices, length: int) -> tuple[Indices, Indices, Indices]:
+    """(rules, support, pairs) over the paths that start at `sources`.
+
+    A rule is body * 2R + relation, and they come sorted. `pairs` counts the pairs of entities
+    that its body joins, and `support` those of them that its relation joins too.
+    """
+    width = 2 * walker.edges.relations
+    pairs, support = _Counter(), _Counter()
+    with progress("mining rules", len(sources), "entities") as bar:
+        for group in walker.groups(walker.counts(length)[sources], length):
+            for bodies, rules in _instances(walker, sources[group], length):
+                pairs.add(bodies)
+                support.add(rules)
+            bar.update(len(sources[group]))
+    (rules, supports), (bodies, joined) = support.total(), pairs.total()
+    return rules, supports, joined[np.searchsorted(bodies, rules // width)]
+
+
+def _instances(walker: Walker, sources: Indices, length: int) -> Iterator[Tally]:
+    """For each length, a body for each pair that it joins, and a rule for each that it explains."""
+    entities, width = walker.edges.entities, 2 * walker.edges.relations
+    for steps, paths in enumerate(walker.walk(sources, length), 1):
+        joined, kinds = paths.sources * entities + paths.entities[-1], walker.base**steps
+        ends, bodies = np.divmod(sorted_once(joined * kinds + paths.bodies), kinds)
+        if steps == 1:
+            facts, relations = joined, paths.bodies - 1
+        explained, reasons = matches(ends, facts)
+        yield bodies, bodies[reasons] * width + relations[explained]
+
+
+class _Counter:
+    """How often each number was added. Tallies are merged when they have doubled."""
+
+    def __init__(self) -> None:
+        self._tallies: list[Tally] = [(np.empty(0, np.int64), np.empty(0, np.int64))]
+        self._waiting = 0
+
+    def add(self, keys: Indices) -> None:
+        self._tallies.append(np.unique(keys, return_counts=True))
+        self._waiting += len(self._tallies[-1][0])
+        if self._waiting > max(len(self._tallies[0][0]), 1_000_000):
+            self._tallies, self._waiting = [self.total()], 0
+
+    def total(self) -> Tally:
+        keys, counts = (np.concatenate(column) for column in zip(*self._tallies, strict=True))
+        keys, places = np.unique(keys, return_inverse=True)
+        return keys, np.bincount(places, counts, len(keys)).astype(np.int64)

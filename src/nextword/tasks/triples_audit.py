@@ -1,0 +1,69 @@
+"""Auditing a user's triples, from their file to a table of suspects."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nextword.graph import family
+from nextword.graph.build import read_splits
+from nextword.graph.edges import distinct
+from nextword.graph.stored import SPLITS, Facts, Graph
+from nextword.graph.writing import refuse_unwritable, write_table
+from nextword.relations.audit import find_suspects
+from nextword.relations.plausibility import Settings
+from nextword.store.replace import replacing_file
+from nextword.store.results import is_result
+from nextword.store.runtime import Runtime
+from nextword.store.settings import parse_settings
+from nextword.tasks.train import Workshop
+
+COLUMNS = (
+    *("head", "relation", "tail", "probability"),
+    *("likelier_head", "likelier_tail", "likelier_probability"),
+)
+
+
+def audit(
+    source: Path | str,
+    out: Path | None,
+    settings: Mapping[str, Any],
+    runtime: Runtime,
+    k: int | None = None,
+    header: bool | None = None,
+) -> list[dict[str, Any]]:
+    """The `k` most suspect triples of `source`, or all. They are also written to `out`."""
+    parsed, facts = parse_settings(Settings, settings), _all_triples(source, header)
+    if out is None:
+        return _suspects(facts, parsed, runtime, k)
+    refuse_unwritable(facts.names.entities + facts.names.relations, out)
+    inputs = [] if str(source) == family.NAME else [Path(source), *Path(source).rglob("*")]
+    with replacing_file(out, inputs) as scratch:
+        rows = _suspects(facts, parsed, runtime, k)
+        write_table(rows, COLUMNS, scratch)
+    return rows
+
+
+def _all_triples(source: Path | str, header: bool | None) -> Facts:
+    if is_result(Path(source)):
+        graph = Graph.open(Path(source))
+        names, splits = graph.names, {name: graph.split(name) for name in SPLITS}
+    else:
+        names, splits = read_splits(source, header)
+    triples = np.concatenate([splits[name] for name in SPLITS if name in splits])
+    return Facts.of(names, distinct(triples, len(names.entities), len(names.relations)))
+
+
+def _suspects(
+    facts: Facts, settings: Settings, runtime: Runtime, k: int | None
+) -> list[dict[str, Any]]:
+    with tempfile.TemporaryDirectory(prefix="nextword-") as checkpoints:
+        found = find_suspects(facts, settings, Workshop(runtime, Path(checkpoints), label="audit"))
+    rows = []
+    for triple, own, other, theirs in zip(*(column[:k].tolist() for column in found), strict=True):
+        head, _, tail = facts.names.spell(other)
+        likelier = (head, tail, theirs) if theirs else (None, None, None)
+        rows.append(dict(zip(COLUMNS, (*facts.names.spell(triple), own, *likelier), strict=True)))
+    return rows

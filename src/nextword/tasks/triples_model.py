@@ -1,0 +1,66 @@
+"""A triple model together with the names and facts that it was trained on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.graph.edges import Edges
+from nextword.graph.names import Names, Triples
+from nextword.graph.ranking import blocks, checked_scores
+from nextword.graph.stored import Facts
+from nextword.store.results import Result
+from nextword.store.runtime import Runtime
+from nextword.tasks.load import load_model
+from nextword.tasks.triples import draw_models
+
+
+@dataclass(frozen=True)
+class GraphModel:
+    result: Result
+    model: Any
+    facts: Facts
+
+    @classmethod
+    def open(cls, result: Result, runtime: Runtime) -> "GraphModel":
+        (result,) = draw_models(result, 1)
+        return cls(result, load_model(result, runtime), Facts.load(result))
+
+    @property
+    def names(self) -> Names:
+        return self.facts.names
+
+    @cached_property
+    def known(self) -> Edges:
+        return self.facts.edges()
+
+    @property
+    def calibrated(self) -> bool:
+        return hasattr(self.model, "probabilities")
+
+    def probabilities(self, triples: Triples) -> NDArray[np.float64]:
+        """That each triple is true, from a calibrated model.
+
+        Any other gives the tail's share of a softmax that leaves out the other known answers.
+        """
+        if self.calibrated:
+            return np.asarray(self.model.probabilities(triples), np.float64)
+        return np.exp(self.scores(triples, normalised=True))
+
+    def scores(self, triples: Triples, normalised: bool = False) -> NDArray[np.float64]:
+        """The score of each triple's tail."""
+        found, order = np.empty(len(triples)), np.lexsort((triples[:, 1], triples[:, 0]))
+        for block in blocks(len(triples), self.facts.entities, "scoring"):
+            heads, relations, tails = triples[order[block]].T
+            scores, rows = checked_scores(self.model, heads, relations), np.arange(len(heads))
+            own = scores[rows, tails]
+            if normalised:
+                scores[self.known.answers(heads, relations)] = -np.inf
+                scores[rows, tails] = own
+                top = scores.max(axis=1)
+                scores -= top[:, None]
+                own = own - top - np.log(np.exp(scores, out=scores).sum(axis=1))
+            found[order[block]] = own
+        return found

@@ -1,0 +1,91 @@
+"""Asking a triple model for the missing member of a triple, or for its verdict on whole ones."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nextword.graph.names import Names
+from nextword.graph.ranking import checked_scores
+from nextword.graph.reading import read_triples
+from nextword.relations.rules import Rules
+from nextword.store.errors import NextwordError
+from nextword.store.models import largest
+from nextword.tasks.triples_model import GraphModel
+
+Row = dict[str, Any]
+COLUMNS = ("head", "relation", "tail")
+
+
+def complete(
+    opened: GraphModel,
+    entity: str,
+    relation: str,
+    k: int = 10,
+    heads: bool = False,
+    new: bool = False,
+) -> list[Row]:
+    """The `k` likeliest tails of (entity, relation, ?), or with `heads` of (?, relation, entity).
+
+    `new` leaves out what the model was trained on. A model with rules in it gives reasons.
+    """
+    names = opened.names
+    asked = _find(entity, names.entity_ids, "entity")
+    link = _find(relation, names.relation_ids, "relation") + heads * len(names.relations)
+    question = np.array([asked]), np.array([link])
+    scores = checked_scores(opened.model, *question)[0].astype(np.float64)
+    known = np.zeros(len(scores), bool)
+    train = opened.facts.train[:, :: -1 if heads else 1]
+    known[train[(train[:, 0] == asked) & (train[:, 1] == link % len(names.relations)), 2]] = True
+    options = np.flatnonzero(~known) if new else np.arange(len(scores))
+    if not len(options):
+        return []
+    shares = np.exp(scores[options] - scores[options].max())
+    best = largest(scores[options], k)
+    answers = options[best]
+    rows = []
+    for answer, share in zip(answers, shares[best] / shares.sum(), strict=True):
+        triple = [entity, relation, names.entities[answer]][:: -1 if heads else 1]
+        row: Row = dict(zip(COLUMNS, triple, strict=True))
+        rows.append(row | {"probability": float(share), "known": bool(known[answer])})
+    if rules := find_rules(opened.model):
+        for row, found in zip(rows, rules.reasons(asked, link, answers, names), strict=True):
+            row["confidence"], row["reason"] = found
+    return rows
+
+
+def find_rules(model: Any) -> Rules | None:
+    """The model itself, or the first of those that it is built on that has rules."""
+    if isinstance(model, Rules):
+        return model
+    return next(filter(None, map(find_rules, getattr(model, "members", ()))), None)
+
+
+def _find(name: str, ids: dict[str, int], what: str) -> int:
+    if name not in ids:
+        from rapidfuzz import process, utils
+        from rapidfuzz.fuzz import ratio
+
+        close = process.extractOne(name, list(ids), scorer=ratio, processor=utils.default_process)
+        raise NextwordError(f"The model knows no {what} '{name}': did you mean '{close[0]}'?")
+    return ids[name]
+
+
+def score_triples(opened: GraphModel, path: Path, header: bool | None = None) -> list[Row]:
+    """A row for each triple of the file. One with `unknown` names has no probability."""
+    names, triples = read_triples(path, header)
+    ours = opened.names.adopt(triples, names)
+    familiar = (ours >= 0).all(axis=1)
+    probabilities = np.zeros(len(ours))
+    probabilities[familiar] = opened.probabilities(ours[familiar])
+    return [
+        _verdict(names, *row)
+        for row in zip(triples.tolist(), ours.tolist(), probabilities.tolist(), strict=True)
+    ]
+
+
+def _verdict(names: Names, triple: list[int], ours: list[int], probability: float) -> Row:
+    spelt = names.spell(triple)
+    unknown = list(dict.fromkeys(name for name, id_ in zip(spelt, ours, strict=True) if id_ < 0))
+    row: Row = dict(zip(COLUMNS, spelt, strict=True))
+    return row | {"probability": None if unknown else probability, "unknown": unknown}
