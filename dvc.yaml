@@ -30,6 +30,6 @@ metrics:
   - reports/metrics.json
 
 plots:
-  - validation:
+  - reports/curves:
       x: step
-      y: {reports/curves: validation}
+      y: validation

@@ -7,6 +7,7 @@ rule fetch:
     log:
         RUN.log("fetch"),
     localrule: True
+    priority: RUN.priority("fetch")
     threads: RUN.needs("fetch", "threads")
     resources:
         mem_mb=RUN.needs("fetch", "mem_mb"),
@@ -26,6 +27,7 @@ rule extract:
         RUN.receipt("extract"),
     log:
         RUN.log("extract"),
+    priority: RUN.priority("extract")
     threads: RUN.needs("extract", "threads")
     resources:
         mem_mb=RUN.needs("extract", "mem_mb"),
@@ -45,6 +47,7 @@ rule tokenize:
         RUN.receipt("tokenize"),
     log:
         RUN.log("tokenize"),
+    priority: RUN.priority("tokenize")
     threads: RUN.needs("tokenize", "threads")
     resources:
         mem_mb=RUN.needs("tokenize", "mem_mb"),
@@ -64,6 +67,7 @@ rule corpus:
         RUN.receipt("corpus"),
     log:
         RUN.log("corpus"),
+    priority: RUN.priority("corpus")
     threads: RUN.needs("corpus", "threads")
     resources:
         mem_mb=RUN.needs("corpus", "mem_mb"),
@@ -83,6 +87,7 @@ rule graph:
         RUN.receipt("graph"),
     log:
         RUN.log("graph"),
+    priority: RUN.priority("graph")
     threads: RUN.needs("graph", "threads")
     resources:
         mem_mb=RUN.needs("graph", "mem_mb"),

@@ -6,6 +6,7 @@ rule tree:
         RUN.receipt("tree"),
     log:
         RUN.log("tree"),
+    priority: RUN.priority("tree")
     threads: RUN.needs("tree", "threads")
     resources:
         mem_mb=RUN.needs("tree", "mem_mb"),
@@ -25,6 +26,7 @@ rule train:
         RUN.receipt("train"),
     log:
         RUN.log("train"),
+    priority: RUN.priority("train")
     threads: RUN.needs("train", "threads")
     resources:
         mem_mb=RUN.needs("train", "mem_mb"),

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-# A module that names one of these reads files that lie beside it, such as templates.
+# A module that holds one of these reads files that lie beside it, such as templates.
 _READS_FILES = ("__file__", "importlib.resources", "PackageLoader")
 
 
@@ -67,7 +67,9 @@ def source_digest(name: str) -> str:
 
 
 def _path(module: str) -> Path:
-    return PACKAGE.parent / (module.replace(".", "/") + ".py")
+    path = PACKAGE.parent.joinpath(*module.split("."))
+    # The top package's own file is the Python API, which imports everything and shapes nothing.
+    return path / "__init__.py" if path.is_dir() and path != PACKAGE else path.with_suffix(".py")
 
 
 @cache

@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from nextword.pipeline.locks import try_lock
 from nextword.pipeline.steps import Needs
 from nextword.store.errors import NextwordError
@@ -69,11 +71,12 @@ class Machine:
         on_gpu = neural and (
             self.asked.device == "cuda" or (self.asked.device == "auto" and _gpus() != [])
         )
-        return self._needs(threads, devices if on_gpu else 0, devices)
+        needs = replace(self._needs(threads), gpus=devices if on_gpu else 0, devices=devices)
+        return replace(needs, length=10) if neural and training else needs
 
-    def _needs(self, threads: int, gpus: int = 0, devices: int = 1) -> Needs:
+    def _needs(self, threads: int) -> Needs:
         memory = available_memory() / BUDGET_SHARE * min(1, threads / self.cores)
-        return Needs(threads, int(memory / 2**20), gpus, devices, self.asked.budget)
+        return Needs(threads, int(memory / 2**20), budget=self.asked.budget)
 
 
 @cache

@@ -72,6 +72,15 @@ class Run:
         """A job's `threads`, `mem_mb` or `gpus`."""
         return lambda wildcards: int(getattr(self._step(rule, wildcards).needs, what))
 
+    def priority(self, rule: str) -> Callable[[Any], int]:
+        """Long chains of steps start first, so that no core is left to finish one alone."""
+        ahead = dict.fromkeys(self.plan.steps, 0)
+        for path, step in reversed(self.plan.steps.items()):
+            ahead[path] += step.needs.length
+            for upstream in step.upstream:
+                ahead[upstream] = max(ahead[upstream], ahead[path])
+        return lambda wildcards: ahead[str(self._step(rule, wildcards).receipt)]
+
     def start(self) -> None:
         self._started = time.time()
         # DVC wants each of its outputs to exist, whether or not this run has such a step.

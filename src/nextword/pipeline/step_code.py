@@ -7,6 +7,7 @@ from nextword.pipeline.imports import Code, function_imports, reachable, strings
 from nextword.tasks.kinds import KINDS
 
 ACTIONS = "nextword.pipeline.actions"
+_WORK = ["nextword.store.results", "nextword.store.runtime", "nextword.store.settings"]
 # Libraries whose version decides what a word or a sentence is. Those that only do arithmetic are
 # left out: a clone with another build of PyTorch has nothing to train again.
 _SHAPING = ("icu4py", "opencc", "regex", "sentencex")
@@ -14,7 +15,12 @@ _SHAPING = ("icu4py", "opencc", "regex", "sentencex")
 _NEVER = {"nextword.tasks.kinds", "nextword.ngram.arpa_reader"}
 _ONLY_FOR = {
     "corpus": {"nextword.report.words"},
-    "graph": {"nextword.graph.stored", "nextword.report.relations", "nextword.tasks.triples"},
+    "graph": {
+        "nextword.graph.stored",
+        "nextword.report.relations",
+        "nextword.tasks.triples",
+        "nextword.tasks.triples_evaluation",
+    },
     "loop": {"nextword.training.loop", "nextword.training.processes"},
     "raw text": {"nextword.corpus.encode"},
 }
@@ -30,7 +36,7 @@ def code_of(rule: str, kind: str | None = None) -> Code:
         "raw text": rule not in ("train", "tree"),
     }
     unused = _NEVER.union(*(modules for key, modules in _ONLY_FOR.items() if not taken[key]))
-    shared = reachable(function_imports(ACTIONS, rule), unused)
+    shared = reachable([*function_imports(ACTIONS, rule), *_WORK], unused)
     own = reachable(_kind_modules(kind) if kind else (), {"nextword.tasks.kinds"})
     return Code(frozenset([ACTIONS]), frozenset()) | shared | own
 

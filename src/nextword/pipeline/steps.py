@@ -32,6 +32,8 @@ class Needs(msgspec.Struct, frozen=True):
     # DDP processes, and the user's own bound on memory in bytes.
     devices: int = 1
     budget: int | None = None
+    # A guess at how long the job takes, as a multiple of a short one.
+    length: int = 1
 
 
 class Step(msgspec.Struct, frozen=True):

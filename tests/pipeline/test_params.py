@@ -1,0 +1,103 @@
+import codecs
+from pathlib import Path
+
+import pytest
+
+from nextword.pipeline.params import parse_params
+from nextword.store.errors import NextwordError
+
+ROOT = Path(__file__).parents[2]
+CLEAN = """\
+corpus:
+  source: my text.txt
+  language: no
+graph:
+  source: family-trees
+trees:
+  first: {kind: random}
+models:
+  kn:
+    kind: ngram
+    order: 3
+  net: {kind: hlbl, tree: first, learning_rate: 1e-2}
+  both: {kind: mix, from: [kn, net]}
+  5: {kind: rules}
+"""
+
+
+@pytest.mark.parametrize(
+    "path", [ROOT / "params.yaml", *sorted(ROOT.glob("workflow/presets/*"))], ids=lambda p: p.stem
+)
+def test_the_shipped_files_are_valid(path):
+    assert parse_params(path.read_bytes()).models
+
+
+def test_values_are_read_as_yaml_1_2():
+    params = parse_params(CLEAN.encode())
+    assert params.corpus.settings.language == "no"
+    assert params.models["net"].settings.learning_rate == 0.01
+    assert list(params.models) == ["kn", "net", "both", "5"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + CLEAN.encode(),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace("\n", "  \n\n").rstrip().encode(),
+        f"# My run\n---\n{CLEAN}extract:\n".encode(),
+        CLEAN.replace("order: 3", 'order: "3"').encode(),
+    ],
+)
+def test_a_file_as_editors_save_it_is_the_same_file(saved):
+    assert parse_params(saved) == parse_params(CLEAN.encode())
+
+
+@pytest.mark.parametrize("date", ["2026-11-01", "20261101", "'2026-11-01'"])
+def test_a_date_in_any_spelling(date):
+    content = CLEAN.replace("my text.txt", f"{{wiki: nowiki, date: {date}}}")
+    assert parse_params(content.encode()).corpus.sources["source"][0].date == "2026-11-01"
+
+
+def test_a_mix_of_triple_models_is_known_by_its_members():
+    content = CLEAN + "  all: {kind: mix, from: [5]}\n"
+    assert parse_params(content.encode()).models["all"].kind == "triple-mix"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("models:", "modles:", "'modles': did you mean 'models'"),
+        ("order: 3", "ordr: 3", "'models.kn.ordr': did you mean 'order'"),
+        ("order: 3", "order: 0", "'models.kn.order' cannot be 0"),
+        ("order: 3", "order: 3\n    order: 4", 'Line 12 .* duplicate key "order"'),
+        ("    order: 3", "\torder: 3", "Line 11 .* not tabs"),
+        ("corpus:", "My run\ncorpus:", "Line 2 is not valid YAML"),
+        ("kind: ngram", "knid: ngram", "no `kind`.* 'knid' misspelt"),
+        ("kind: ngram", "kind: n-gram", "did you mean 'ngram'"),
+        ("source: my", "sorce: my", "'corpus.sorce': did you mean 'source'"),
+        ("  source: my text.txt\n", "", "'corpus.source' is missing"),
+        ("my text.txt", "https://example.org/a.txt", "a url needs a checksum"),
+        ("tree: first", "tree: frist", "'models.net.tree' cannot be 'frist': did you mean 'first'"),
+        ("[kn, net]", "[kn, nte]", "did you mean 'net'"),
+        ("[kn, net]", "[kn, 5]", "cannot use '5', a model of a graph"),
+        (", from: [kn, net]", "", "needs its members"),
+        ("{kind: random}", "{kind: learned, from: net}", "in a circle"),
+        ("{kind: random}", "{kind: learned}", "takes `from: MODEL`"),
+        ("graph:\n  source: family-trees\n", "", "'models.5' needs a `graph:` section"),
+        ("  both:", "  ../both:", "cannot name a folder"),
+        ("{kind: rules}", "rules", "'models.5' must hold `key: value` lines"),
+        ("models:", "run: {memory: lots}\nmodels:", "not an amount of memory"),
+    ],
+)
+def test_a_mistake_is_named(old, new, message):
+    assert old in CLEAN
+    with pytest.raises(NextwordError, match=f"^params.yaml: .*{message}") as caught:
+        parse_params(CLEAN.replace(old, new, 1).encode())
+    assert "\n" not in str(caught.value)
+
+
+def test_another_encoding_is_named():
+    with pytest.raises(NextwordError, match="UTF-8"):
+        parse_params(CLEAN.replace("my text", "café").encode("cp1252"))

@@ -1,0 +1,192 @@
+"""A fingerprint changes with whatever shapes its result, and with nothing else."""
+
+import json
+import shutil
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+from nextword.pipeline import needs, step_code
+from nextword.pipeline.digests import Checksums
+from nextword.pipeline.imports import PACKAGE
+from nextword.pipeline.plan import plan_project
+from nextword.pipeline.step_code import code_of, is_neural
+from nextword.store.errors import NextwordError
+from nextword.tasks.kinds import KINDS
+from tests.wiki.dumps import dump, mills
+
+PARAMS = """\
+corpus: {source: dump, min_count: 2, style: written}
+graph: {source: family-trees}
+trees:
+  random: {kind: random}
+  learned: {kind: learned, from: first}
+models:
+  kn: {kind: ngram}
+  first: {kind: hlbl, tree: random, seed: 1}
+  second: {kind: hlbl, tree: learned}
+  rules: {kind: rules}
+"""
+
+
+@pytest.fixture(autouse=True)
+def two_parts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DVC_ROOT", raising=False)
+    Path("dump").mkdir()
+    Path("dump/part1.xml").write_text(dump(mills(1, 5)))
+    Path("dump/part2.xml").write_text(dump(mills(6, 9)))
+
+
+def steps(params=PARAMS, cores=2):
+    _, planned = plan_project(params.encode(), Checksums(), cores)
+    return {step.folder.relative_to("data").as_posix(): step for step in planned}
+
+
+def changed(before, after):
+    """Scores and the report are left out: they follow their models."""
+    differ = {name for name in after if before[name].fingerprint != after[name].fingerprint}
+    return {name for name in differ if not name.startswith(("scores", "report"))}
+
+
+WORD_MODELS = {"trees/random", "trees/learned", "models/kn", "models/first", "models/second"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("seed: 1", "seed: 2", {"models/first", "trees/learned", "models/second"}),
+        ("min_count: 2", "min_count: 3", {"corpus"} | WORD_MODELS),
+        ("written", "speech", {"tokens/part-001", "tokens/part-002", "corpus"} | WORD_MODELS),
+        ("family-trees}", "family-trees, seed: 4}", {"graph", "models/rules"}),
+        ("{kind: ngram}", "{order: 5, kind: ngram} # the default", set()),
+        ("models:", "run: {threads: 7, memory: 1G, devices: 2}\nmodels:", set()),
+    ],
+)
+def test_a_changed_key_reaches_just_the_steps_after_it(old, new, expected):
+    assert changed(steps(), steps(PARAMS.replace(old, new), cores=16)) == expected
+
+
+def test_an_edited_part_is_extracted_again_alone():
+    before = steps()
+    Path("dump/part2.xml").write_text(dump(mills(5, 8)))
+    parts = {"articles/part-002", "tokens/part-002"}
+    assert changed(before, steps()) == parts | {"corpus"} | WORD_MODELS
+
+
+def test_the_first_articles_of_a_dump_are_taken_by_one_job():
+    planned = steps(PARAMS + "extract: {max_articles: 7}\n")
+    assert "articles/part-002" not in planned
+    assert len(planned["articles/part-001"].all_inputs) == 2
+
+
+def test_an_input_that_is_moved_or_absent_keeps_its_fingerprint():
+    before = steps()
+    Path("dump").rename("moved")
+    assert changed(before, steps()) == set()
+    assert changed(before, steps(PARAMS.replace("source: dump", "source: moved"))) == set()
+
+
+def test_a_missing_input_or_a_damaged_lock_is_named():
+    shutil.rmtree("dump")
+    with pytest.raises(NextwordError, match="no file or folder 'dump'"):
+        steps()
+    Path("sources.lock").write_text("<<<<<<< HEAD")
+    with pytest.raises(NextwordError, match=r"sources\.lock cannot be read"):
+        steps()
+
+
+def test_an_input_cannot_hold_the_results():
+    with pytest.raises(NextwordError, match="holds the pipeline's own results"):
+        steps(PARAMS.replace("source: dump", "source: ."))
+
+
+def test_a_folder_of_texts_is_one_input_that_follows_each_file():
+    Path("texts").mkdir()
+    for number in range(20):
+        Path(f"texts/{number}.txt").write_text("Some text.")
+    params = PARAMS.replace("source: dump", "source: texts")
+    before = steps(params)
+    assert len(json.loads(Path("sources.lock").read_bytes())[0]["pieces"]) == 1
+    Path("texts/7.txt").write_text("More text.")
+    assert changed(before, steps(params)) == {"corpus"} | WORD_MODELS
+
+
+def test_a_new_tokenizer_library_builds_the_corpus_again(monkeypatch):
+    before, version = steps(), metadata.version
+    monkeypatch.setattr(metadata, "version", lambda n: "99" if n == "icu4py" else version(n))
+    monkeypatch.setattr("nextword.pipeline.plan.libraries_of", step_code.libraries_of.__wrapped__)
+    assert {"tokens/part-001", "corpus"} <= changed(before, steps())
+    assert "models/rules" not in changed(before, steps())
+
+
+def test_editing_one_model_retrains_no_other():
+    def trained_by(module):
+        return {kind for kind in KINDS if f"nextword.{module}" in code_of("train", kind).modules}
+
+    assert trained_by("neural.nplm") == {"nplm"}
+    assert trained_by("neural.window") == {"window"}
+    assert trained_by("ngram.smoothing") == {"ngram", "serial"}
+    assert trained_by("relations.complex") == {"complex", "plausibility"}
+    assert trained_by("relations.rules") == {"rules", "plausibility"}
+    assert trained_by("training.loop") == set(filter(is_neural, KINDS))
+    assert trained_by("store.results") == set(KINDS)
+    assert trained_by("report.page") == set()
+    assert not is_neural("ngram")
+
+
+def test_files_that_the_code_reads_count_as_code():
+    assert any(name.startswith("report/templates/") for name in code_of("report").digests())
+
+
+def test_no_module_is_imported_by_a_name_that_cannot_be_followed():
+    dynamic = {path for path in PACKAGE.rglob("*.py") if "import_module" in path.read_text()}
+    doors = {PACKAGE / "cli/main.py", PACKAGE / "__init__.py"}
+    assert dynamic - doors == {PACKAGE / "tasks/kinds.py"}
+
+
+RUN_ACTION = """
+import sys
+from pathlib import Path
+from nextword.pipeline import actions
+from nextword.store.runtime import Runtime
+
+rule, settings, inputs = eval(sys.argv[1])
+inputs = {role: [Path(name)] for role, name in inputs.items()}
+getattr(actions, rule)(actions.Work(Path(rule), settings, inputs, Runtime(1), Path("keep"), print))
+print(*(name for name, module in sys.modules.items() if not hasattr(module, "__path__")))
+"""
+
+
+def test_a_step_imports_nothing_that_its_fingerprint_leaves_out(tiny_corpus):
+    for rule, kind, inputs in [
+        ("extract", None, {"source": "dump/part1.xml"}),
+        ("train", "ngram", {"data": str(tiny_corpus)}),
+        ("score", "ngram", {"data": str(tiny_corpus), "model": "train"}),
+    ]:
+        order = repr((rule, {"kind": kind} if rule == "train" else {}, inputs))
+        imported = subprocess.check_output([sys.executable, "-c", RUN_ACTION, order], text=True)
+        ours = {name for name in imported.split() if name.startswith("nextword.")}
+        assert ours - code_of(rule, kind).modules <= {"nextword.tasks.kinds"}
+
+
+def test_jobs_side_by_side_stay_within_the_machine(monkeypatch):
+    small = steps(cores=8)
+    assert small["articles/part-001"].needs.threads == 4
+    assert small["models/first"].needs.threads == 1
+    monkeypatch.setattr(needs, "SMALL_INPUT", 10)
+    large = steps(cores=8)["models/first"].needs
+    assert large.threads == 8
+    assert small["models/first"].needs.mem_mb == large.mem_mb // 8
+
+
+def test_only_neural_steps_ask_for_gpus():
+    planned = steps(PARAMS + "run: {device: cuda, devices: 2}\n")
+    asked = {name: step.needs.gpus for name, step in planned.items() if step.needs.gpus}
+    assert asked == {
+        **{"models/first": 2, "models/second": 2},
+        **{"trees/learned": 1, "scores/first": 1, "scores/second": 1},
+    }

@@ -1,0 +1,190 @@
+"""MLflow, DVC's experiments and the optional steps, on a project with one small network."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import tarfile
+import time
+import urllib.request
+
+import pytest
+from mlflow import MlflowClient
+
+from nextword.pipeline.timings import JOURNALS, Journal
+from nextword.pipeline.tracking import import_results, open_tracking
+from tests.pipeline.projects import Project
+
+PARAMS = """\
+corpus: {source: text.txt, tokenized: true}
+graph: {source: family-trees, splits: 2}
+models:
+  kn:
+    kind: ngram
+    order: 2
+  net: {kind: lbl, dim: 8, max_epochs: 8, patience: 8}
+  rules: {kind: rules}
+rescore:
+  nbest: {path: speech.tar, member: lists.tsv}
+  tune: lists.tsv
+  models: [kn]
+"""
+LISTS = """\
+utterance\tscore\ttext\treference
+a\t-1.0\tthe old saw cat a dog\tthe old cat saw a dog
+a\t-1.1\tthe old cat saw a dog\tthe old cat saw a dog
+"""
+# A job that saves a checkpoint at each step, and is killed as it logs its third point.
+KILLED_JOB = """
+import os, sys
+from nextword.cli.main import main
+from nextword.pipeline.timings import Journal
+from nextword.training import checkpoints
+
+def add(journal, point, add=Journal.add):
+    add(journal, point)
+    if len(journal.read()[1]) == 3:
+        os.kill(os.getpid(), 9)
+
+checkpoints.INTERVAL_SECONDS, Journal.add = 0, add
+main(["step", sys.argv[1], "--threads", "1", "--mem-mb", "1000", "--gpus", "0"])
+"""
+
+
+def resumed_network(path):
+    project = Project.new(path, PARAMS)
+    (project / "lists.tsv").write_text(LISTS)
+    with tarfile.open(project / "speech.tar", "w") as archive:
+        archive.add(project / "lists.tsv", "lists.tsv")
+    (project / "killed.py").write_text(KILLED_JOB)
+    project.commit()
+    project.run("snakemake --until corpus")
+    plan = json.loads((project / ".nextword/plan.json").read_bytes())
+    (receipt,) = (name for name in plan["steps"] if name.startswith("data/models/net"))
+    project.run(f"{sys.executable} killed.py {receipt}", fails=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(path)
+        patch.setattr(os, "environ", dict(project.env))
+        with open_tracking() as tracking:
+            tracking.log_unfinished(Journal(next(JOURNALS.iterdir())), "KILLED")
+    assert [run.info.status for run in runs(project)] == ["KILLED"]
+    assert "Resuming from step" in project.run("dvc repro")
+    project.commit()
+
+
+@pytest.fixture
+def tracked(built_once, tmp_path, monkeypatch):
+    project = built_once(resumed_network).copy(tmp_path / "project")
+    monkeypatch.chdir(project.path)
+    monkeypatch.setattr(os, "environ", dict(project.env))
+    return project
+
+
+def client(project):
+    return MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
+
+
+def runs(project, name=None):
+    store = client(project)
+    found = store.search_runs([each.experiment_id for each in store.search_experiments()])
+    return [run for run in found if name in (None, run.info.run_name)]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def test_each_model_is_one_finished_run_and_a_resumed_one_continues_its_curve(tracked):
+    assert sorted((run.info.run_name, run.info.status) for run in runs(tracked)) == [
+        ("kn", "FINISHED"),
+        ("net", "FINISHED"),
+        ("rules", "FINISHED"),
+    ]
+    (net,), (rules,) = runs(tracked, "net"), runs(tracked, "rules")
+    assert (net.data.params["kind"], net.data.params["dim"]) == ("lbl", "8")
+    assert net.data.tags["fingerprint"] == tracked.receipt("data/models/net").stem
+    assert net.data.tags["mlflow.source.git.commit"] == tracked.run("git rev-parse HEAD~").strip()
+    assert net.data.metrics["perplexity"] == pytest.approx(tracked.metrics["net"]["perplexity"])
+    assert "hits_at_10" in rules.data.metrics
+
+    curve = json.loads((tracked / "data/models/net/curve.json").read_bytes())
+    logged = client(tracked).get_metric_history(net.info.run_id, "valid_perplexity")
+    assert [(p.step, p.value) for p in logged] == [
+        (p["step"], p["valid_perplexity"]) for p in curve
+    ]
+
+    groups = [client(tracked).get_experiment(run.info.experiment_id).name for run in (net, rules)]
+    assert groups == ["text.txt", "family-trees"]
+    digests = [run.inputs.dataset_inputs[0].dataset.digest for run in (net, *runs(tracked, "kn"))]
+    assert digests[0] == digests[1] != rules.inputs.dataset_inputs[0].dataset.digest
+    assert import_results() == 0
+    assert not any(JOURNALS.iterdir())
+
+
+def test_rescoring_has_its_figures_in_the_models_row(tracked):
+    row = tracked.metrics["kn"]
+    assert (row["wer_before"], row["wer_after"]) == (pytest.approx(2 / 6), 0)
+
+
+def test_an_experiment_in_a_copy_logs_to_the_project_and_can_be_compared(tracked):
+    tracked.run("dvc exp run --temp --name longer -S models.kn.order=3")
+    old, new = sorted(runs(tracked, "kn"), key=lambda run: run.data.params["order"])
+    assert new.data.tags["dvc_experiment"] == "longer"
+    assert new.data.tags["pipeline"] != old.data.tags["pipeline"]
+    assert len(runs(tracked, "net")) == 1
+
+    changed = json.loads(tracked.run("dvc metrics diff HEAD longer --json"))["reports/metrics.json"]
+    assert changed["kn.perplexity"]["new"] == pytest.approx(new.data.metrics["perplexity"])
+    plots = json.loads(tracked.run("dvc plots diff HEAD longer --json"))
+    assert not plots.get("errors")
+    (plot,) = plots["data"]["reports/curves/net.csv"]
+    assert {point["rev"] for point in plot["content"]["data"]["values"]} == {"HEAD", "longer"}
+
+
+def test_a_server_that_is_down_stops_nothing_and_its_results_are_logged_later(inside, monkeypatch):
+    inside.edit("tracking: false", "tracking: true")
+    inside.edit("order: 3", "order: 4")
+    output = inside.run(f"MLFLOW_TRACKING_URI=http://127.0.0.1:{free_port()} snakemake")
+    assert output.count("MLflow cannot be written") == 1
+    assert not (inside / "mlflow.db").exists()
+
+    # Two at once, on a new database.
+    script = "from nextword.pipeline.tracking import import_results; print(import_results())"
+    both = [inside.start(f"{sys.executable} -c '{script}'") for _ in range(2)]
+    assert sorted(process.communicate()[0] for process in both) == ["0\n", "2\n"]
+    assert sorted(run.data.params["order"] for run in runs(inside)) == ["2", "4"]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_dashboard_shows_runs_and_curves_in_a_browser(tracked):
+    from playwright.sync_api import sync_playwright
+
+    (net,) = runs(tracked, "net")
+    port = free_port()
+    address = f"http://127.0.0.1:{port}"
+    server = tracked.start(f"nextword dashboard --port {port}")
+    try:
+        while socket.socket().connect_ex(("127.0.0.1", port)):
+            assert server.poll() is None, server.stdout.read()
+            time.sleep(0.2)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        telemetry = json.load(direct.open(f"{address}/ajax-api/3.0/mlflow/ui-telemetry"))
+        assert telemetry["disable_ui_telemetry"] is True
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page.set_default_timeout(180_000)
+            requests = []
+            page.on("request", lambda request: requests.append(request.url))
+            experiment = f"{address}/#/experiments/{net.info.experiment_id}"
+            page.goto(f"{experiment}/runs")
+            for name in ("kn", "net"):
+                page.get_by_role("link", name=name, exact=True).wait_for()
+            page.goto(f"{experiment}/runs/{net.info.run_id}/model-metrics")
+            page.locator(".scatterlayer path.js-line").first.wait_for(state="attached")
+        assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.communicate()

@@ -1,0 +1,112 @@
+"""Snakemake and DVC share one graph: neither redoes the other's work, and neither misses any."""
+
+import json
+import shutil
+
+import pytest
+
+from nextword.pipeline.imports import PACKAGE
+from nextword.pipeline.job import saved_plan
+from nextword.pipeline.receipts import make_receipt, read_upstream, write_receipt
+from nextword.tasks.train import train
+from tests.pipeline.projects import BIGRAM, CORPUS, REPORT, TRIGRAM, Project, text
+
+EVERYTHING = CORPUS | BIGRAM | TRIGRAM | REPORT
+NOTHING = set()
+
+
+def test_each_tool_accepts_the_others_work_and_follows_a_changed_key(project):
+    assert "Nothing to be done" in project.run("snakemake")
+    before = project.metrics
+    project.edit("order: 3", "order: 4")
+    assert project.built_by("snakemake") == TRIGRAM | REPORT
+    assert project.built_by("dvc repro") == NOTHING
+    assert project.metrics["trigram"]["perplexity"] != before["trigram"]["perplexity"]
+    assert project.metrics["bigram"]["perplexity"] == before["bigram"]["perplexity"]
+    assert "order: 4" in (project / "dvc.lock").read_text()
+
+    changed = json.loads(project.run("dvc metrics diff --json"))["reports/metrics.json"]
+    assert changed["trigram.perplexity"]["old"] == before["trigram"]["perplexity"]
+    assert "bigram.perplexity" not in changed
+
+    project.commit()
+    project.run("git checkout --quiet HEAD~ && dvc checkout")
+    assert "Nothing to be done" in project.run("snakemake")
+    assert project.metrics == before
+
+
+def test_a_clone_has_nothing_to_do_until_a_key_changes(project, tmp_path):
+    project.run(f"dvc remote add --default store {tmp_path / 'remote'} && dvc push")
+    project.run("git rm --cached --quiet text.txt && git commit --quiet --all --message remote")
+    project.run(f"git clone --quiet . {tmp_path / 'clone'}")
+    clone = Project(tmp_path / "clone")
+    clone.run("dvc pull")
+    output = clone.run("snakemake")
+    assert "Nothing to be done" in output
+    assert "'text.txt' is absent" in output
+
+    clone.edit("order: 2", "order: 1")
+    assert clone.built_by("dvc repro") == BIGRAM | REPORT
+    assert clone.metrics["bigram"]["perplexity"] > project.metrics["bigram"]["perplexity"]
+
+
+def test_an_edited_input_reruns_everything_and_gives_the_same_bytes_when_put_back(project):
+    models, metrics = project.contents("data/models"), project.metrics
+    (project / "text.txt").write_text(text(seed=1))
+    assert project.built_by("dvc repro") == EVERYTHING
+    assert project.metrics != metrics
+
+    (project / "text.txt").write_text(text())
+    assert project.built_by("snakemake") == EVERYTHING
+    assert project.contents("data/models") == models
+    project.run("git diff --exit-code reports/metrics.json")
+
+
+@pytest.mark.parametrize("tool", ["snakemake", "dvc repro"])
+def test_an_edited_source_file_reruns_the_steps_that_run_it(project, tmp_path, tool):
+    shutil.copytree(PACKAGE, tmp_path / "src/nextword")
+    project.env["PYTHONPATH"] = str(tmp_path / "src")
+    with (tmp_path / "src/nextword/report/publish.py").open("a") as file:
+        file.write("# edited\n")
+    assert project.built_by(tool) == REPORT
+
+
+def test_a_forced_step_takes_its_readers_along_whatever_the_file_times(project):
+    project.run("touch data/corpus/*.json")
+    receipt = project.receipt("data/models/bigram").relative_to(project.path)
+    assert project.built_by(f"snakemake --forcerun {receipt}") == BIGRAM | REPORT
+
+
+def test_no_run_ends_with_the_scores_of_a_model_that_came_out_otherwise(inside):
+    """As if the model had been trained again on another device, and nothing else had run."""
+    before = inside.metrics
+    retrain_otherwise(inside, "data/models/bigram")
+    assert "stale" in inside.run("nextword verify", fails=True)
+    assert inside.built_by("dvc repro") == {"data/scores/bigram"} | REPORT
+    assert inside.metrics["bigram"]["perplexity"] > before["bigram"]["perplexity"]
+
+
+def retrain_otherwise(project, folder):
+    (step,) = (step for step in saved_plan().steps.values() if str(step.folder) == folder)
+    train("ngram", project / "data/corpus", step.folder, {"order": 1})
+    write_receipt(step, make_receipt(step, read_upstream(step)))
+
+
+def test_a_deleted_result_that_comes_out_the_same_retrains_nothing(project):
+    shutil.rmtree(project / "data/corpus")
+    assert project.built_by("snakemake") == CORPUS | REPORT
+
+
+def test_a_removed_model_leaves_the_report_and_can_be_cleared(inside, cli):
+    inside.edit("  bigram: {kind: ngram, order: 2}\n", "")
+    assert inside.built_by("snakemake") == REPORT
+    assert list(inside.metrics) == ["trigram"]
+
+    cli("train", "ngram", "data/corpus", "-o", "data/models/by-hand")
+    (inside / "data/scores/bigram/notes.txt").write_text("mine")
+    assert json.loads(cli("clean", "--dry-run", "--json")) == [
+        {"would remove": "data/models/bigram"}
+    ]
+    cli("clean")
+    assert {path.name for path in (inside / "data/models").iterdir()} == {"trigram", "by-hand"}
+    assert (inside / "data/scores/bigram/notes.txt").exists()
