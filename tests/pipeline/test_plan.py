@@ -175,9 +175,9 @@ def test_a_step_imports_nothing_that_its_fingerprint_leaves_out(tiny_corpus):
 
 def test_jobs_side_by_side_stay_within_the_machine(monkeypatch):
     small = steps(cores=8)
-    assert small["articles/part-001"].needs.threads == 4
     assert small["models/first"].needs.threads == 1
     monkeypatch.setattr(needs, "SMALL_INPUT", 10)
+    assert steps(cores=8)["articles/part-001"].needs.threads == 4
     large = steps(cores=8)["models/first"].needs
     assert large.threads == 8
     assert small["models/first"].needs.mem_mb == large.mem_mb // 8

@@ -6,8 +6,8 @@ rule fetch:
         RUN.receipt("fetch"),
     log:
         RUN.log("fetch"),
-    localrule: True
     priority: RUN.priority("fetch")
+    localrule: True
     threads: RUN.needs("fetch", "threads")
     resources:
         mem_mb=RUN.needs("fetch", "mem_mb"),

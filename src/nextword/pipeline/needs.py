@@ -58,12 +58,9 @@ class Machine:
     cores: int
     asked: RunSettings
 
-    def share(self, jobs: int) -> Needs:
-        """For one of `jobs` that can run at once."""
-        return self._needs(max(1, self.cores // jobs))
-
-    def for_data(self, size: float) -> Needs:
-        return self.share(self.cores if size < SMALL_INPUT else 1)
+    def for_data(self, size: float = 0, jobs: int = 1) -> Needs:
+        """For one of `jobs` that work at once on an input of `size` bytes."""
+        return self._needs(1 if size < SMALL_INPUT else max(1, self.cores // jobs))
 
     def for_model(self, size: float, neural: bool, training: bool) -> Needs:
         devices = self.asked.devices if neural and training else 1

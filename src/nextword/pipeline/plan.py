@@ -74,7 +74,7 @@ class _Planner:
         # The first N articles of a dump cannot be found part by part.
         together = dumps and settings["max_articles"] is not None
         groups = [dumps] if together else [[dump] for dump in dumps]
-        needs = self.machine.share(max(len(groups), 1))
+        needs = self.machine.for_data(self.sizes["corpus"], max(len(groups), 1))
         return [
             self._add("extract", _numbered(i), settings, {"source": group}, needs).as_input(
                 ARTICLES
@@ -86,7 +86,7 @@ class _Planner:
         self, groups: list[list[Input]], settings: dict[str, Any], others: Inputs
     ) -> list[Input]:
         own = {key: settings[key] for key in CorpusSettings.TEXT_FIELDS}
-        needs = self.machine.share(len(groups))
+        needs = self.machine.for_data(self.sizes["corpus"], len(groups))
         parts = []
         for i, group in enumerate(groups):
             # Given splits go with the first part.
@@ -97,7 +97,7 @@ class _Planner:
     def graph(self, graph: Data) -> None:
         origins = graph.sources.get("source", [])
         self.sizes["graph"] = sum(_size(p) for origin in origins for p in self.lock.pieces(origin))
-        inputs, needs = self._inputs(graph.sources), self.machine.share(self.machine.cores)
+        inputs, needs = self._inputs(graph.sources), self.machine.for_data()
         self._add("graph", "", graph.settings.as_dict(), inputs, needs, dataset=_title(graph))
 
     def tree(self, name: str, entry: Entry) -> None:
@@ -138,7 +138,7 @@ class _Planner:
             "rescorings": self._results("rescore", *rescored),
         }
         names = {"models": list(models), "rescored": list(rescored)}
-        self._add("report", "", names, inputs, self.machine.share(1))
+        self._add("report", "", names, inputs, self.machine.for_data())
 
     def _add(
         self,

@@ -18,6 +18,7 @@ _EXCERPT_NAME = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortene
 EXCERPT = Part(
     _EXCERPT_NAME,
     "sha256:a53f4648dec40467ebdcbc7a1307eddb51fe6e28e9309f6ebde81ba0d04bea2d",
+    size=1_695_871,
     url=f"package:gensim/test/test_data/{_EXCERPT_NAME}",
 )
 
