@@ -118,7 +118,7 @@ def _format(
         text[index(at)] = _POINT
         eights[index(at + 1)] = _THREE_DIGITS[fraction // index(1000)]
         eights[index(at + 4)] = _THREE_DIGITS[fraction % index(1000)]
-        return at + 7
+        return int(at + 7)
 
     at = 0
     for i in range(len(rows)):
@@ -138,4 +138,4 @@ def _format(
             at = number(backoffs[i], at + 1)
         text[index(at)] = _NEWLINE
         at += 1
-    return int(at)
+    return at
