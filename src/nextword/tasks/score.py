@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.corpus.readers import line_blocks
-from nextword.corpus.threads import map_ahead
+from nextword.corpus.workers import map_ahead
 from nextword.sources.files import open_bytes
 from nextword.store.tokens import Ids, Tokens
 from nextword.store.vocabulary import UNKNOWN
