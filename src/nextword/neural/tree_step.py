@@ -51,8 +51,7 @@ class Scratch(NamedTuple):
     losses: NDArray[np.float64]  # (parts,)
 
 
-# Fusing the two parallel loops would remove the wait between the phases.
-@njit(cache=True, parallel={"fusion": False})  # type: ignore[call-overload]
+@njit(cache=True, parallel=True)
 def train_batches(
     w: Weights, paths: Paths, x: Examples, s: Scratch, rates: Floats, gains: Floats
 ) -> None:
@@ -62,13 +61,17 @@ def train_batches(
     moves by `rates[b]` times its gradient over the root of that square.
     """
     for batch in range(len(rates)):
-        for part in prange(len(s.losses)):
-            _predict(w, x, s, batch, np.int64(part))
-            _choose(w, paths, x, s, batch, np.int64(part))
-            _find_errors(w, paths, x, s, batch, np.int64(part))
-        for part in prange(len(s.losses)):
-            _move_nodes(w, paths, x, s, batch, np.int64(part), rates[batch], gains[batch])
-            _move_words(w, x, s, batch, np.int64(part), rates[batch], gains[batch])
+        # Numba would fuse two parallel loops into one, and lose the wait between them.
+        for phase in range(2):
+            for index in prange(len(s.losses)):
+                part = np.int64(index)
+                if phase == 0:
+                    _predict(w, x, s, batch, part)
+                    _choose(w, paths, x, s, batch, part)
+                    _find_errors(w, paths, x, s, batch, part)
+                else:
+                    _move_nodes(w, paths, x, s, batch, part, rates[batch], gains[batch])
+                    _move_words(w, x, s, batch, part, rates[batch], gains[batch])
         _move_context(w, s, rates[batch], gains[batch])
 
 
