@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib as mpl
 from markupsafe import Markup
@@ -13,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from nextword.report.entries import Row
 
-_STYLE = {
+_STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "nextword",
     "text.parse_math": False,
@@ -63,7 +64,7 @@ def curve_chart(rows: Sequence[Row]) -> Markup | None:
         return _svg(axes, names)
 
 
-def _look(index: int) -> dict[str, str]:
+def _look(index: int) -> dict[str, Any]:
     """A model looks the same in every chart."""
     return {"color": f"C{index % 10}", "marker": _MARKERS[index % len(_MARKERS)]}
 

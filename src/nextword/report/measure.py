@@ -21,7 +21,8 @@ def measure(
     model: Path, data: Path, out: Path, settings: Settings, runtime: Runtime
 ) -> dict[str, float]:
     """Write the scores of `model` to `out`, and return the timings, which stay out of it."""
-    result, started, timings = open_result(model, "model"), time.perf_counter(), {}
+    result, started = open_result(model, "model"), time.perf_counter()
+    timings: dict[str, float] = {}
     with building(out, "scores", result.kind, settings.as_dict(), [model, data]) as draft:
         if open_result(data, "corpus", "graph").type == "graph":
             from nextword.graph.stored import Graph

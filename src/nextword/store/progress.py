@@ -32,7 +32,7 @@ class progress:
 
         line = tqdm.format_meter(
             self.done,
-            self.total,
+            self.total or 0,
             now - self.started,
             ncols=get_terminal_size().columns - 1 if self.terminal else 0,
             prefix=self.what,

@@ -96,7 +96,8 @@ class Runtime:
         """Give Numba's parallel kernels this job's threads."""
         import numba
 
-        numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))
+        most = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+        numba.set_num_threads(min(self.threads, most))
 
 
 def fast_bfloat16(device: "torch.device") -> bool:

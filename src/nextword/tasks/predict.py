@@ -55,7 +55,8 @@ def generate(
     if not temperature > 0 or seed < 0:
         raise NextwordError("The temperature must be above 0, and the seed 0 or more.")
     model, random = opened.language_model, np.random.default_rng(seed)
-    context, lines = _context(opened, text), []
+    context = _context(opened, text)
+    lines: list[str] = []
     unfinished = len(context) - 1 - np.append(-1, np.flatnonzero(context == END))[-1]
     words = opened.encoder.words(text)[-unfinished:] if unfinished else []
     while len(lines) < sentences:

@@ -18,7 +18,7 @@ class Steps(pl.LightningModule):
         self.learner = learner
         self.fused = isinstance(learner, FusedLearner) and device.type == "cpu" and world == 1
         self.replayed = learner.plan.static and device.type == "cuda" and world == 1
-        self.bfloat16 = learner.plan.mixed_precision and fast_bfloat16(device)
+        self.mixed = learner.plan.mixed_precision and fast_bfloat16(device)
         self.replay: Replay | None = None
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer] | None:
@@ -54,7 +54,7 @@ class Steps(pl.LightningModule):
             torch.cuda.default_generators[self.device.index].manual_seed(seed)
 
     def _loss(self, batch: object) -> torch.Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
+        with torch.autocast(self.device.type, torch.bfloat16, self.mixed, cache_enabled=False):
             return self.learner.loss(batch)
 
     def _gradients(self, batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
