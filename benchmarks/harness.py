@@ -19,8 +19,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -92,20 +94,21 @@ def run(command: Sequence[object], stdin: Path | None = None, stdout: Path | Non
         stdout.open("wb") if stdout else tempfile.TemporaryFile() as sink,
         tempfile.TemporaryFile() as errors,
     ):
-        before, started, peak = os.times(), time.perf_counter(), 0
+        before, started, ended = os.times(), time.perf_counter(), threading.Event()
         process = subprocess.Popen(words, stdin=source, stdout=sink, stderr=errors)
-        sampled = started
-        while process.poll() is None:
-            time.sleep(0.004)
-            if time.perf_counter() > sampled + 0.1:
-                peak, sampled = max(peak, _private_bytes(process.pid)), time.perf_counter()
-        seconds, after = time.perf_counter() - started, os.times()
+        with ThreadPoolExecutor(1) as pool:
+            peak = pool.submit(_peak_private_bytes, process.pid, ended)
+            try:
+                process.wait()
+                seconds, after = time.perf_counter() - started, os.times()
+            finally:
+                ended.set()
         if process.returncode:
             errors.seek(0)
             sys.exit(f"{shlex.join(words)} failed:\n{errors.read().decode()[-3000:]}")
         sink.seek(0)
         output = "" if stdout else sink.read().decode()
-    return Timing(seconds, sum(after[2:4]) - sum(before[2:4]), peak / 2**20, output)
+    return Timing(seconds, sum(after[2:4]) - sum(before[2:4]), peak.result() / 2**20, output)
 
 
 def nextword(*arguments: object) -> Timing:
@@ -146,6 +149,14 @@ def main() -> None:
         recorded[name] = {"hardware": hardware(), "figures": figures}
         ordered = {key: recorded[key] for key in _benchmarks if key in recorded}
         path.write_text(json.dumps(ordered, indent=1, ensure_ascii=False) + "\n")
+
+
+def _peak_private_bytes(pid: int, ended: threading.Event) -> int:
+    """Looks less often as a command goes on, so as not to slow it."""
+    peak, pause = 0, 0.05
+    while not ended.wait(pause):
+        peak, pause = max(peak, _private_bytes(pid)), min(pause * 1.02, 1)
+    return peak
 
 
 def _private_bytes(pid: int) -> int:
