@@ -1,0 +1,105 @@
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import nextword
+from nextword.corpus.stored import Corpus
+from nextword.report.measure import Settings, measure
+from nextword.report.publish import Entry, publish
+from nextword.store.runtime import Runtime
+from tests.corpora import story
+
+HOSTILE = "<img/src=x/onerror=alert(1)>"
+CPU = Runtime(threads=1, device="cpu")
+
+
+def entry(name, kind, data, folder, **settings):
+    model = nextword.train(kind, data, folder / "model", threads=1, **settings)
+    timings = measure(model.path, data, folder / "scores", Settings(), CPU)
+    return Entry(name, model.path, data, folder / "scores", timings | {"train_seconds": 2.0})
+
+
+@pytest.fixture(scope="module")
+def entries(tmp_path_factory):
+    """Two n-grams, a tree model and a triple model, on data whose commonest names are HTML."""
+    new = tmp_path_factory.mktemp
+    text = new("text") / "text.txt"
+    lines = [
+        line.replace("the", HOSTILE).replace("cat", "</script>") for line in story(0, 1, 400)[0]
+    ]
+    text.write_text("\n".join(lines))
+    corpus = nextword.build_corpus(text, new("corpus"), tokenized=True, language="xx")
+    graph = nextword.build_graph("family-trees", new("graph"))
+    return [
+        entry("unigram", "ngram", corpus, new("a"), order=1),
+        entry("trigram", "ngram", corpus, new("b"), order=3),
+        entry("_$a$<b>", "hlbl", corpus, new("c"), dim=8, max_epochs=2),
+        entry("rules", "rules", graph, new("d")),
+    ]
+
+
+@pytest.fixture(scope="module")
+def report(entries, tmp_path_factory):
+    out = tmp_path_factory.mktemp("report")
+    publish(entries, out, {"trigram": {"wer_before": 0.5, "wer_after": 0.25, "wer_oracle": 0.0}})
+    return out
+
+
+def test_metrics_agree_with_evaluate(entries, report):
+    metrics = json.loads((report / "metrics.json").read_text())
+    for each in entries:
+        figures = nextword.load(each.model).evaluate(each.data)
+        key = "mrr" if each.name == "rules" else "perplexity"
+        assert metrics[each.name][key] == pytest.approx(figures[key], rel=1e-5)
+    unigram, trigram = metrics["unigram"], metrics["trigram"]
+    assert unigram["perplexity_low"] < unigram["perplexity"] < unigram["perplexity_high"]
+    assert unigram["gain"] == pytest.approx(1 - unigram["perplexity"] / trigram["perplexity"])
+    assert unigram["gain_low"] < unigram["gain"] < unigram["gain_high"] < 0 == trigram["gain"]
+    assert trigram["wer_after"] == 0.25
+    assert not [key for figures in metrics.values() for key in figures if "second" in key]
+
+
+def test_seen_trigrams_are_those_of_the_training_text(entries, report):
+    def trigrams(split):
+        for line in np.split(ids := split.ids, np.flatnonzero(ids == 1)[:-1] + 1):
+            marked = [-1, *line]
+            yield from (tuple(marked[max(i - 2, 0) : i + 1]) for i in range(1, len(marked)))
+
+    corpus = Corpus.open(entries[0].data)
+    known = {gram for gram in trigrams(corpus.split("train")) if len(gram) == 3}
+    expected = np.mean([gram in known for gram in trigrams(corpus.split("test"))])
+    metrics = json.loads((report / "metrics.json").read_text())
+    assert metrics["unigram"]["trigram_seen_rate"] == pytest.approx(expected)
+
+
+def test_each_trained_model_has_a_curve_for_dvc(report):
+    (path,) = (report / "curves").iterdir()
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    assert [row["validation"] for row in rows] == [row["valid_perplexity"] for row in rows] != []
+
+
+def test_models_of_two_vocabularies_are_not_ranked_together(entries, tiny_corpus, tmp_path):
+    with pytest.raises(nextword.NextwordError, match="corpus --vocab"):
+        publish([*entries, entry("other", "ngram", tiny_corpus, tmp_path)], tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_page_is_quiet_and_keeps_users_text_as_text(report):
+    from playwright.sync_api import sync_playwright
+
+    events, address = [], (report / "index.html").as_uri()
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        for name in ("console", "pageerror", "dialog"):
+            page.on(name, lambda event: events.append(event))
+        page.on("request", lambda request: request.url == address or events.append(request))
+        page.goto(address)
+        assert not events
+        assert HOSTILE in page.inner_text("#predictions")
+        assert page.locator("img[onerror]").count() == 0
+        assert "_$a$<b>" in page.inner_text("#scoreboard")
+        assert "_$a$<b>" in page.text_content("#training svg")
+        assert page.locator("h2").all_inner_texts()[0] == "Scoreboard"
