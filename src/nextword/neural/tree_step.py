@@ -81,9 +81,6 @@ def _predict(w: Weights, x: Examples, s: Scratch, batch: int, part: int) -> None
     base, history = batch * len(s.predicted), len(w.context)
     start, stop = _share(base, base + len(s.predicted), part, len(s.losses))
     for rank in range(start, stop):
-        coming = x.order[min(rank + _AHEAD, stop - 1)]
-        for at in range(history):
-            prefetch(w.words, x.ids[coming + coming // x.length * history + at], False)
         example, predicted = x.order[rank], load(w.unit, 0)
         target = example + (example // x.length + 1) * history
         for back in range(min(history, x.reach[example])):
@@ -189,13 +186,11 @@ def _move_words(
             continue
         features, gradient, other = load(w.words, word), zeros(w.words), at
         while other < len(keys) and keys[other] >> 32 == word:
-            coming = keys[min(other + _AHEAD, len(keys) - 1)]
-            prefetch(w.words, coming >> 32, True)
-            _, first, last = _readers(coming & _LOWER, history, x.length)
-            for example in range(first, last):
-                prefetch(s.gradients, example - base, False)
-            nearest, first, last = _readers(keys[other] & _LOWER, history, x.length)
-            for example in range(first, last):
+            prefetch(w.words, keys[min(other + _AHEAD, len(keys) - 1)] >> 32, True)
+            # The examples that look back at this place: the one just after it, to its run's end.
+            run = (keys[other] & _LOWER) // (history + x.length)
+            nearest, opening = (keys[other] & _LOWER) + 1 - (run + 1) * history, run * x.length
+            for example in range(max(nearest, opening), min(nearest + history, opening + x.length)):
                 back = example - nearest
                 if back < x.reach[example]:
                     above, slot = load(s.gradients, example - base), part * history + back
@@ -233,14 +228,6 @@ def _sigmoid(logit: np.float32) -> np.float32:
     for _ in range(5):
         power *= power
     return one / (one + power)
-
-
-@_kernel
-def _readers(place: int, history: int, length: int) -> tuple[int, int, int]:
-    """The example just after `place`, and the range of those in its run that look back at it."""
-    run = place // (history + length)
-    nearest = place + 1 - (run + 1) * history
-    return nearest, max(nearest, run * length), min(nearest + history, (run + 1) * length)
 
 
 @_kernel
