@@ -11,14 +11,15 @@ from nextword.neural import nplm
 from nextword.neural.settings import resolve
 from nextword.scoring.perplexity import perplexity
 from nextword.store.errors import NextwordError
-from nextword.store.results import Draft
+from nextword.store.results import Draft, open_result
 from nextword.store.runtime import Runtime
 from nextword.tasks.load import load_model
 from nextword.tasks.train import train
-from tests.corpora import write_corpus
+from tests.corpora import story, write_corpus
 
 CPU, BEST = Runtime(threads=1, device="cpu"), Runtime(threads=1)
 SMALL = {"dim": 16, "max_epochs": 3, "batch_size": 256, "learning_rate": 0.02}
+BRIEF = SMALL | {"max_epochs": 1}
 PAPER = {"activation": "tanh", "normalize": False, "tied": False, "summary": 0, "dropout": 0}
 VARIANTS = [
     ("nplm", {"hidden": 32, "context": 10, "samples": 20}),
@@ -87,3 +88,32 @@ def test_prediction_imports_no_compiler_and_no_training_code(tiny_corpus, tmp_pa
         "assert not {'torch._dynamo', 'sympy', 'pytorch_lightning', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def weights(result):
+    return (result.path / "weights.safetensors").read_bytes()
+
+
+def test_the_same_seed_gives_the_same_bytes_in_another_process(tiny_corpus, tmp_path):
+    settings = {"dim": 16, "hidden": 32, "max_epochs": 1, "samples": 20, "seed": 7}
+    command = [sys.executable, "-m", "nextword", "train", "nplm", tiny_corpus, "--device=cpu"]
+    command += [f"--set={key}={value}" for key, value in settings.items()]
+    subprocess.run([*command, "--threads=2", "-o", tmp_path / "a"], check=True, capture_output=True)
+    here = train("nplm", tiny_corpus, tmp_path / "b", settings, Runtime(threads=2, device="cpu"))
+    assert weights(here) == weights(open_result(tmp_path / "a"))
+
+
+@pytest.mark.parametrize("kind", ["nplm", "lbl", "serial"])
+def test_the_seed_moves_the_weights_and_the_test_split_does_not(kind, tmp_path):
+    def trained(test, seed):
+        corpus = write_corpus(tmp_path / "corpus", story(0, 4), story(1, 1), story(test, 1))
+        return weights(train(kind, corpus, tmp_path / "model", BRIEF | {"seed": seed}, CPU))
+
+    assert trained(test=2, seed=0) == trained(test=3, seed=0) != trained(test=2, seed=1)
+
+
+@pytest.mark.parametrize("kind", ["nplm", "lbl", "serial"])
+def test_a_wild_learning_rate_stops_and_writes_nothing(kind, tiny_corpus, tmp_path):
+    with pytest.raises(NextwordError, match=r"step \d+.*learning_rate"):
+        train(kind, tiny_corpus, tmp_path / "model", BRIEF | {"learning_rate": 1e6}, CPU)
+    assert not (tmp_path / "model").exists()

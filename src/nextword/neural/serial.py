@@ -70,7 +70,7 @@ class Serial(Encoder):
     def choose(self, share: Tensor, words: Tensor, scores: Tensor) -> Tensor:
         """Log-probabilities within each shortlist: (examples, shortlist), like both arguments."""
         hidden = (self.candidate(self.words(words)) + share[:, None]).relu_()
-        return ((hidden @ self.score).float() + self.trust * scores).log_softmax(1)
+        return torch.log_softmax((hidden @ self.score).float() + self.trust * scores, 1)
 
     def log_probabilities(self, spans: Spans, words: Tensor, scores: Tensor) -> Tensor:
         """Of each target within its shortlist."""
@@ -182,7 +182,10 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     text, valid, size = data.split("train"), data.split("valid"), settings.shortlist
     found = held_out_hits(text, data.vocabulary, counting, size, settings.max_tokens, job.runtime)
     settings = msgspec.structs.replace(settings, order=base.order)
-    settings = resolve(settings, len(found.places), job.draft, dim=64, dropout=0.1, max_epochs=3)
+    examples = len(found.places)
+    # Further epochs only memorise the training text, which the n-gram has done already.
+    epochs = 1 if examples > 500_000 else 2
+    settings = resolve(settings, examples, job.draft, dim=64, dropout=0.2, max_epochs=epochs)
     torch.manual_seed(settings.seed)
     network = Serial(len(data.vocabulary), settings)
     job.services.fit(SerialLearner(network, base, data, found, settings))
