@@ -3,13 +3,14 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import time
 
 import pytest
 
 from nextword.pipeline.locks import hold_project, try_lock
-from nextword.pipeline.receipts import verify
+from nextword.pipeline.verify import verify
 from tests.pipeline.projects import REPORT, TRIGRAM
 
 
@@ -75,7 +76,7 @@ def test_a_damaged_result_stops_the_run_until_it_is_restored(project):
     output = project.run("snakemake", fails=True)
     assert "'data/models/bigram' is damaged: counts.npy" in output
     assert "Traceback" not in output
-    project.run("dvc checkout --force")
+    project.run("dvc checkout --force data/models/bigram")
     assert "Nothing to be done" in project.run("snakemake")
 
 
@@ -94,6 +95,21 @@ def test_verify_names_just_what_is_wrong(inside, cli, damage, named):
     damage(inside)
     assert [row["result"] for row in verify() if row["state"] != "ok"] == [named]
     assert "1 of 6 results" in cli("verify", fails=True)
+
+
+def test_a_model_can_be_verified_wherever_it_is_copied(project, tmp_path, cli):
+    copy = shutil.copytree(project / "data/models/bigram", tmp_path / "copy")
+    assert "ok" in cli("verify", copy)
+    flip_a_byte(copy / "counts.npy")
+    assert "1 of 1 results" in cli("verify", copy, fails=True)
+
+
+def test_a_mistake_in_the_parameters_is_one_line_before_any_job(project):
+    assert "only from params.yaml" in project.run("snakemake --config order=2", fails=True)
+    project.edit("order: 3", "ordr: 3")
+    assert project.run("snakemake", fails=True).splitlines()[2:] == [
+        "nextword: params.yaml: Unknown setting 'models.trigram.ordr': did you mean 'order'?"
+    ]
 
 
 def test_edited_scores_are_written_again(project):

@@ -20,7 +20,8 @@ def register(commands: Commands) -> None:
     dashboard.add_argument("--port", type=count, default=5000, help="default: 5000")
 
     summary = "check every byte of the project's results against their receipts"
-    add_command(commands, "verify", _verify, summary, runtime=False)
+    verify = add_command(commands, "verify", _verify, summary, runtime=False)
+    verify.add_argument("folders", type=Path, nargs="*", metavar="DIR", help="only these results")
 
     summary = "remove the results that params.yaml no longer asks for"
     clean = add_command(commands, "clean", _clean, summary, runtime=False)
@@ -59,9 +60,9 @@ def _dashboard(args: Arguments) -> None:
 
 
 def _verify(args: Arguments) -> None:
-    from nextword.pipeline.receipts import verify
+    from nextword.pipeline.verify import verify
 
-    rows = list(verify())
+    rows = list(verify(args.folders))
     show(args, rows)
     if wrong := [row for row in rows if row["state"] != "ok"]:
         raise NextwordError(f"{len(wrong)} of {len(rows)} results are not as their receipts say.")

@@ -11,6 +11,8 @@ from nextword.pipeline.layout import STATE
 from nextword.sources.part import file_checksum
 
 _CACHE = STATE / "checksums.json"
+# A path, with the stamp and the checksum of its file.
+_Entries = dict[str, tuple[list[int], str]]
 
 
 def digest(value: Any) -> str:
@@ -22,8 +24,8 @@ class Checksums:
     """Checksums of files, each read again only when the file system says that it was touched."""
 
     def __init__(self, cached: bool = True) -> None:
-        self._known = (cached and files.load(_CACHE, dict[str, tuple[list[int], str]])) or {}
-        self._used: dict[str, tuple[list[int], str]] = {}
+        self._known: _Entries = (files.load(_CACHE, _Entries) or {}) if cached else {}
+        self._used: _Entries = {}
 
     def __call__(self, path: Path) -> str:
         status = path.stat()

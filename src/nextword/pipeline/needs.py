@@ -26,9 +26,10 @@ log = logging.getLogger(__name__)
 SMALL_INPUT = 3_000_000
 # The part of a job's memory that its arrays may fill, as in `available_memory`.
 BUDGET_SHARE = 3 / 4
+_LEAST_MB = 500
 
 
-class RunSettings(BaseSettings):
+class RunSettings(BaseSettings, frozen=True):
     """How jobs use the machine. None of it is part of a fingerprint."""
 
     # Threads for each model. With none, one on a small input and every core on a large one.
@@ -73,7 +74,7 @@ class Machine:
 
     def _needs(self, threads: int) -> Needs:
         memory = available_memory() / BUDGET_SHARE * min(1, threads / self.cores)
-        return Needs(threads, int(memory / 2**20), budget=self.asked.budget)
+        return Needs(threads, max(int(memory / 2**20), _LEAST_MB), budget=self.asked.budget)
 
 
 @cache

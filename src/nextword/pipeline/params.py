@@ -1,5 +1,6 @@
 """`params.yaml`, read and checked in full before anything runs."""
 
+import difflib
 import graphlib
 import re
 from collections.abc import Collection, Mapping
@@ -27,7 +28,7 @@ _SECTIONS = ("corpus", "extract", "graph", "trees", "models", "scores", "rescore
 _NAME = re.compile(r"\w[\w.+-]{0,63}")
 
 
-class RescoreSettings(BaseSettings):
+class RescoreSettings(BaseSettings, frozen=True):
     # Lower the hypotheses' case before they are scored.
     lowercase: bool = False
 
@@ -97,6 +98,7 @@ def _load(content: bytes) -> Any:
             cause = str(error).partition("\n")[0]
             raise NextwordError(f"It is not YAML in UTF-8: {cause}.") from None
         hint = " Indent with spaces, not tabs." if "'\\t'" in str(problem) else ""
+        hint += " The file holds a no-break space." if "\xa0".encode() in content else ""
         problem = str(problem).partition(" with value")[0]
         raise NextwordError(f"Line {mark.line + 1} is not valid YAML: {problem}.{hint}") from None
 
@@ -224,8 +226,9 @@ def _settings(
 
 
 def _kind(values: Mapping[str, Any], kinds: Collection[str], where: str) -> str:
-    if "kind" not in values:
-        hint = f" Is '{nearest('kind', values)}' misspelt?" if values else ""
+    if values.get("kind") is None:
+        alike = difflib.get_close_matches("kind", values.keys() - {"kind"}, n=1)
+        hint = f" Is '{alike[0]}' misspelt?" if alike else ""
         raise NextwordError(f"'{where}' has no `kind`: one of {', '.join(kinds)}.{hint}")
     return _references(str(values["kind"]), kinds, f"{where}.kind")[0]
 
@@ -235,7 +238,9 @@ def _references(value: Any, names: Collection[str], where: str) -> tuple[str, ..
     wanted = tuple(map(str, _listed(value)))
     for name in wanted:
         if name not in names:
-            hint = f"did you mean '{nearest(name, names)}'?" if names else "none is defined."
+            hint = (
+                f"did you mean '{nearest(name.lower(), names)}'?" if names else "none is defined."
+            )
             raise NextwordError(f"'{where}' cannot be '{name}': {hint}")
     return wanted
 

@@ -1,6 +1,6 @@
 """Receipts: what went into a result, and the digests of what its step read and wrote."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +8,11 @@ import msgspec
 
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
-from nextword.pipeline.layout import FOLDERS, REPORTS, folders_on_disk, require_project
+from nextword.pipeline.layout import REPORTS
 from nextword.pipeline.steps import Step, identities
 from nextword.store.errors import NextwordError
 from nextword.store.replace import beside
 from nextword.store.results import DESCRIPTION, RECEIPT, open_result
-
-REPAIR = "Restore it with `dvc checkout --force`, or delete the folder and run the pipeline again."
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -49,7 +47,7 @@ class Receipt(msgspec.Struct, frozen=True):
 def read_receipt(path: Path) -> Receipt:
     receipt = files.load(path, Receipt)
     if receipt is None or receipt.fingerprint != path.stem:
-        raise NextwordError(f"'{path.parent}' is damaged: {path.name} cannot be read. {REPAIR}")
+        raise _damaged(path.parent, f"{path.name} cannot be read")
     return receipt
 
 
@@ -88,9 +86,14 @@ def write_receipt(step: Step, receipt: Receipt) -> None:
 
 def check_intact(folder: Path, receipt: Receipt, checksums: Checksums) -> None:
     if changed := receipt.changed(folder, checksums):
-        raise NextwordError(
-            f"'{folder}' is damaged: {changed[0]} is missing or has been changed. {REPAIR}"
-        )
+        raise _damaged(folder, f"{changed[0]} is missing or has been changed")
+
+
+def _damaged(folder: Path, cause: str) -> NextwordError:
+    return NextwordError(
+        f"'{folder}' is damaged: {cause}. "
+        f"Restore it with `dvc checkout --force {folder}`, or delete it and run the pipeline."
+    )
 
 
 def holds_only_its_result(folder: Path) -> bool:
@@ -100,33 +103,6 @@ def holds_only_its_result(folder: Path) -> bool:
     return receipt is not None and held <= {*receipt.wrote, f"{receipt.fingerprint}.json"}
 
 
-def verify() -> Iterator[dict[str, str]]:
-    """A row for each result on disk, after reading every byte of it again."""
-    require_project()
-    checksums = Checksums(cached=False)
-    intact: dict[str, Receipt] = {}
-    for folder in (folder for rule in FOLDERS for folder in folders_on_disk(rule)):
-        try:
-            if receipt := find_receipt(folder):
-                check_intact(folder, receipt, checksums)
-                intact[str(folder)] = receipt
-            elif any(folder.iterdir()):
-                yield _row(folder, "unfinished", "It has no receipt: run the pipeline.")
-        except NextwordError as error:
-            yield _row(folder, "damaged", str(error))
-    for name, receipt in intact.items():
-        if receipt.is_stale(intact[read] for read in receipt.read if read in intact):
-            yield _row(name, "stale", "An input has been built again since: run the pipeline.")
-        elif receipt.rule == "report" and (edited := unpublished(receipt, checksums)):
-            yield _row(REPORTS / edited[0], "damaged", "It is missing or edited: run the pipeline.")
-        else:
-            yield _row(name, "ok", "")
-
-
 def unpublished(report: Receipt, checksums: Checksums) -> list[str]:
     """The report's files whose copy under `reports/` is missing or differs."""
     return [name for name in report.changed(REPORTS, checksums) if name != DESCRIPTION]
-
-
-def _row(folder: Path | str, state: str, advice: str) -> dict[str, str]:
-    return {"result": str(folder), "state": state, "advice": advice}

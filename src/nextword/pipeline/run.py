@@ -105,6 +105,11 @@ class Run:
     def _make_plan(self) -> Plan:
         from nextword.pipeline.plan import plan_project
 
+        if self._workflow.config:
+            raise NextwordError(
+                "Settings come only from params.yaml, where DVC sees them: "
+                "edit it, or use `nextword preset` or `dvc exp run -S`."
+            )
         self._lock = hold_project()
         content, checksums = PARAMS.read_bytes(), Checksums()
         params, steps = plan_project(content, checksums, self._workflow.cores)
@@ -147,7 +152,7 @@ class Run:
         if asked.forcerun or asked.forcetargets or asked.forceall:
             self._forcing, self._settled, self.plan.standing = True, set(), {}
             files.save(PLAN, self.plan)
-            present = [path for path in map(Path, [*self.receipts, *PUBLISHED]) if path.exists()]
+            present = filter(Path.exists, [*map(Path, self.receipts), *PUBLISHED])
             now = time.time()
             for path in present:
                 os.utime(path, (now, now))
