@@ -28,11 +28,16 @@ def blocks(questions: int, entities: int, what: str) -> Iterator[slice]:
             bar.update(min(size, questions - start))
 
 
+def by_question(triples: Triples) -> Indices:
+    """The order that brings equal questions together, which is the cheapest to score in."""
+    return np.lexsort((triples[:, 0], triples[:, 1]))
+
+
 def checked_scores(model: TripleModel, heads: Indices, relations: Indices) -> Scores:
     """A row for each question, which is asked once. A NaN would lose to nothing, so it stops us."""
-    span = int(relations.max()) + 1
-    questions, rows = np.unique(heads * span + relations, return_inverse=True)
-    scores = model.score_tails(*np.divmod(questions, span))
+    span = int(heads.max()) + 1
+    questions, rows = np.unique(relations * span + heads, return_inverse=True)
+    scores = model.score_tails(questions % span, questions // span)
     if not (np.isfinite(scores.max()) and np.isfinite(scores.min())):
         raise NextwordError(
             "The model gave a score that is NaN or infinite: train it again, with a lower "
@@ -54,7 +59,7 @@ def tail_ranks(
     rivals = known.entities - known.count(heads, triples[:, 1])
     ranks = 1 + rivals / 2
     asked = np.flatnonzero((heads < entities) & (links < relations))
-    asked = asked[np.lexsort((triples[asked, 1], heads[asked]))]
+    asked = asked[by_question(triples[asked])]
     for block in blocks(len(asked), entities, "ranking"):
         rows = asked[block]
         scores = checked_scores(model, heads[rows], links[rows] + inverse[rows] * relations)

@@ -1,5 +1,6 @@
 """Finding the wrong triples of a database: `plausibility`, with each fold judged by the others."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from nextword.graph.ranking import blocks, checked_scores
 from nextword.graph.stored import Facts
 from nextword.relations.evidence import Evidence
 from nextword.relations.folds import Examples, folds, negatives
-from nextword.relations.plausibility import Plausibility, Settings, own_bases, teach
+from nextword.relations.judge import Settings, Training
+from nextword.relations.plausibility import Plausibility, own_bases
 from nextword.store.errors import NextwordError
 from nextword.store.job import Services
 
@@ -22,6 +24,9 @@ MAX_WORK = 10**11
 # A replacement is sought for every triple that is likelier false than true, and for this many of
 # each fold's most suspect in any case.
 _ALWAYS_REPLACED = 200
+# True triples weigh this much more in training, so that the network spends its effort on the few
+# that look false. The probabilities are then put back to even odds.
+_ODDS = 4
 
 
 class Findings(NamedTuple):
@@ -38,28 +43,31 @@ def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findi
     if len(facts.train) * facts.entities > MAX_WORK:
         raise NextwordError(
             f"{len(facts.train):,} triples over {facts.entities:,} entities are too many to audit: "
-            f"their product must stay under {MAX_WORK:,}. Audit a few relations at a time."
+            f"their product must stay under {MAX_WORK:,}. Audit a part of them at a time."
         )
-    known, share = facts.edges(), settings.max_triples // (settings.folds - 1) + 1
+    known, share = facts.edges(), settings.max_triples // settings.folds + 1
     corrupter = Corrupter(known, np.random.default_rng(settings.seed))
     recipes, held, lessons = own_bases(facts, settings), [], []
     for true, evidence in folds(facts, settings.folds, recipes, settings.seed, services):
         # Mistakes in a database are not drawn to what a model favours, so those are left out.
-        lesson = Examples.of(true[:share], negatives(true[:share], corrupter, None), evidence)
+        false = negatives(true[:share], corrupter, None)
+        lesson = Examples.of(true[:share], false, evidence, settings.folds)
         seen = np.concatenate([lesson.evidence[lesson.true], evidence.of(true[share:])])
+        lessons.append(lesson._replace(group=np.full_like(lesson.group, len(held))))
         held.append((true, seen, evidence))
-        lessons.append(lesson)
 
-    found = []
+    examples = Examples.join(lessons)
+    weight = np.where(examples.true, _ODDS * examples.weight, examples.weight)
+    training = Training(examples._replace(weight=weight), None, facts.relations, settings)
+    services.fit(training)
+    judge, found = training.module, []
+    judge.offsets.fill_(-math.log(_ODDS))
     for fold, (true, seen, evidence) in enumerate(held):
-        others = Examples.join(lessons[:fold] + lessons[fold + 1 :])
-        judge = teach(others, facts.relations, settings, services, f"judge {fold + 1}")
-        own = judge.probabilities(true, seen)
+        own = judge.probabilities(true, seen, np.full(len(true), fold))
         doubted = np.argsort(own, kind="stable")[: max(_ALWAYS_REPLACED, (own < 0.5).sum())]
         better, theirs = true.copy(), np.zeros(len(true))
-        better[doubted], theirs[doubted] = _replace(
-            true[doubted], Plausibility(judge, evidence), known
-        )
+        model = Plausibility(judge, evidence)
+        better[doubted], theirs[doubted] = _replace(true[doubted], model, known)
         found.append((true, own, better, np.where(theirs > own, theirs, 0)))
     columns = [np.concatenate(column) for column in zip(*found, strict=True)]
     order = np.argsort(columns[1], kind="stable")

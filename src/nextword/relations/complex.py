@@ -5,6 +5,7 @@ An entity and a relation are vectors of complex numbers, and a triple scores Re 
 """
 
 import math
+from bisect import bisect
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,9 +42,9 @@ class Settings(BaseSettings, frozen=True):
     # Triples in a step. Each is asked in both directions.
     batch_size: Count | None = None
     # Random entities that a step ranks beside those of its own triples.
-    negatives: Count = 256
+    negatives: Count | None = None
     # Adagrad's.
-    learning_rate: Positive = 0.15
+    learning_rate: Positive | None = None
     # The weight of the N3 penalty.
     penalty: NonNegative | None = None
     # The weight of predicting the relation from the head and the tail.
@@ -100,6 +101,8 @@ class Chosen(NamedTuple):
     dim: int
     max_epochs: int
     batch_size: int
+    negatives: int
+    learning_rate: float
     penalty: float
     relation_weight: float
 
@@ -112,15 +115,19 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     shares = np.unique(relations, return_counts=True)[1] / size
     variety = math.exp(-float(shares @ np.log(shares)))
     pairs = len(sorted_once(heads * facts.entities + tails))
-    weight = round(min(1, variety / 16) ** 2, 2) if pairs > 0.75 * size else 0.0
+    weight = round(min(1, variety / 16) ** 2, 2) if variety > 5 and pairs > 0.75 * size else 0.0
     weight = weight if settings.relation_weight is None else settings.relation_weight
-    # An entity with few triples is easy to learn by heart.
+    # An entity with few triples is easy to learn by heart, and is seldom updated.
     sparseness = max(1, 20 * facts.entities / size)
     penalty = round(min(0.1, 0.01 * (1 + weight) * sparseness), 3)
+    sparse = sparseness > 5
+    epochs = (18_000 if sparse else 8000) / math.sqrt(size)
     return Chosen(
-        dim=settings.dim or (64 if size < 1000 else 512 if size < 400_000 else 128),
-        max_epochs=settings.max_epochs or int(np.clip(8000 / math.sqrt(size), 5, 100)),
+        dim=settings.dim or (64, 512, 256, 128)[bisect((1000, 200_000, 1_000_000), size)],
+        max_epochs=settings.max_epochs or int(np.clip(epochs, 5, 100)),
         batch_size=settings.batch_size or (256 if size < 200_000 else 512),
+        negatives=settings.negatives or int(np.clip(facts.entities // 64, 256, 1024)),
+        learning_rate=settings.learning_rate or (0.3 if sparse else 0.2),
         penalty=penalty if settings.penalty is None else settings.penalty,
         relation_weight=weight,
     )
@@ -130,15 +137,15 @@ class Training(FusedLearner):
     module: ComplEx
 
     def __init__(self, facts: Facts, settings: Settings) -> None:
-        self.learning_rate, self.chosen = settings.learning_rate, choose(settings, facts)
-        self.module = ComplEx(facts.entities, facts.relations, self.chosen.dim)
+        self.chosen = chosen = choose(settings, facts)
+        self.module = ComplEx(facts.entities, facts.relations, chosen.dim)
         generator = torch.Generator().manual_seed(settings.seed)
         for table in self.module.parameters():
             nn.init.normal_(table, std=1e-3, generator=generator)
-        self.batches = Batches(facts, self.chosen.batch_size, settings.negatives, settings.seed)
+        self.batches = Batches(facts, chosen.batch_size, chosen.negatives, settings.seed)
         self.validation = Validation(facts)
         self.plan = epoch_plan(
-            settings.seed, self.chosen.max_epochs, self.batches, self.validation, settings.patience
+            settings.seed, chosen.max_epochs, self.batches, self.validation, settings.patience
         )
         self.sums: dict[str, Tensor] = {}
 
@@ -149,7 +156,7 @@ class Training(FusedLearner):
         return self.module.loss(batch, self.chosen.penalty, self.chosen.relation_weight)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
-        return [torch.optim.Adagrad(self.module.parameters(), self.learning_rate)]
+        return [torch.optim.Adagrad(self.module.parameters(), self.chosen.learning_rate)]
 
     def rate(self, step: int) -> float:
         return falling_rate(step, self.plan)
@@ -173,7 +180,7 @@ class Training(FusedLearner):
         return FusedStep(*tables, self.state(), *weights, precision)
 
     def fused_step(self, step: int, rate: float) -> float:
-        return self.fused(self.batches.cut(step, 0, 1), rate * self.learning_rate)
+        return self.fused(self.batches.cut(step, 0, 1), rate * self.chosen.learning_rate)
 
 
 def train(facts: Facts, settings: Settings, job: Job) -> None:

@@ -9,10 +9,11 @@ from torch import Tensor
 from nextword.graph.edges import Edges, both_ways
 from nextword.graph.names import Indices, Triples
 from nextword.graph.ranking import Scores, blocks, checked_scores
+from nextword.relations.neighbours import FEATURES, Neighbours
 from nextword.store.models import TripleModel
 
 _RIVALS = 10
-_PER_MODEL, _OF_GRAPH = 5, 5
+_PER_MODEL, _OF_GRAPH = 5, 5 + FEATURES
 
 
 def width(models: int) -> int:
@@ -33,7 +34,7 @@ class Rows:
         """(questions, 5): zero, the softmax's divisor with and without the known answers, and
         the scores of the first and tenth rivals that are not known answers."""
         known, top = scores[self.answers], scores.amax(1, keepdim=True)
-        scores[self.answers] = scores.amin(1)[self.answers[0]]
+        scores[self.answers] = scores.amin(1)[self.answers[0]] - 20
         rivals = scores.topk(min(_RIVALS, scores.shape[1])).values
         unknown = (scores - rivals[:, :1]).exp_().sum(1).log() + rivals[:, 0]
         scores[self.answers] = known
@@ -55,26 +56,27 @@ class Rows:
             scores[rows, tails, None] - yardsticks[rows]
             for scores, yardsticks in zip(self.scores, self.yardsticks, strict=True)
         ]
-        return np.hstack([*margins, company, (heads == tails)[:, None]], dtype=np.float32)
+        votes = self.evidence.neighbours.features(heads, relations, tails)
+        return np.hstack([*margins, company, (heads == tails)[:, None], votes], dtype=np.float32)
 
 
 class Evidence:
     """`models` were trained on the triples in `known`."""
 
     def __init__(self, models: Sequence[TripleModel], known: Edges) -> None:
-        self.models, self.known = models, known
+        self.models, self.known, self.neighbours = models, known, Neighbours(known)
         self.degrees = np.bincount(known.tails, minlength=known.entities)
 
     def of(self, triples: Triples) -> Scores:
         """(triples, 2, width): the features of the tail given the head, and of the reverse."""
-        span = 2 * self.known.relations
         heads, relations, tails = both_ways(triples, self.known.relations).T
-        order = np.argsort(heads * span + relations, kind="stable")
-        questions, rows = np.unique((heads * span + relations)[order], return_inverse=True)
+        asked = relations * self.known.entities + heads
+        order = np.argsort(asked, kind="stable")
+        questions, rows = np.unique(asked[order], return_inverse=True)
         features = np.empty((len(heads), width(len(self.models))), np.float32)
         for block in blocks(len(questions), self.known.entities, "weighing triples"):
             share = slice(*rows.searchsorted([block.start, block.stop]))
-            scored = Rows(self, *np.divmod(questions[block], span))
+            scored = Rows(self, *np.divmod(questions[block], self.known.entities)[::-1])
             features[order[share]] = scored.features(rows[share] - block.start, tails[order[share]])
         return np.stack(np.split(features, 2), axis=1)
 

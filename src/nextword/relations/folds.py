@@ -23,27 +23,29 @@ Recipe = tuple[str, Mapping[str, Any]]
 
 
 class Examples(NamedTuple):
-    """`evidence` is (triples, 2, features). A `weight` of 1 is one true triple's worth."""
+    """`evidence` is (triples, 2, features). One network of the panel leaves out each `group`."""
 
     triples: Triples
     evidence: Scores
     true: NDArray[np.bool_]
     weight: Scores
+    group: Indices
 
     @classmethod
-    def of(cls, true: Triples, false: Triples, evidence: Evidence) -> "Examples":
-        """The false triples together weigh as much as the true ones."""
+    def of(cls, true: Triples, false: Triples, evidence: Evidence, groups: int) -> "Examples":
+        """A true triple weighs 1, and the false ones together weigh as much as the true."""
         triples = np.concatenate([true, false])
         labels = np.arange(len(triples)) < len(true)
         weight = np.where(labels, 1, len(true) / max(len(false), 1)).astype(np.float32)
-        return cls(triples, evidence.of(triples), labels, weight)
+        # Triples about one head stay together, so that none is judged by its near twin.
+        return cls(triples, evidence.of(triples), labels, weight, triples[:, 0] % groups)
 
     @classmethod
     def join(cls, parts: Sequence["Examples"]) -> "Examples":
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
-    def take(self, rows: Indices | NDArray[np.bool_]) -> "Examples":
-        return Examples(self.triples[rows], self.evidence[rows], self.true[rows], self.weight[rows])
+    def take(self, rows: Indices) -> "Examples":
+        return Examples(*(column.take(rows, axis=0) for column in self))  # type: ignore[attr-defined]
 
 
 def folds(
@@ -75,8 +77,8 @@ def negatives(true: Triples, corrupter: Corrupter, evidence: Evidence | None) ->
     questions = corrupter.random.permutation(np.tile(questions, (1 + 200 // len(true), 1)))
     half, eighth = len(questions) // 2, len(questions) // 8
     spoilt = [
-        corrupter.other_answer(questions[:half]),
-        corrupter.usual_answer(questions[half:]),
+        corrupter.other_answer(questions),
+        corrupter.usual_answer(questions[: 2 * eighth]),
         corrupter.any_entity(questions[:eighth]),
         corrupter.other_relation(questions[eighth : 2 * eighth]),
     ]

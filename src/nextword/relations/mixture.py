@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nextword.graph.edges import both_ways
 from nextword.graph.names import Indices, Triples
-from nextword.graph.ranking import Scores, blocks, checked_scores
+from nextword.graph.ranking import Scores, blocks, by_question, checked_scores
 from nextword.graph.stored import Facts
 from nextword.store.errors import NextwordError
 from nextword.store.job import Job
@@ -112,7 +112,7 @@ def train(facts: Facts, settings: Settings, job: Job) -> None:
     if len(facts.valid):
         sample = np.random.default_rng(0).permutation(facts.valid)[: settings.max_triples]
         triples = both_ways(sample, facts.relations)
-        triples = triples[np.lexsort((triples[:, 1], triples[:, 0]))]
+        triples = triples[by_question(triples)]
         ahead = margins([job.services.load(base) for base in job.bases], facts, triples)
         weights = fit_weights(ahead, triples[:, 1], width, settings.shrinkage)
     else:

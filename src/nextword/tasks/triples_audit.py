@@ -13,7 +13,7 @@ from nextword.graph.edges import distinct
 from nextword.graph.stored import SPLITS, Facts, Graph
 from nextword.graph.writing import refuse_unwritable, write_table
 from nextword.relations.audit import find_suspects
-from nextword.relations.plausibility import Settings
+from nextword.relations.judge import Settings
 from nextword.store.replace import replacing_file
 from nextword.store.results import is_result
 from nextword.store.runtime import Runtime

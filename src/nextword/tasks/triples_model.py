@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nextword.graph.edges import Edges
 from nextword.graph.names import Names, Triples
-from nextword.graph.ranking import blocks, checked_scores
+from nextword.graph.ranking import blocks, by_question, checked_scores
 from nextword.graph.stored import Facts
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -41,24 +41,19 @@ class GraphModel:
         return hasattr(self.model, "probabilities")
 
     def probabilities(self, triples: Triples) -> NDArray[np.float64]:
-        """That each triple is true, from a calibrated model.
-
-        Any other gives the tail's share of a softmax that leaves out the other known answers.
-        """
+        """That each triple is true. An uncalibrated model gives P(tail | head, relation)."""
         if self.calibrated:
             return np.asarray(self.model.probabilities(triples), np.float64)
         return np.exp(self.scores(triples, normalised=True))
 
     def scores(self, triples: Triples, normalised: bool = False) -> NDArray[np.float64]:
         """The score of each triple's tail."""
-        found, order = np.empty(len(triples)), np.lexsort((triples[:, 1], triples[:, 0]))
+        found, order = np.empty(len(triples)), by_question(triples)
         for block in blocks(len(triples), self.facts.entities, "scoring"):
             heads, relations, tails = triples[order[block]].T
             scores, rows = checked_scores(self.model, heads, relations), np.arange(len(heads))
             own = scores[rows, tails]
             if normalised:
-                scores[self.known.answers(heads, relations)] = -np.inf
-                scores[rows, tails] = own
                 top = scores.max(axis=1)
                 scores -= top[:, None]
                 own = own - top - np.log(np.exp(scores, out=scores).sum(axis=1))

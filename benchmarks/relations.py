@@ -1,0 +1,280 @@
+"""Triple models: accuracy on public graphs, finding errors, speed beside PyKEEN, and scale."""
+
+import itertools
+import json
+import os
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import (
+    Figure,
+    Timing,
+    benchmark,
+    main,
+    medians,
+    nextword,
+    program,
+    public_data,
+    run,
+    scratch,
+    side_by_side,
+)
+from nextword.sources.archives import unpack
+from nextword.tasks.train import train
+
+ONE_CORE = ("--threads", 1)
+
+
+def folder() -> Path:
+    (scratch() / "relations").mkdir(exist_ok=True)
+    return scratch() / "relations"
+
+
+def archive(name: str) -> Path:
+    return public_data() / "graphs" / f"{name}.tar.gz"
+
+
+def graph(name: str) -> Path:
+    nextword("graph", archive(name), "-o", folder() / name)
+    return folder() / name
+
+
+def split_files(name: str) -> Path:
+    return unpack(archive(name), folder() / f"{name}-files")[0].parent
+
+
+def trained(kind: str, data: Path, *options: object) -> tuple[Path, Timing]:
+    out = folder() / f"{data.name}-{kind}"
+    return out, nextword("train", kind, data, "-o", out, *options)
+
+
+def scores(model: Path, data: Path, *options: object) -> dict:
+    return nextword("evaluate", model, data, "--json", *ONE_CORE, *options).json()
+
+
+def cost(timing: Timing) -> str:
+    seconds = timing.cpu_seconds
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+@benchmark
+def family_trees() -> Iterator[Figure]:
+    data = folder() / "family-trees"
+    nextword("graph", "family-trees", "-o", data, "--set", "splits=100")
+    for kind, target in (("family-net", 0.6), ("rules", 0.975), ("complex", None)):
+        found = scores(trained(kind, data, *ONE_CORE)[0], data)
+        mean, low, high = (found[f"tail_hits_at_1{end}"] for end in ("", "_low", "_high"))
+        yield Figure(
+            f"Family trees, held-out triples answered by `{kind}`",
+            f"{mean:.1%} ({low:.1%} to {high:.1%})",
+            "Default settings; 100 random splits of 108 and 4, with a 95% bootstrap interval.",
+            f"{target:.1%} or more" if target else "",
+            mean >= target if target else None,
+        )
+
+
+def ranking(name: str, title: str, target: float, mixed: float | None = None) -> Iterator[Figure]:
+    data = graph(name)
+    models = []
+    for kind in ("complex", "rules"):
+        model, timing = trained(kind, data, *ONE_CORE)
+        found, goal = scores(model, data), target if kind == "complex" else None
+        models.append(model)
+        yield Figure(
+            f"{title}, `{kind}`, filtered MRR",
+            f"{found['mrr']:.3f}, trained in {cost(timing)}",
+            f"Default settings, test split; hits at 10 {found['hits_at_10']:.3f}. "
+            "The time is the whole command's, in CPU time on one thread.",
+            f"{goal} in 20 min" if goal else "",
+            found["mrr"] >= goal and timing.cpu_seconds < 1200 if goal else None,
+        )
+    out = folder() / f"{name}-mix"
+    nextword("mix", *models, "--graph", data, "-o", out, *ONE_CORE)
+    mrr = scores(out, data)["mrr"]
+    yield Figure(
+        f"{title}, the two mixed, filtered MRR",
+        f"{mrr:.3f}",
+        "Weights from the validation split; test split.",
+        f"{mixed:.2f}" if mixed else "",
+        mrr >= mixed if mixed else None,
+    )
+
+
+@benchmark
+def kinship() -> Iterator[Figure]:
+    return ranking("kinship", "Kinship", 0.90)
+
+
+@benchmark
+def umls() -> Iterator[Figure]:
+    return ranking("umls", "UMLS", 0.96)
+
+
+@benchmark
+def codex_s() -> Iterator[Figure]:
+    return ranking("codex-s", "CoDEx-S", 0.47)
+
+
+@benchmark
+def wn18rr() -> Iterator[Figure]:
+    return ranking("WN18RR", "WN18RR", 0.475, mixed=0.50)
+
+
+@benchmark
+def fb15k_237() -> Iterator[Figure]:
+    return ranking("FB15k-237", "FB15k-237", 0.36)
+
+
+@benchmark
+def true_or_false() -> Iterator[Figure]:
+    data = graph("codex-s")
+    model, timing = trained("plausibility", data, *ONE_CORE)
+    found = scores(model, data)
+    yield Figure(
+        "CoDEx-S, `plausibility`, accuracy",
+        f"{found['accuracy']:.3f}, trained in {cost(timing)}",
+        "Default settings, on the test split and its false triples; CPU time on one thread. "
+        f"F1 {found['f1']:.3f}, expected calibration error {found['calibration_error']:.3f}, "
+        f"MRR {found['mrr']:.3f}.",
+        "0.85 (published: 0.843)",
+        found["accuracy"] >= 0.85,
+    )
+
+
+@benchmark
+def planted_errors() -> Iterator[Figure]:
+    facts = [
+        [tuple(line.split("\t")) for line in path.read_text().splitlines()]
+        for path in (split_files("codex-s") / f"{name}.txt" for name in ("train", "valid", "test"))
+    ]
+    true, random, planted = set(itertools.chain(*facts)), np.random.default_rng(0), set()
+    while len(planted) < 330:
+        head, relation, _ = facts[0][random.integers(len(facts[0]))]
+        tails = sorted({tail for _, other, tail in facts[0] if other == relation})
+        planted |= {(head, relation, tails[random.integers(len(tails))])} - true
+    source, out = folder() / "planted.tsv", folder() / "suspects.tsv"
+    source.write_text("".join("\t".join(fact) + "\n" for fact in sorted({*facts[0], *planted})))
+    timing = nextword("audit", source, "-o", out, *ONE_CORE)
+    suspects = [tuple(line.split("\t")[:3]) for line in out.read_text().splitlines()[1:331]]
+    share = len(planted.intersection(suspects)) / 330
+    yield Figure(
+        "CoDEx-S with 330 planted errors, `audit`: planted among the 330 most suspect",
+        f"{share:.1%}, in {cost(timing)}",
+        "Default settings. An error is a training triple with a tail drawn evenly from the "
+        "distinct tails of its relation. CPU time on one thread.",
+        "40% or more",
+        share >= 0.4,
+    )
+
+
+def pykeen(*arguments: object) -> Timing:
+    os.environ["PYSTOW_HOME"] = str(folder() / "pykeen")
+    python = Path(program("pykeen")).with_name("python")
+    return run([python, Path(__file__).with_name("pykeen_peer.py"), *arguments])
+
+
+@benchmark
+def learning_beside_pykeen() -> Iterator[Figure]:
+    data, files, dim = graph("kinship"), split_files("kinship"), 512
+    for epochs in itertools.count(2, 2):
+        options = ("--set", f"dim={dim}", "--set", f"max_epochs={epochs}")
+        if scores(trained("complex", data, *options)[0], data, "--split", "valid")["mrr"] >= 0.8:
+            break
+    rounds = []
+
+    def peer() -> float:
+        timing = pykeen("learn", files, dim, 256, 0.8)
+        rounds.append(timing.json())
+        return timing.seconds - rounds[-1]["checking"]
+
+    def after_imports() -> float:
+        started = time.perf_counter()
+        train("complex", data, folder() / "kinship-brief", {"dim": dim, "max_epochs": epochs})
+        return time.perf_counter() - started
+
+    after_imports()
+    ours, whole, their_whole = side_by_side(
+        after_imports, lambda: trained("complex", data, *options)[1].seconds, peer
+    )
+    theirs = statistics.median(found["seconds"] for found in rounds)
+    yield Figure(
+        "Kinship to a validation MRR of 0.80, beside PyKEEN: training",
+        f"{ours:.2f} s against {theirs:.1f} s: {theirs / ours:.1f} times as fast",
+        f"Our `train` call against PyKEEN's training loop, both after imports; {medians()}. "
+        f"ComplEx of {dim} complex numbers, inverse relations, cross-entropy, a cubic penalty, "
+        f"Adagrad, batches of 256. We took {epochs} epochs; PyKEEN {rounds[0]['epochs']}.",
+        "5 times",
+        theirs >= 5 * ours,
+    )
+    yield Figure(
+        "The same, as whole commands",
+        f"{whole:.1f} s against {their_whole:.1f} s: {their_whole / whole:.1f} times as fast",
+        "Less PyKEEN's time on validation. Most of ours goes on importing PyTorch and Lightning.",
+        "5 times",
+        their_whole >= 5 * whole,
+    )
+
+
+@benchmark
+def ranking_beside_pykeen() -> Iterator[Figure]:
+    data, files, dim = graph("WN18RR"), split_files("WN18RR"), 256
+    model = folder() / "WN18RR-brief"
+    nextword("train", "complex", data, "-o", model, "--set", f"dim={dim}", "--set", "max_epochs=1")
+    memory = {}
+
+    def timed(who: str, timing: Timing) -> float:
+        memory[who] = timing.private_mb
+        return timing.json().get("seconds", timing.seconds)
+
+    ours, theirs = side_by_side(
+        lambda: timed("ours", nextword("evaluate", model, data, "--json")),
+        lambda: timed("theirs", pykeen("rank", files, dim)),
+    )
+    yield Figure(
+        "Ranking WN18RR's test split, beside PyKEEN",
+        f"{ours:.1f} s and {memory['ours']:,.0f} MB against {theirs:.0f} s and "
+        f"{memory['theirs']:,.0f} MB: {theirs / ours:.0f} times as fast",
+        f"ComplEx of {dim} complex numbers; {medians()}. Our whole command, against only the "
+        "ranking call of PyKEEN, in batches of 16.",
+        "10 times, under 1 GB",
+        theirs >= 10 * ours and memory["ours"] < 1000,
+    )
+
+
+def generated(path: Path, triples: int, entities: int) -> None:
+    """Entities fall into groups of 50, and each of 100 relations leads from a group to another."""
+    random, groups = np.random.default_rng(0), entities // 50
+    heads, relations = random.integers(entities, size=triples), random.integers(100, size=triples)
+    places = (50 * random.random(triples) ** 2).astype(int)
+    tails = (heads // 50 + 37 * (1 + relations)) % groups * 50 + places
+    with path.open("w") as file:
+        rows = zip(heads.tolist(), relations.tolist(), tails.tolist(), strict=True)
+        file.writelines(f"e{head}\tr{relation}\te{tail}\n" for head, relation, tail in rows)
+
+
+@benchmark
+def five_million_triples() -> Iterator[Figure]:
+    source, data = folder() / "generated.tsv", folder() / "generated"
+    generated(source, 5_050_000, 500_000)
+    built = nextword("graph", source, "-o", data, "--json")
+    model, training = trained("complex", data, "--set", "max_epochs=1", *ONE_CORE)
+    ranked = nextword("evaluate", model, data, "--json", *ONE_CORE)
+    peak, sizes = max(step.private_mb for step in (built, training, ranked)), built.json()
+    dim = json.loads((model / "nextword.json").read_text())["settings"]["dim"]
+    yield Figure(
+        f"A generated graph of {sizes['train']:,} triples and {sizes['entities']:,} entities",
+        f"{peak / 1024:.1f} GB at most. Read in {cost(built)}, an epoch of `complex` in "
+        f"{cost(training)}, {sizes['test']:,} triples ranked in {cost(ranked)}",
+        f"Default settings ({dim} complex numbers) but for one epoch; private memory and CPU time "
+        "of whole commands, on one thread.",
+        "8 GB",
+        peak < 8000,
+    )
+
+
+if __name__ == "__main__":
+    main()

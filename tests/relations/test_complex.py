@@ -1,0 +1,68 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+
+from nextword.relations.candidates import Batches
+from nextword.relations.complex import Settings, Training
+from nextword.relations.complex_step import FusedStep
+from tests.graphs import random_facts
+
+
+def training(entities, **settings):
+    learner = Training(random_facts(0, entities, 3, 200), Settings(dim=5, batch_size=8, **settings))
+    torch.manual_seed(0)
+    for table in learner.module.parameters():
+        torch.nn.init.normal_(table, std=0.5)
+    return learner
+
+
+def test_scores_are_the_real_part_of_the_trilinear_product():
+    model = training(10).module
+    e, r = (torch.complex(*t.detach().chunk(2, 1)).numpy() for t in model.parameters())
+    heads, relations = np.array([0, 3, 9]), np.array([5, 0, 2])
+    expected = np.einsum("qd,qd,td->qt", e[heads], r[relations], e.conj()).real
+    np.testing.assert_allclose(model.score_tails(heads, relations), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("entities", "weight"), [(10, 0.5), (100, 0.5), (100, 0.0)])
+def test_the_fused_step_equals_autograd_and_adagrad(entities, weight):
+    learner = training(entities, negatives=10, penalty=0.1, relation_weight=weight)
+    twin = copy.deepcopy(learner.module)
+    fused = FusedStep(*twin.parameters(), learner.state(), 0.1, weight, torch.float32)
+    (optimizer,) = learner.optimizers()
+    for step in range(4):
+        batch = learner.batch(step, 0, 1)
+        optimizer.zero_grad()
+        loss = learner.loss(batch)
+        loss.backward()
+        optimizer.step()
+        assert fused(batch, learner.chosen.learning_rate) == pytest.approx(loss.item(), rel=1e-4)
+    for ours, theirs in zip(twin.parameters(), learner.module.parameters(), strict=True):
+        torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=0)
+
+
+def test_a_step_leaves_other_rows_alone():
+    learner = training(100, negatives=10)
+    before = learner.module.entities.detach().clone()
+    learner.fused_step(0, 1.0)
+    moved = np.flatnonzero((learner.module.entities != before).any(1))
+    assert moved.tolist() == learner.batch(0, 0, 1).candidates.tolist()
+    assert len(moved) == 2 * 8 + 10
+
+
+def test_corrected_candidates_estimate_the_sum_over_all_entities():
+    facts = random_facts(1, 200, 2, 600)
+    facts.train[:300, 2] %= 5  # a few entities are in most batches
+    batches, values = Batches(facts, 10, 20, 0), np.where(np.arange(200) < 5, 40.0, 1.0)
+    cuts = (batches.cut(step, 0, 1) for step in range(300))
+    sums = [(values[batch.candidates] / np.exp(batch.log_chance)).sum() for batch in cuts]
+    assert np.mean(sums) == pytest.approx(values.sum(), rel=0.03)
+
+
+def test_processes_share_out_an_epoch():
+    batches = Batches(random_facts(0, 30, 3, 100), 16, 10, 0)
+    shares = [[batches.take(s, rank, 2) for s in range(batches.per_epoch)] for rank in (0, 1)]
+    assert not any(set(a) & set(b) for a, b in zip(*shares, strict=True))
+    assert set(np.concatenate(shares[0] + shares[1])) == set(range(batches.examples))

@@ -1,0 +1,80 @@
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from nextword.graph.build import read_splits
+from nextword.graph.edges import both_ways
+from nextword.graph.stored import Facts
+from nextword.relations import paths
+from nextword.relations.grounding import WEIGHTS
+from nextword.relations.rules import Settings, learn
+from tests.graphs import random_facts
+
+
+def slow_rules(facts, length, fan_out):
+    """The pairs that each body joins, and {(body, relation): confidence}."""
+    fans, joined = defaultdict(list), defaultdict(set)
+    edges = both_ways(facts.train, facts.relations).tolist()
+    for head, relation, tail in edges:
+        fans[head, relation].append(tail)
+
+    def walk(trail, body):
+        for relation in range(2 * facts.relations) if len(body) < length else ():
+            tails = fans[trail[-1], relation]
+            for tail in set(tails) - set(trail) if not body or len(tails) <= fan_out else ():
+                joined[*body, relation].add((trail[0], tail))
+                walk([*trail, tail], (*body, relation))
+
+    for entity in range(facts.entities):
+        walk([entity], ())
+    rules = {}
+    for body, pairs in joined.items():
+        for relation in range(2 * facts.relations):
+            support = sum(tail in fans[head, relation] for head, tail in pairs)
+            if support >= 2 and body != (relation,):
+                rules[body, relation] = support / (len(pairs) + 5)
+    return joined, rules
+
+
+@pytest.mark.parametrize(
+    ("seed", "length", "fan_out"), [(0, 1, 9), (1, 2, 9), (2, 3, 2), (3, 4, 1)]
+)
+def test_rules_and_their_evidence_equal_a_plain_search(seed, length, fan_out):
+    facts = random_facts(seed, 9, 2, 40)
+    model = learn(facts.edges(), Settings(max_length=length, fan_out=fan_out))
+    joined, rules = slow_rules(facts, length, fan_out)
+    keys = [(tuple(model.walker.steps(rule // 4)), rule % 4) for rule in model.rules.tolist()]
+    assert dict(zip(keys, model.confidences, strict=True)) == pytest.approx(rules)
+
+    heads, relations = np.divmod(np.arange(36), 4)
+    evidence = np.zeros((36, 9), np.float32)
+    model.grounding.add_evidence(heads, relations, evidence)
+    for (row, tail), found in np.ndenumerate(evidence):
+        pair = heads[row], tail
+        fired = [
+            c for (body, r), c in rules.items() if r == relations[row] and pair in joined[body]
+        ]
+        terms = zip(sorted(fired, reverse=True), WEIGHTS, strict=False)
+        assert found == pytest.approx(sum(c * w for c, w in terms), rel=1e-5)
+
+
+def test_an_answer_comes_with_the_facts_behind_it():
+    names, splits = read_splits("family-trees", None)
+    couple = [names.entity_ids["James"], names.entity_ids["Victoria"]]
+    train = splits["train"][~np.isin(splits["train"][:, ::2], couple).all(axis=1)]
+    model, wife = learn(Facts.of(names, train).edges(), Settings()), names.relation_ids["wife"]
+    assert model.score_tails(np.array(couple[:1]), np.array([wife])).argmax() == couple[1]
+    ((confidence, reason),) = model.reasons(couple[0], wife, np.array(couple[1:]), names)
+    claim, facts = reason.split(", because ")
+    known = {"{}'s {} is {}".format(*names.spell(triple)) for triple in train}
+    assert claim == "James's wife is Victoria"
+    assert confidence > 0.3
+    assert len(known.intersection(facts.split(" and "))) == facts.count(" is ") == 2
+
+
+def test_an_entity_with_too_many_paths_has_them_thinned(monkeypatch):
+    walker = paths.Walker(random_facts(0, 30, 2, 600).edges(), fan_out=50)
+    monkeypatch.setattr(paths, "_MOST_PATHS", 500)
+    *_, longest = walker.walk(np.arange(3), 3)
+    assert all(100 < count < 600 for count in np.bincount(longest.sources))

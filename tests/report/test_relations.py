@@ -1,0 +1,48 @@
+import numpy as np
+
+from nextword.graph.build import Settings as Splitting
+from nextword.graph.build import build_graph
+from nextword.report.measure import Settings, measure
+from nextword.report.relations import section
+from nextword.report.relations_family import explained
+from nextword.store.results import open_result
+from nextword.store.runtime import Runtime
+from nextword.tasks.train import train
+from tests.graphs import towns, write_triples
+
+RUNTIME = Runtime(threads=1)
+
+
+def measured(folder, source, kind, settings):
+    build_graph(source, folder / "graph", Splitting())
+    train(kind, folder / "graph", folder / "model", settings, RUNTIME)
+    measure(folder / "model", folder / "graph", folder / "scores", Settings(), RUNTIME)
+    return open_result(folder / "scores")
+
+
+def test_the_family_net_shows_its_features_and_the_two_losses(tmp_path):
+    scores = measured(tmp_path, "family-trees", "family-net", {"max_epochs": 300})
+    metrics = scores.details["metrics"]
+    assert min(metrics["nationality_r2"], metrics["generation_r2"]) > 0.5
+    assert metrics["fit_by_cross_entropy"] > metrics["fit_by_squared_error"]
+    assert section("net", scores).count("data:image/png") == 2
+
+
+def test_names_stay_text(tmp_path):
+    facts = [[f"<i>{name}" for name in fact] for fact in towns()]
+    scores = measured(tmp_path, write_triples(tmp_path / "facts.tsv", facts), "rules", {})
+    page = section("<i>rules", scores)
+    assert "<i>" not in page
+    assert ", because &lt;i&gt;" in page
+
+
+def test_plausibility_shows_its_calibration(tmp_path):
+    scores = measured(tmp_path, "family-trees", "plausibility", {"folds": 3, "base_epochs": 30})
+    assert scores.details["metrics"]["accuracy_on_swaps"] > 0.7
+    assert section("judge", scores).count("data:image/png") == 1
+
+
+def test_random_features_explain_nothing():
+    features, trait = np.random.default_rng(0).normal(size=(24, 6)), np.arange(24) % 2
+    assert explained(features, trait) < 0.1
+    assert explained(np.column_stack([features, trait]), trait) > 0.99

@@ -1,0 +1,62 @@
+"""The commands, as a user runs them."""
+
+import json
+
+import pytest
+
+from tests.graphs import towns, write_triples
+
+QUICK = ("--threads", 1, "--set", "base_epochs=30")
+
+
+def test_many_splits_give_the_mean_of_the_single_ones(tmp_path, cli):
+    def mrr(name, *settings):
+        graph, model = tmp_path / name, tmp_path / f"{name}-model"
+        cli("graph", "family-trees", "-o", graph, *settings)
+        cli("train", "complex", graph, "-o", model, "--set", "max_epochs=3", "--threads", 1)
+        return json.loads(cli("evaluate", model, graph, "--json"))
+
+    singles = [mrr(str(seed), "--set", f"seed={seed}")["mrr"] for seed in range(3)]
+    many = mrr("many", "--set", "splits=3")
+    assert (many["splits"], many["triples"]) == (3, 12)
+    assert many["mrr_low"] < many["mrr"] == pytest.approx(sum(singles) / 3)
+    assert "trained on 1" in cli("evaluate", tmp_path / "0-model", tmp_path / "many", fails=True)
+    message = cli("evaluate", tmp_path / "0-model", tmp_path / "0", "--split", "valid", fails=True)
+    assert "no valid split" in message
+
+
+def test_complete_through_a_judge_of_a_mixture_over_many_splits(tmp_path, cli):
+    graph, rules, mix, judge = (tmp_path / name for name in ("graph", "rules", "mix", "judge"))
+    cli("graph", "family-trees", "-o", graph, "--set", "splits=2")
+    cli("train", "rules", graph, "-o", rules)
+    cli("mix", rules, rules, "--graph", graph, "-o", mix)
+    cli("train", "plausibility", graph, "-o", judge, "--from", mix, "--threads", 1)
+    assert json.loads(cli("evaluate", judge, graph, "--json"))["mrr"] > 0.9
+
+    (best,) = json.loads(cli("complete", judge, "James", "wife", "-k", 1, "--json"))
+    assert best["reason"].startswith("James's wife is Victoria, because ")
+    rows = json.loads(cli("complete", mix, "James", "father", "--heads", "-k", 2, "--json"))
+    assert {row["head"] for row in rows} == {"Colin", "Charlotte"}
+    rows = json.loads(cli("complete", mix, "James", "wife", "--new", "-k", 30, "--json"))
+    assert (len(rows), any(row["known"] for row in rows)) == (23, False)
+    assert "did you mean 'James'" in cli("complete", mix, "james", "wife", fails=True)
+
+
+def test_audit_finds_wrong_triples_and_their_replacements(tmp_path, cli):
+    wrong = {
+        ("person3", "speaks", "language3"): ("person3", "speaks", "language0"),
+        ("person9", "citizen of", "country1"): ("person9", "citizen of", "country2"),
+    }
+    source = write_triples(tmp_path / "facts.tsv", [wrong.get(fact, fact) for fact in towns()])
+    cli("audit", source, "-o", tmp_path / "suspects.tsv", *QUICK)
+    header, *rows = (s.split("\t") for s in (tmp_path / "suspects.tsv").read_text().splitlines())
+    assert (header[:3], len(rows)) == (["head", "relation", "tail"], len(towns()))
+    assert {(row[4], row[1], row[5]): tuple(row[:3]) for row in rows[:2]} == wrong
+    assert sorted(rows, key=lambda row: float(row[3])) == rows
+
+
+def test_audit_refuses_to_replace_its_input_or_to_judge_a_handful(tmp_path, cli):
+    source = write_triples(tmp_path / "facts.tsv", towns()[:5])
+    assert "would replace the input" in cli("audit", source, "-o", source, fails=True)
+    assert "too few" in cli("audit", source, "-o", tmp_path / "out.tsv", fails=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["facts.tsv"]

@@ -1,0 +1,141 @@
+"""What every kind of triple model promises."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from nextword.graph.build import Settings, build_graph
+from nextword.graph.stored import Graph
+from nextword.store.errors import NextwordError
+from nextword.store.results import open_result
+from nextword.store.runtime import Runtime
+from nextword.tasks.kinds import KINDS
+from nextword.tasks.train import train
+from nextword.tasks.triples_evaluation import evaluate_graph
+from nextword.tasks.triples_model import GraphModel
+from nextword.tasks.triples_queries import complete
+from tests.graphs import spelt, towns, write_triples
+
+pytestmark = pytest.mark.gpu
+
+RUNTIME = Runtime(threads=1)
+SMALL = {
+    "family-net": {"dim": 16, "inverse": True, "max_epochs": 150},
+    "complex": {"dim": 16, "max_epochs": 50},
+    "rules": {},
+    "plausibility": {"folds": 3, "dim": 16, "base_epochs": 30},
+    "triple-mix": {},
+}
+STRANGER = ("stranger", "speaks", "language0")
+
+
+def write_graph(folder, extra_test=()):
+    facts = towns()
+    valid, test = facts[9::14], facts[12::14]
+
+    def spoilt(triples):
+        swaps = [(h, r, t[:-1] + str((int(t[-1]) + 1) % 4)) for h, r, t in triples]
+        return [swap for swap in swaps if swap not in facts]
+
+    splits = {"valid": valid, "test": test + list(extra_test)}
+    splits |= {f"{name}_negatives": spoilt(own) for name, own in splits.items()}
+    splits["train"] = [fact for fact in facts if fact not in valid + test]
+    for name, own in splits.items():
+        write_triples(folder / "source" / f"{name}.txt", own)
+    return build_graph(folder / "source", folder / "graph", Settings()).result.path
+
+
+def trained(kind, graph, out, runtime=RUNTIME):
+    members = ("complex", "rules") if kind == "triple-mix" else ()
+    bases = [trained(member, graph, out.with_name(member), runtime).path for member in members]
+    return train(kind, graph, out, SMALL[kind], runtime, bases=bases)
+
+
+@pytest.fixture(scope="module")
+def graph(tmp_path_factory):
+    return Graph.open(write_graph(tmp_path_factory.mktemp("towns"), [STRANGER]))
+
+
+@pytest.fixture(scope="module", params=[k for k, kind in KINDS.items() if kind.data == "graph"])
+def opened(request, graph, tmp_path_factory):
+    """A model that has been moved away from where it was trained."""
+    folder = tmp_path_factory.mktemp(request.param)
+    shutil.move(trained(request.param, graph.result.path, folder / "a/model").path, folder / "b")
+    shutil.rmtree(folder / "a")
+    return GraphModel.open(open_result(folder / "b"), RUNTIME)
+
+
+def test_scores_do_not_depend_on_the_batch(opened):
+    heads, relations = np.array([7, 0, 30, 7]), np.array([9, 2, 0, 9])
+    scores = opened.model.score_tails(heads, relations)
+    assert (scores.shape, scores.dtype) == ((4, opened.facts.entities), np.float32)
+    for row in range(4):
+        alone = opened.model.score_tails(heads[row : row + 1], relations[row : row + 1])
+        np.testing.assert_allclose(alone[0], scores[row], atol=1e-3)
+
+
+def test_it_learns_and_every_test_triple_is_counted(opened, graph):
+    found = evaluate_graph(opened.result, graph, "test", RUNTIME)
+    assert (found["triples"], found["unseen"]) == (len(graph.split("test")), 1)
+    assert sum(row["triples"] for row in found["by_relation"]) == found["triples"]
+    assert 0.5 < found["mrr"] < 1
+    assert found["hits_at_1"] <= found["hits_at_3"] <= found["hits_at_10"]
+    assert min(found["accuracy"], found["f1"]) > 0.7
+
+
+def test_evaluate_agrees_with_complete_once_all_splits_are_filtered(opened, graph):
+    true, reciprocals = {*towns(), STRANGER}, []
+    for fact in spelt(graph, "valid"):
+        for heads in (False, True):
+            rows = complete(opened, fact[2 * heads], fact[1], k=100, heads=heads)
+            answers = {(r["head"], r["relation"], r["tail"]): r["probability"] for r in rows}
+            rivals = np.array([p for answer, p in answers.items() if answer not in true])
+            ahead = (rivals > answers[fact]).sum() + (rivals == answers[fact]).sum() / 2
+            reciprocals.append(1 / (1 + ahead))
+            assert sum(answers.values()) == pytest.approx(1)
+    found = evaluate_graph(opened.result, graph, "valid", RUNTIME)
+    assert found["mrr"] == pytest.approx(np.mean(reciprocals), abs=1e-6)
+
+
+def test_score_gives_a_verdict_on_each_line_and_names_what_is_unknown(opened, tmp_path, cli):
+    facts = [("person0", "speaks", f"language{n}") for n in (0, 1, 0)] + [("x", "hums", "town1")]
+    output = cli("score", opened.result.path, write_triples(tmp_path / "a.tsv", facts), "--json")
+    true, false, again, unknown = map(json.loads, output.splitlines())
+    assert 0 <= false["probability"] < 0.5 < true["probability"] <= 1
+    assert again["probability"] == pytest.approx(true["probability"])
+    assert (unknown["probability"], unknown["unknown"]) == (None, ["x", "hums"])
+    output = cli(
+        "score", opened.result.path, write_triples(tmp_path / "b.tsv", facts[3:]), "--json"
+    )
+    assert json.loads(output) == unknown
+
+
+def test_the_test_split_leaves_no_trace_in_the_model(opened, graph, tmp_path):
+    cpu, kind = Runtime(threads=1, device="cpu"), opened.result.kind
+    first = opened.result
+    if RUNTIME.use_torch().type != "cpu":
+        first = trained(kind, graph.result.path, tmp_path / "first", cpu)
+    other = write_graph(tmp_path, [("Aaron", "admires", "person1"), ("town1", "in", "country2")])
+    second = trained(kind, other, tmp_path / "second", cpu)
+    assert first.files == second.files
+    for name in first.files:
+        assert (first.path / name).read_bytes() == (second.path / name).read_bytes()
+
+
+def test_another_split_of_the_same_triples_is_refused(opened, tmp_path):
+    source = write_triples(tmp_path / "facts.tsv", towns())
+    other = build_graph(source, tmp_path / "graph", Settings())
+    with pytest.raises(NextwordError, match="another split"):
+        evaluate_graph(opened.result, other, "test", RUNTIME)
+    with pytest.raises(NextwordError, match="another split"):
+        train("triple-mix", other.result.path, tmp_path / "mix", bases=[opened.result.path] * 2)
+
+
+@pytest.mark.parametrize("kind", ["family-net", "complex", "plausibility"])
+def test_a_huge_learning_rate_stops_and_writes_nothing(kind, graph, tmp_path):
+    settings = SMALL[kind] | {"learning_rate": 1e6}
+    with pytest.raises(NextwordError, match="learning_rate"):
+        train(kind, graph.result.path, tmp_path / "model", settings, RUNTIME)
+    assert not (tmp_path / "model").exists()
