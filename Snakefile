@@ -28,6 +28,8 @@ rule all:
         RUN.receipts,
         "reports/metrics.json",
         "reports/index.html",
+    message:
+        "Everything is built"
 
 
 onstart:

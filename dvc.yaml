@@ -4,7 +4,7 @@ stages:
     cmd:
       - PATH="$PATH:$DVC_ROOT/.venv/bin" snakemake
       # DVC records params.yaml as it is now, which must be as Snakemake read it.
-      - cmp -s params.yaml .nextword/params.yaml || { echo "params.yaml was edited during the run. Run again." >&2; exit 1; }
+      - cmp params.yaml .nextword/params.yaml
     # DVC cannot see an edit to your own text, or an upgrade of the package.
     always_changed: true
     params:

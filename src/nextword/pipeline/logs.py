@@ -39,5 +39,5 @@ def last_words(step: Step, since: float) -> str | None:
     if step.receipt.exists() or not log.exists() or log.stat().st_mtime < since:
         return None
     lines = log.read_text("utf-8", "replace").splitlines()[-_LINES_SHOWN:]
-    ending = lines or ["The job said nothing: it was killed, perhaps for want of memory."]
+    ending = lines or ["It is empty: the disk is full, or the job was killed for want of memory."]
     return "\n  ".join([f"{step.folder} was not built. Its log, {log}, ends:", *ending])

@@ -13,7 +13,7 @@ from snakemake.io import ancient
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums
 from nextword.pipeline.job import PLAN, Plan, saved_plan
-from nextword.pipeline.layout import FOLDERS, PARAMS, REPORTS, STATE, TIMINGS, log_of
+from nextword.pipeline.layout import FOLDERS, PARAMS, REPORTS, STATE, TIMINGS, folder_of, log_of
 from nextword.pipeline.locks import hold_project
 from nextword.pipeline.logs import last_words
 from nextword.pipeline.receipts import Receipt, check_intact, read_receipt, unpublished
@@ -83,9 +83,6 @@ class Run:
 
     def start(self) -> None:
         self._started = time.time()
-        # DVC wants each of its outputs to exist, whether or not this run has such a step.
-        for folder in (TIMINGS, *(Path(f.removesuffix("{name}")) for f in FOLDERS.values())):
-            folder.mkdir(parents=True, exist_ok=True)
         if self._tracking:
             self._tracker = Tracker()
 
@@ -96,7 +93,9 @@ class Run:
         failures = [last_words(step, self._started) for step in self.plan.steps.values()]
         for failure in filter(None, failures):
             print(f"\n{failure}\n", file=sys.stderr)
-        if all(step.receipt.exists() for step in self.plan.steps.values()):
+        if PARAMS.read_bytes() != PARAMS_READ.read_bytes():
+            print(f"{PARAMS} was edited during the run: run again to follow it.", file=sys.stderr)
+        elif all(step.receipt.exists() for step in self.plan.steps.values()):
             print(f"Open {PUBLISHED[1]}, or run `nextword dashboard`.", file=sys.stderr)
 
     def _step(self, rule: str, wildcards: Any) -> Step:
@@ -120,6 +119,7 @@ class Run:
         checksums.save()
         files.save(PLAN, plan)
         PARAMS_READ.write_bytes(content)
+        _make_folders({step.rule for step in steps})
         return plan
 
     def _review(self, plan: Plan, checksums: Checksums) -> None:
@@ -156,3 +156,12 @@ class Run:
             now = time.time()
             for path in present:
                 os.utime(path, (now, now))
+
+
+def _make_folders(used: set[str]) -> None:
+    """DVC wants each of its outputs to exist, and warns of each that is empty."""
+    for folder in (TIMINGS, REPORTS / "curves", *map(folder_of, FOLDERS)):
+        folder.mkdir(parents=True, exist_ok=True)
+    for rule in FOLDERS.keys() - used:
+        if FOLDERS[rule].endswith("{name}"):
+            (folder_of(rule) / ".keep").open("a").close()
