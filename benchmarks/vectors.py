@@ -90,15 +90,22 @@ def bilinear():
 
 
 @benchmark
-def mlp():
+def mlp_training():
     minutes = _train("mlp", threads=1).cpu_seconds / 60
+    yield Figure(
+        "`scorer=mlp`: training time",
+        f"{minutes:.1f} min",
+        "processor time of the whole command on 1 thread, default settings",
+        "20 min",
+        minutes <= 20,
+    )
+
+
+@benchmark
+def mlp():
     scores, coverage = _similarity("mlp")
     yield Figure(
-        "`scorer=mlp`: Spearman, and training time",
-        f"{_listed(scores)}; {minutes:.1f} min",
-        f"processor time of the whole command on 1 thread, default settings; {coverage}",
-        "MEN 0.40 within 20 min",
-        scores["MEN"] >= 0.4 and minutes <= 20,
+        "`scorer=mlp`: Spearman", _listed(scores), coverage, "MEN 0.40", scores["MEN"] >= 0.4
     )
     yield from _other_scores("mlp")
 

@@ -101,8 +101,10 @@ def test_processes_share_out_a_batch(tiny_corpus, tmp_path):
 def numbered_batches(thin_context, keep):
     """Batches from a text whose words are 2, 3, 4 and so on, in documents of several lengths."""
     text = Tokens(np.arange(2, 258, dtype=np.int32), np.array([0, 3, 3, 100, 101, 256]))
-    layout = Layout(group=16, stretch=4, thin_context=thin_context)
-    return text, Batches(text, keep, np.ones(258), layout, side=2, groups=2, rivals=3, seed=0)
+    layout = Layout(group=16, stretch=4, thin_context=thin_context, rival_power=1)
+    return text, Batches(
+        text, keep, np.r_[0, 0, np.ones(256)], layout, side=2, groups=2, rivals=3, seed=0
+    )
 
 
 def test_an_epoch_holds_every_window_once():
@@ -110,7 +112,7 @@ def test_an_epoch_holds_every_window_once():
     epoch = [batches.cut(step)[0].reshape(-1, 5) for step in range(batches.steps_per_epoch)]
     windows = np.concatenate(epoch).tolist()
     assert windows != sorted(windows, key=lambda words: words[2])
-    assert {*map(tuple, windows)} == {*map(tuple, windows_at(text, np.arange(256), 2).tolist())}
+    assert sorted(windows) == sorted(windows_at(text, np.arange(256), 2).tolist())
     assert [UNKNOWN, UNKNOWN, 102, UNKNOWN, UNKNOWN] in windows
 
 

@@ -77,6 +77,7 @@ def test_pairs_are_read_as_people_save_them(tmp_path, text):
         ("", "not a table of word pairs"),
         ("The cat sat.\nThen the dog came in from the yard.\n", "not a table of word pairs"),
         (PLAIN + "\nfox\then\tn/a\n", "line 6"),
+        ("a\tb\tscore\nfox\then\tNaN\n" + PLAIN, "line 2"),
         (PLAIN + "fox\then\t1e999\n", "line 5"),
         (PLAIN.replace("\t", ",") + "fox,hen,7,5\n", "line 5"),
         (PLAIN.replace("\n", "\t3\n"), "several columns of numbers"),

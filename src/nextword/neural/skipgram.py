@@ -20,7 +20,7 @@ from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
 _BLOCK = 1 << 20
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, frozen=True):
     # Features of a word.
     dim: Count = 100
     # The most words on each side that a word predicts.

@@ -6,7 +6,7 @@ so this is no language model: it gives vectors, and the evidence of a window abo
 
 import math
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -29,13 +29,13 @@ Width = Annotated[int, msgspec.Meta(ge=1, le=2048)]
 _VALID_WINDOWS, _TEST_WINDOWS = 4096, 20_000
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, frozen=True):
     # `mlp` is the 2008 network. `bilinear` is faster and gives better vectors.
     scorer: Literal["mlp", "bilinear"] = "mlp"
-    # Features of a word: by default 50 for `mlp`, as in the paper, and 128 for `bilinear`.
+    # Features of a word.
     dim: Width | None = None
     # Words on each side of the middle.
-    context: Annotated[int, msgspec.Meta(ge=1, le=50)] = 5
+    context: Annotated[int, msgspec.Meta(ge=1, le=20)] = 5
     # Hidden units of `mlp`.
     hidden: Width = 100
     # Random words that each true word is ranked against.
@@ -43,13 +43,22 @@ class Settings(BaseSettings):
     # Words with more than this share of the text are thinned out; 1 keeps them all.
     subsample: Positive | None = None
     # Passes over the thinned text.
-    max_epochs: Count = 6
+    max_epochs: Count | None = None
     # Adagrad's rate at the first step. It falls linearly to zero.
     learning_rate: Positive = 0.12
     # Windows in a step, rounded up to whole groups.
     batch_size: Annotated[int, msgspec.Meta(ge=1, le=65536)] | None = None
     # Chooses the first weights, the windows and their rivals.
     seed: Seed = 0
+
+
+class _Defaults(NamedTuple):
+    dim: int
+    subsample: float
+    max_epochs: int
+
+
+_DEFAULTS = {"mlp": _Defaults(50, 1e-4, 6), "bilinear": _Defaults(128, 6e-5, 7)}
 
 
 class WindowModel:
@@ -60,9 +69,11 @@ class WindowModel:
 
     def word_vectors(self) -> NDArray[np.float32]:
         """Centred, since what all words share tells none apart. An unseen word has zeros."""
-        vectors, seen = self.scorer.word_vectors().cpu().numpy(), self.counts > 0
-        centred: NDArray[np.float32] = vectors - vectors[seen].mean(0)
-        centred[~seen] = 0
+        vectors = self.scorer.word_vectors().cpu().numpy()
+        # Otherwise the many rare words, which have learnt least, would decide the centre.
+        weights = np.sqrt(self.counts, dtype=np.float32)
+        centred: NDArray[np.float32] = vectors - np.einsum("w,wd", weights / weights.sum(), vectors)
+        centred[self.counts == 0] = 0
         return centred
 
     def evidence(self, sentence: Ids, gap: int) -> NDArray[np.float64]:
@@ -90,19 +101,22 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     from nextword.neural.window_batches import Batches
     from nextword.neural.window_learner import BilinearLearner, MlpLearner
 
-    kind, dim = (MlpLearner, 50) if settings.scorer == "mlp" else (BilinearLearner, 128)
+    kind = MlpLearner if settings.scorer == "mlp" else BilinearLearner
+    usual = _DEFAULTS[settings.scorer]
+    epochs = settings.max_epochs or usual.max_epochs
     counts, side = data.counts, settings.context
     held_out = HeldOut(data.split("valid"), counts, side, _VALID_WINDOWS)
 
     # In a small vocabulary every word is common, and none should be thinned for that alone.
-    subsample = settings.subsample or max(1e-4, 2 / int(np.count_nonzero(counts)))
+    subsample = settings.subsample or max(usual.subsample, 2 / int(np.count_nonzero(counts)))
     keep = np.minimum(np.sqrt(subsample * counts.sum() / np.maximum(counts, 1)), 1)
     kept = keep * counts
     # At least 200 steps an epoch where the text allows, and whole groups for every process.
     wanted = settings.batch_size or int(min(8192, 1 + kept.sum() / 200))
     groups = math.ceil(wanted / (kind.layout.group * job.runtime.devices)) * job.runtime.devices
     job.draft.settings |= settings.as_dict() | {
-        "dim": settings.dim or dim,
+        "dim": settings.dim or usual.dim,
+        "max_epochs": epochs,
         "subsample": subsample,
         "batch_size": groups * kind.layout.group,
     }
@@ -112,7 +126,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     torch.manual_seed(settings.seed)
     scorer, text = _scorer(job.draft.settings, len(counts)), data.split("train")
     batches = Batches(text, keep, kept, kind.layout, side, groups, settings.rivals, settings.seed)
-    job.services.fit(kind(scorer, batches, held_out, settings.max_epochs, settings.learning_rate))
+    job.services.fit(kind(scorer, batches, held_out, epochs, settings.learning_rate))
     job.draft.details["calibration"] = held_out.calibrate(scorer)._asdict()
     save_weights(scorer, job.draft)
 

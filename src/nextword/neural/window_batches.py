@@ -25,12 +25,14 @@ class Layout(NamedTuple):
     """`group` windows share their rivals, and `stretch` of them come from one place in the text.
 
     With `thin_context`, dropped words leave the text, so that a window reaches further and a
-    stretch is one run. Otherwise they are only spared the middle place.
+    stretch is one run. Otherwise they are only spared the middle place. Rivals are drawn by their
+    thinned counts to the power `rival_power`.
     """
 
     group: int
     stretch: int
     thin_context: bool
+    rival_power: float
 
 
 class Batches:
@@ -58,8 +60,8 @@ class Batches:
         self.groups, self.rivals = groups, rivals
         self.steps_per_epoch = math.ceil(kept.sum() / (groups * layout.group))
         self.stretches_per_step = groups * layout.group // layout.stretch
-        # Rivals are drawn from an urn, in which word2vec's power of 3/4 favours rare words.
-        noise = kept**0.75
+        # Each word fills a share of the urn that equals its chance of being a rival.
+        noise = kept**layout.rival_power
         edges = np.rint(np.cumsum(noise) * (20 * len(noise) / noise.sum())).astype(np.int64)
         self.urn = np.repeat(np.arange(len(noise), dtype=np.int32), np.diff(edges, prepend=0))
         self._order = lru_cache(1)(self._shuffle)
@@ -88,7 +90,8 @@ class Batches:
             stretches, np.random.default_rng([self.seed, 0, epoch]), torch.device("cpu")
         )
         chosen = order.take(block * size, (block + 1) * size).numpy()
-        return (chosen * (len(self.ids) / stretches)).astype(np.int64).reshape(_STEPS_AT_ONCE, -1)
+        starts = np.asarray(chosen * (len(self.ids) / stretches)).astype(np.int64)
+        return starts.reshape(_STEPS_AT_ONCE, -1)
 
 
 @numba.njit(cache=True, parallel=True)
@@ -126,10 +129,10 @@ def _whole_windows(
     starts: NDArray[np.int64],
     seeds: NDArray[np.uint64],
     side: int,
-    windows: Ids,
+    runs: Ids,
 ) -> None:
-    """From each start on, fill an equal share of `windows` with those whose middle survives."""
-    share = len(windows) // len(starts)
+    """From each start on, fill an equal share of `runs` with windows whose middle survives."""
+    share = len(runs) // len(starts)
     for r in numba.prange(len(starts)):
         at, state, filled = starts[r], seeds[r], 0
         first, stop = _document(documents, at)
@@ -138,9 +141,7 @@ def _whole_windows(
             if draw <= keep[ids[at]]:
                 for p in range(2 * side + 1):
                     place = at - side + p
-                    windows[r * share + filled, p] = (
-                        ids[place] if first <= place < stop else UNKNOWN
-                    )
+                    runs[r * share + filled, p] = ids[place] if first <= place < stop else UNKNOWN
                 filled += 1
             at += 1
             if at == stop:

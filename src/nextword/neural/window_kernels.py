@@ -9,9 +9,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.neural.row_adagrad import Floats
 from nextword.store.tokens import Ids
 
-Floats = NDArray[np.float32]
 # Of each position, from a window's first word. A tuple's length is part of its type, so loops
 # over it are unrolled and their sums stay in registers.
 Offsets = tuple[int, ...]

@@ -18,8 +18,6 @@ from nextword.store.tokens import Ids
 
 # The tables with a row for each word. Every other weight is used by every window.
 _TABLES = ("features", "targets")
-# The learning rate of those other weights, as a share of the tables'.
-_SHARED_RATE = 0.1
 
 
 class WindowLearner(FusedLearner):
@@ -27,6 +25,8 @@ class WindowLearner(FusedLearner):
 
     module: Scorer
     layout: ClassVar[Layout]
+    # The learning rate of the weights that all windows use, as a share of the tables'.
+    shared_rate: ClassVar[float]
 
     def __init__(
         self, scorer: Scorer, batches: Batches, held_out: HeldOut, epochs: int, rate: float
@@ -35,7 +35,9 @@ class WindowLearner(FusedLearner):
         steps = epochs * batches.steps_per_epoch
         self.plan = Plan(batches.seed, steps, batches.steps_per_epoch, -(-steps // 10))
         weights = dict(scorer.named_parameters())
-        self.rates = {name: rate if name in _TABLES else rate * _SHARED_RATE for name in weights}
+        self.rates = {
+            name: rate if name in _TABLES else rate * self.shared_rate for name in weights
+        }
         self.squares = {name: torch.zeros(len(weight)) for name, weight in weights.items()}
         self.gradients: dict[str, Floats] = {}
         self.blas = ThreadpoolController().select(user_api="blas")
@@ -87,7 +89,8 @@ class WindowLearner(FusedLearner):
 
 
 class MlpLearner(WindowLearner):
-    layout = Layout(group=256, stretch=4, thin_context=False)
+    layout = Layout(group=256, stretch=4, thin_context=False, rival_power=0.75)
+    shared_rate = 0.1
 
     def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
         side = self.module.side
@@ -95,13 +98,17 @@ class MlpLearner(WindowLearner):
         return {"features": np.concatenate([around, runs[..., side], rivals], axis=1)}
 
     def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
-        names = ("features", "around", "middle", "bias", "output")
-        inputs, outputs = map(weights.get, names), map(self.gradients.get, names)
-        return float(mlp_gradients(*inputs, rows["features"], runs.shape[1], *outputs))
+        d = self.gradients
+        return mlp_gradients(
+            weights["features"], weights["around"], weights["middle"], weights["bias"],
+            weights["output"], rows["features"], runs.shape[1],
+            d["features"], d["around"], d["middle"], d["bias"], d["output"],
+        )  # fmt: skip
 
 
 class BilinearLearner(WindowLearner):
-    layout = Layout(group=128, stretch=STRETCH, thin_context=True)
+    layout = Layout(group=128, stretch=STRETCH, thin_context=True, rival_power=1)
+    shared_rate = 0.3
 
     def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
         side = self.module.side
@@ -110,8 +117,9 @@ class BilinearLearner(WindowLearner):
         return {"features": runs.reshape(len(runs), -1), "targets": targets}
 
     def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
-        names = ("features", "targets", "positions")
-        inputs, outputs = map(weights.get, names), map(self.gradients.get, names)
-        side = self.module.side
+        d, side = self.gradients, self.module.side
         offsets = (*range(side), *range(side + 1, 2 * side + 1))
-        return float(bilinear_gradients(*inputs, offsets, runs, rows["targets"], *outputs))
+        return bilinear_gradients(
+            weights["features"], weights["targets"], weights["positions"], offsets,
+            runs, rows["targets"], d["features"], d["targets"], d["positions"],
+        )  # fmt: skip

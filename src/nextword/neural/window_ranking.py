@@ -47,12 +47,14 @@ class HeldOut:
     def __init__(self, text: Tokens, counts: NDArray[np.int64], side: int, size: int) -> None:
         middles = np.linspace(0, len(text) - 1, min(size, len(text))).round().astype(np.int64)
         middles = middles[text.ids[middles] > END]
-        if not len(middles):
-            raise NextwordError("The held-out text has no known word, so no window can be ranked.")
+        words = END + 1 + np.flatnonzero(counts[END + 1 :])
+        if not len(middles) or not len(words):
+            raise NextwordError(
+                "A split of the corpus has no known word, so no window can be ranked."
+            )
         self.windows = torch.tensor(windows_at(text, middles, side))
         self.counts = counts
         random = np.random.default_rng(0)
-        words = END + 1 + np.flatnonzero(counts[END + 1 :])
         shape = (-(-len(middles) // _GROUP), _RIVALS)
         self.even = torch.tensor(random.choice(words, shape))
         self.by_count = torch.tensor(
@@ -70,19 +72,20 @@ class HeldOut:
         return accuracies
 
     def calibrate(self, scorer: Scorer) -> Calibration:
-        """The calibration under which the true words are likeliest, by Newton's method."""
+        """The calibration under which the true words are likeliest among their rivals."""
+        from scipy.optimize import minimize
+        from scipy.special import log_softmax
+
         words, scores = self._scores(scorer, self.by_count)
         clues = np.stack([scores.numpy(), _log(self.counts[words.numpy()])], -1)
-        clues -= clues[:, :1].copy()  # (windows, 1 + rivals, 2), relative to the true word
-        weights = np.zeros(2)
-        for _ in range(12):
-            odds = np.exp(clues @ weights)
-            weighted = clues * (odds / odds.sum(1, keepdims=True))[..., None]
-            means = weighted.sum(1)
-            curvature = weighted.reshape(-1, 2).T @ clues.reshape(-1, 2) - means.T @ means
-            # A standard normal prior keeps the weights finite when every window is ranked right.
-            weights -= np.linalg.solve(curvature + np.eye(2), means.sum(0) + weights)
-        return Calibration(*weights.tolist())
+
+        def cost(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            """A standard normal prior keeps the weights finite if every window is ranked right."""
+            chances = log_softmax(clues @ weights, axis=1)  # (windows, 1 + rivals)
+            slopes = np.exp(chances).ravel() @ clues.reshape(-1, 2) - clues[:, 0].sum(0)
+            return weights @ weights / 2 - chances[:, 0].sum(), slopes + weights
+
+        return Calibration(*minimize(cost, [1, 0], jac=True, method="L-BFGS-B").x.tolist())
 
     @torch.no_grad()
     def _scores(self, scorer: Scorer, rivals: Tensor) -> tuple[Tensor, Tensor]:

@@ -8,6 +8,7 @@ Both read runs of words. A run of `2 * side + n` words holds `n` overlapping win
 """
 
 from abc import ABC, abstractmethod
+from functools import reduce
 
 import torch
 from torch import Tensor, nn
@@ -97,7 +98,7 @@ class Bilinear(Scorer):
             weights * features.narrow(-2, position + (position >= self.side), n)
             for position, weights in enumerate(self.positions)
         )
-        return sum(terms, next(terms))
+        return reduce(torch.add, terms)
 
     def candidates(self, words: Tensor) -> Tensor:
         return F.embedding(words, self.targets)
@@ -110,5 +111,6 @@ class Bilinear(Scorer):
         return -torch.cat([true, rivals], -1).log_softmax(-1)[..., 0].mean()
 
     def word_vectors(self) -> Tensor:
-        """Each table is a noisy view of the same word, and their sum is better than either."""
-        return self.features + self.targets
+        """What a word adds to a context, on average, plus its target: two views beat either."""
+        weights = self.positions.mean(0)
+        return self.features * weights / weights.abs().mean() + self.targets

@@ -28,7 +28,8 @@ def measure(
     `sets` add to the default ones, which are for English alone. A set that the vocabulary does
     not reach gives only its coverage. A window model also gives its ranking accuracies.
     """
-    space, metrics = Space(model), {}
+    space = Space(model)
+    metrics: dict[str, float] = {}
     named = english_sets() if corpus.tokenizer.get("language", "en") == "en" else {}
     for path in sets:
         name = re.sub(r"\W+", "_", Path(plain_name(path)).stem.lower())

@@ -16,6 +16,7 @@ Row = tuple[int, list[str]]
 
 _REMARK = re.compile(r'\s*"?(#|: \S+\s*$)')
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_SPOILT = re.compile(r"|nan|n/?a|null|none|-?inf(inity)?|#.*|.*\d\W\d.*", re.IGNORECASE)
 _RATING = re.compile("sim|score|mean|human|rating", re.IGNORECASE)
 _FORMS = "two words and a rating, or the four words of an analogy"
 
@@ -83,7 +84,7 @@ def _analogies(path: Path, rows: list[Row], columns: list[int]) -> WordSet:
         words = _cells(row, columns)
         if all(words) and not any(row[1][columns[-1] + 1 :]):
             items.append(words)
-        elif items:  # rows above the first analogy are titles
+        elif items or sum(map(bool, row[1])) > 2:  # a short row at the top is a title
             raise NextwordError(f"'{path}', line {row[0]}: an analogy should have four words.")
     return WordSet(items, None)
 
@@ -92,8 +93,10 @@ def _pairs(path: Path, rows: list[Row], words: list[int], numbers: list[int]) ->
     def is_pair(row: Row, columns: list[int]) -> bool:
         return all(_cells(row, words)) and all(map(_NUMBER.fullmatch, _cells(row, columns)))
 
-    # Rows above the first pair are titles and a header.
+    # Rows above the first pair are titles and a header, unless the last is a spoilt pair.
     first = next((i for i, row in enumerate(rows) if is_pair(row, numbers)), 0)
+    if first and all(_cells(rows[first - 1], words)):
+        first -= all(map(_SPOILT.fullmatch, _cells(rows[first - 1], numbers)))
     if len(numbers) > 1:
         header = _cells(rows[first - 1], numbers) if first else [""] * len(numbers)
         numbers = [c for c, name in zip(numbers, header, strict=True) if _RATING.search(name)]

@@ -5,7 +5,7 @@
   );
   const [canvas, search, status] = ["canvas", "input", "output"].map((tag) => figure.querySelector(tag));
   const pen = canvas.getContext("2d");
-  const FONT = "13px system-ui, sans-serif", LINE = 15, MARGIN = 40, MOST_ZOOM = 80, FOUND_ZOOM = 7;
+  const FONT = "13px system-ui, sans-serif", LINE = 15, MARGIN = 40, MOST_ZOOM = 80, FOUND_ZOOM = 6;
   const fold = (word) => word.normalize("NFC").toLowerCase();
   const folded = words.map(fold);
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -17,7 +17,7 @@
   const size = () => [canvas.clientWidth, canvas.clientHeight];
   const scale = () => size().map((pixels) => (pixels - 2 * MARGIN) * zoom);
 
-  // Labels are placed from the commonest word down, and skipped where there is no room.
+  // Labels are placed from the commonest word down, a line off if need be, or else left as dots.
   function draw() {
     const [width, height] = size(), [across, down] = scale();
     centre = centre.map((value) => clamp(value, 0, 1));
@@ -33,10 +33,13 @@
       const x = width / 2 + (points[word][0] - centre[0]) * across;
       const y = height / 2 + (points[word][1] - centre[1]) * down;
       if (x < 0 || x > width || y < 0 || y > height) continue;
-      if (labels.some((label) => covers(label, x, y, widths[word], LINE))) {
+      const free = (at) => !labels.some((label) => covers(label, x, at, widths[word], LINE));
+      const at = [y, y + LINE + 1, y - LINE - 1].find(free);
+      if (at !== undefined) labels.push({ word, x, y: at });
+      else {
         pen.fillStyle = colours[word];
         pen.fillRect(x - 1, y - 1, 2, 2);
-      } else labels.push({ word, x, y });
+      }
     }
     pen.globalAlpha = 1;
     pen.font = FONT;
