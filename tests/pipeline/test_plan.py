@@ -72,6 +72,7 @@ def test_a_changed_key_reaches_just_the_steps_after_it(old, new, expected):
 
 def test_an_edited_part_is_extracted_again_alone():
     before = steps()
+    Path("dump/xxwiki-multistream-index.txt").write_text("600:1:Mill 1")
     Path("dump/part2.xml").write_text(dump(mills(5, 8)))
     parts = {"articles/part-002", "tokens/part-002"}
     assert changed(before, steps()) == parts | {"corpus"} | WORD_MODELS

@@ -25,7 +25,7 @@ models:
     kind: ngram
     order: 2
   net: {kind: lbl, dim: 8, max_epochs: 8, patience: 8}
-  rules: {kind: rules}
+  family: {kind: family-net, max_epochs: 5}
 rescore:
   nbest: {path: speech.tar, member: lists.tsv}
   tune: lists.tsv
@@ -99,16 +99,17 @@ def free_port():
 
 def test_each_model_is_one_finished_run_and_a_resumed_one_continues_its_curve(tracked):
     assert sorted((run.info.run_name, run.info.status) for run in runs(tracked)) == [
+        ("family", "FINISHED"),
         ("kn", "FINISHED"),
         ("net", "FINISHED"),
-        ("rules", "FINISHED"),
     ]
-    (net,), (rules,) = runs(tracked, "net"), runs(tracked, "rules")
+    (net,), (family,) = runs(tracked, "net"), runs(tracked, "family")
     assert (net.data.params["kind"], net.data.params["dim"]) == ("lbl", "8")
     assert net.data.tags["fingerprint"] == tracked.receipt("data/models/net").stem
     assert net.data.tags["mlflow.source.git.commit"] == tracked.run("git rev-parse HEAD~").strip()
     assert net.data.metrics["perplexity"] == pytest.approx(tracked.metrics["net"]["perplexity"])
-    assert "hits_at_10" in rules.data.metrics
+    assert "hits_at_10" in family.data.metrics
+    assert any(a.path.endswith(".png") for a in client(tracked).list_artifacts(family.info.run_id))
 
     curve = json.loads((tracked / "data/models/net/curve.json").read_bytes())
     logged = client(tracked).get_metric_history(net.info.run_id, "valid_perplexity")
@@ -116,10 +117,10 @@ def test_each_model_is_one_finished_run_and_a_resumed_one_continues_its_curve(tr
         (p["step"], p["valid_perplexity"]) for p in curve
     ]
 
-    groups = [client(tracked).get_experiment(run.info.experiment_id).name for run in (net, rules)]
+    groups = [client(tracked).get_experiment(run.info.experiment_id).name for run in (net, family)]
     assert groups == ["text.txt", "family-trees"]
     digests = [run.inputs.dataset_inputs[0].dataset.digest for run in (net, *runs(tracked, "kn"))]
-    assert digests[0] == digests[1] != rules.inputs.dataset_inputs[0].dataset.digest
+    assert digests[0] == digests[1] != family.inputs.dataset_inputs[0].dataset.digest
     assert import_results() == 0
     assert not any(JOURNALS.iterdir())
 

@@ -36,7 +36,7 @@ def find_files(
                 root = Path(mkdtemp(dir=scratch)) / path.name
                 root.mkdir()
                 unpack(path, root)
-            files = _text_files(root)
+            files = text_files(root)
             if not files and root.is_dir():
                 raise NextwordError(f"'{path}' holds no text files.")
             named = _named_splits(files, root) if given == "train" else None
@@ -60,7 +60,7 @@ def extract_dumps(
             yield from run
 
 
-def _text_files(path: Path) -> list[Path]:
+def text_files(path: Path) -> list[Path]:
     """Leave out pictures, a dump's index, and our own results, such as this corpus's last build."""
     if path.is_dir():
         files = visible_files(path)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from nextword.corpus.inputs import text_files
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
 from nextword.pipeline.layout import DATA, SOURCES_LOCK, real_project
@@ -78,7 +79,10 @@ class SourcesLock:
             )
         parts = resolve(replace(origin, path=str(path)), self._checksums)
         pieces = [Piece(part, is_dump(Path(str(part.path)))) for part in parts]
-        if path.is_dir() and origin.parts is None and not any(piece.dump for piece in pieces):
+        if path.is_dir() and (origin.parts or any(piece.dump for piece in pieces)):
+            texts = set(map(str, text_files(path)))
+            pieces = [piece for piece in pieces if piece.part.path in texts]
+        elif path.is_dir():
             size = sum(part.size or 0 for part in parts)
             pieces = [Piece(Part("folder", _folder_checksum(parts), size, path=str(path)))]
         self._pin(origin, [replace(p, part=replace(p.part, path=None)) for p in pieces])

@@ -5,6 +5,7 @@ no way to it, and a model that came by `dvc pull` is logged just like one that w
 """
 
 import json
+import logging
 import os
 import tempfile
 import time
@@ -183,13 +184,17 @@ class Tracking:
 
 def import_results() -> int:
     """Log every finished model that is not yet logged, and count them."""
+    logged = 0
     try:
         with open_tracking() as tracking:
-            return sum(tracking.log_finished(folder) for folder in folders_on_disk("train"))
-    except NextwordError:
-        raise
+            for folder in folders_on_disk("train"):
+                try:
+                    logged += tracking.log_finished(folder)
+                except NextwordError as damage:
+                    logging.getLogger(__name__).warning("Not logged: %s", damage)
     except Exception as error:  # each kind of store fails in its own way
         raise NextwordError(failure(error)) from None
+    return logged
 
 
 def failure(error: Exception) -> str:
