@@ -98,3 +98,10 @@ def test_tsv_is_written_literally_and_csv_as_text(tmp_path):
     assert cells == [name if name in plain else "'" + name for name in names]
     with pytest.raises(NextwordError, match=r"\.csv"):
         refuse_unwritable(["a\tb"], tmp_path / "out.tsv")
+
+
+def test_what_may_be_a_slip_is_read_literally_and_reported(tmp_path, caplog):
+    facts = [("wer", "was", "wen"), *FACTS * 7, ("Bo ", "knows", "Ann")]
+    assert read(tmp_path, lines(facts, "\t")) == facts
+    assert "--header" in caplog.text
+    assert "'Bo ' and 'Bo'" in caplog.text

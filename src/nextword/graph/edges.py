@@ -41,7 +41,7 @@ def among(keys: Indices, wanted: Indices) -> NDArray[np.bool_]:
 def sorted_once(keys: Indices) -> Indices:
     """`np.unique`, which hashes integers and is then many times slower than a sort."""
     keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return np.compress(np.diff(keys, prepend=-1) != 0, keys)
 
 
 def pack(triples: Triples, entities: int, relations: int) -> Indices:

@@ -40,13 +40,21 @@ def read_triples(path: Path, header: bool | None = None) -> tuple[Names, Triples
             rows = _table_triples(Table(lines, path, columns=3), header)
         for head, relation, tail in rows:
             ids.extend((entities[head], relations[relation], entities[tail]))
-    for names in (entities, relations):
-        if padded := next((n for n in names if n != n.strip() and n.strip() in names), None):
-            logging.getLogger(__name__).warning(
-                f"'{path}' has both {padded!r} and {padded.strip()!r}. Spaces count, so these "
-                "are two names: remove the spaces if they are one."
-            )
-    return Names(list(entities), list(relations)), np.frombuffer(ids, np.int64).reshape(-1, 3)
+    names, triples = Names(list(entities), list(relations)), np.array(ids).reshape(-1, 3)
+    for doubt in _doubts(names, triples, header):
+        logging.getLogger(__name__).warning(f"'{path}' {doubt}")
+    return names, triples
+
+
+def _doubts(names: Names, triples: Triples, header: bool | None) -> Iterator[str]:
+    """What is read as it stands, though it may not have been meant so."""
+    for own in (names.entities, names.relations):
+        padded = {name.strip(): name for name in own if name != name.strip()}
+        if padded and (twin := min(padded.keys() & own, default=None)):
+            yield f"has both {padded[twin]!r} and {twin!r}. Spaces count, so these are two names."
+    # The first row's names have the lowest ids.
+    if header is None and len(triples) > 20 and (triples[1:].min(axis=0) > [1, 0, 1]).all():
+        yield f"starts with {names.spell(triples[0])}: give --header if those name the columns."
 
 
 def _named_columns(row: list[str]) -> list[int] | None:
@@ -76,7 +84,9 @@ def _table_triples(table: Table, header: bool | None) -> Iterator[list[str]]:
             and min(map(len, row)) > 1
             and _named_columns(row)
         ):
-            raise table.mistake("this looks like the header: remove the lines above it.")
+            raise table.mistake(
+                "this looks like a header: remove the lines above it, or give --no-header."
+            )
         if row == heading:  # files that were joined repeat their header
             continue
         if plain and len(row) == 3 and all(row):

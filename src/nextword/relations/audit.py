@@ -1,6 +1,7 @@
 """Finding the wrong triples of a database: `plausibility`, with each fold judged by the others."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,13 @@ from numpy.typing import NDArray
 from nextword.graph.corruption import Corrupter
 from nextword.graph.edges import Edges, both_ways, inverted
 from nextword.graph.names import Triples
-from nextword.graph.ranking import blocks, checked_scores
+from nextword.graph.ranking import Scores, blocks, checked_scores
 from nextword.graph.stored import Facts
 from nextword.relations.evidence import Evidence
-from nextword.relations.folds import Examples, folds, negatives
+from nextword.relations.folds import Examples, Recipe, folds, negatives
 from nextword.relations.judge import Settings, Training
 from nextword.relations.plausibility import Plausibility, own_bases
+from nextword.relations.rules import Rules
 from nextword.store.errors import NextwordError
 from nextword.store.job import Services
 
@@ -27,6 +29,7 @@ _ALWAYS_REPLACED = 200
 # True triples weigh this much more in training, so that the network spends its effort on the few
 # that look false. The probabilities are then put back to even odds.
 _ODDS = 4
+_CUTS = 8
 
 
 class Findings(NamedTuple):
@@ -45,16 +48,21 @@ def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findi
             f"{len(facts.train):,} triples over {facts.entities:,} entities are too many to audit: "
             f"their product must stay under {MAX_WORK:,}. Audit a part of them at a time."
         )
-    known, share = facts.edges(), settings.max_triples // settings.folds + 1
+    known, share = facts.edges(), settings.max_triples / len(facts.train)
     corrupter = Corrupter(known, np.random.default_rng(settings.seed))
-    recipes, held, lessons = own_bases(facts, settings), [], []
-    for true, evidence in folds(facts, settings.folds, recipes, settings.seed, services):
-        # Mistakes in a database are not drawn to what a model favours, so those are left out.
-        false = negatives(true[:share], corrupter, None)
-        lesson = Examples.of(true[:share], false, evidence, settings.folds)
-        seen = np.concatenate([lesson.evidence[lesson.true], evidence.of(true[share:])])
-        lessons.append(lesson._replace(group=np.full_like(lesson.group, len(held))))
-        held.append((true, seen, evidence))
+    recipes, lessons = _bases(facts, settings), []
+    held: list[tuple[Triples, Scores, Evidence]] = []
+    for true, of_fold in folds(facts, settings.folds, recipes, settings.seed, services):
+        seen = []
+        for cut, evidence in _cuts(true, of_fold, facts):
+            taught, rest = np.split(cut, [math.ceil(share * len(cut))])
+            # Mistakes in a database are not drawn to what a model favours, so those are left out.
+            lesson = Examples.of(
+                taught, negatives(taught, corrupter, None), evidence, settings.folds
+            )
+            lessons.append(lesson._replace(group=np.full_like(lesson.group, len(held))))
+            seen += [lesson.evidence[lesson.true], evidence.of(rest)]
+        held.append((true, np.concatenate(seen), of_fold))
 
     examples = Examples.join(lessons)
     weight = np.where(examples.true, _ODDS * examples.weight, examples.weight)
@@ -72,6 +80,27 @@ def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findi
     columns = [np.concatenate(column) for column in zip(*found, strict=True)]
     order = np.argsort(columns[1], kind="stable")
     return Findings(*(column[order] for column in columns))
+
+
+def _bases(facts: Facts, settings: Settings) -> list[Recipe]:
+    """A `family-net` ranks worse than `complex`, but is better at telling rare from absurd. It
+    needs many triples for each entity, and is slow where entities are many."""
+    recipes = own_bases(facts, settings)
+    if 100 < facts.entities <= min(20_000, len(facts.train) / 5):
+        brief = {"max_epochs": recipes[0][1]["max_epochs"], "learning_rate": 0.02}
+        recipes.append(("family-net", brief | {"seed": settings.seed, "weight_decay": 1}))
+    return recipes
+
+
+def _cuts(fold: Triples, evidence: Evidence, facts: Facts) -> Iterator[tuple[Triples, Evidence]]:
+    """Small parts of a fold. The fold's models stay as they are, but the rules and the neighbours
+    may look at the rest of the fold too, which often holds the very fact that explains a triple."""
+    vectors, rules, *more = evidence.models
+    assert isinstance(rules, Rules)
+    for cut in np.array_split(fold, min(_CUTS, len(fold))):
+        others = ~Facts.of(facts.names, cut).edges().holds(facts.train)
+        edges = Facts.of(facts.names, facts.train[others]).edges()
+        yield cut, Evidence([vectors, rules.on(edges), *more], edges)
 
 
 def _replace(

@@ -63,13 +63,13 @@ class FamilyNet(nn.Module, TripleModel):
 
     def __init__(self, copies: int, entities: int, relations: int, chosen: "Chosen") -> None:
         super().__init__()
-        self.forward_relations, self.inverse = relations, chosen.inverse
-        dim, hidden = chosen.dim, chosen.hidden
+        self.forward_relations = relations
+        dim, hidden, known_relations = chosen.dim, chosen.hidden, relations * chosen.directions
 
         def weights(*shape: int) -> nn.Parameter:
             return nn.Parameter(torch.zeros(copies, *shape))
 
-        self.person, self.relation = weights(entities, dim), weights(relations << self.inverse, dim)
+        self.person, self.relation = weights(entities, dim), weights(known_relations, dim)
         self.central, self.central_bias = weights(hidden, 2 * dim), weights(hidden, 1)
         self.answer, self.answer_bias = weights(dim, hidden), weights(dim, 1)
         self.output, self.output_bias = weights(entities, dim), weights(entities, 1)
@@ -124,6 +124,10 @@ class Chosen(NamedTuple):
     max_epochs: int
     learning_rate: float
 
+    @property
+    def directions(self) -> int:
+        return 2 if self.inverse else 1
+
 
 def choose(settings: Settings, facts: Facts) -> Chosen:
     family = facts.entities <= _FAMILY_SIZE
@@ -167,7 +171,7 @@ class Training(Learner):
     def loss(self, batch: list[Tensor]) -> Tensor:
         among, chance, *questions = batch
         # A batch's inverse questions are its second half.
-        asked = questions[0].shape[1] >> (not self.chosen.inverse)
+        asked = questions[0].shape[1] // 2 * self.chosen.directions
         heads, relations, tails = (column[:, :asked] for column in questions)
         logits = self.module(among.gather(1, heads), relations, among, self.settings.noise)
         if among.shape[1] < self.module.person.shape[1]:
@@ -175,10 +179,10 @@ class Training(Learner):
         if self.settings.loss == "cross-entropy":
             return functional.cross_entropy(logits, tails)
         targets = torch.zeros_like(logits).scatter(1, tails[:, None], 1)
-        return (logits.softmax(1) - targets).square().sum(1).mean() / 2
+        return torch.square(logits.softmax(1) - targets).sum(1).mean() / 2
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
-        questions = len(self.draws) * self.draws[0].examples << self.chosen.inverse
+        questions = len(self.draws) * self.draws[0].examples * self.chosen.directions
         decay = 2 * self.settings.weight_decay / questions
         groups = [
             {"params": [weights], "weight_decay": 0 if name.endswith("bias") else decay}

@@ -45,7 +45,7 @@ class Examples(NamedTuple):
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
     def take(self, rows: Indices) -> "Examples":
-        return Examples(*(column.take(rows, axis=0) for column in self))  # type: ignore[attr-defined]
+        return Examples._make(column[rows] for column in self)
 
 
 def folds(

@@ -116,7 +116,7 @@ def train(facts: Facts, settings: Settings, job: Job) -> None:
         ahead = margins([job.services.load(base) for base in job.bases], facts, triples)
         weights = fit_weights(ahead, triples[:, 1], width, settings.shrinkage)
     else:
-        if "splits" in job.draft.details:
+        if "splits" in job.draft.details:  # only the first of many splits says so
             logging.getLogger(__name__).warning("With no validation split, the weights are equal.")
         weights = np.full((width, len(job.bases)), 1 / len(job.bases))
     job.draft.save_array("weights", weights)

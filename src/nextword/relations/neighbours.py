@@ -13,7 +13,9 @@ from nextword.graph.names import Indices
 from nextword.graph.ranking import Scores
 from nextword.store.kernels import kernel
 
-FEATURES = 4
+# Added to each feature before its log is taken.
+_FLOORS = (1e-4, 1e-4, 1e-2, 3e-3)
+FEATURES = len(_FLOORS)
 # A fact that more entities share than this says too little to be worth the search.
 _MOST_HOLDERS = 3000
 
@@ -44,7 +46,7 @@ class Neighbours:
             voters[self.heads[edges]] = True
             first, end = self._holders(relations[rows], tails[rows])
             found[rows] = _vote(self.graph, voters, heads[rows], first, end)
-        return np.log(found + np.array([1e-4, 1e-4, 1e-2, 3e-3])).astype(np.float32)
+        return np.asarray(np.log(found + _FLOORS), np.float32)
 
     def _holders(self, relations: Indices, tails: Indices) -> tuple[Indices, Indices]:
         """The range of edges whose tails are the entities that have each (relation, tail)."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +39,7 @@ class Walker:
     """
 
     def __init__(self, edges: Edges, fan_out: int) -> None:
-        self.edges, self.base = edges, 2 * edges.relations + 1
+        self.edges, self.fan_out, self.base = edges, fan_out, 2 * edges.relations + 1
         # A fan is the edges of one head and one relation.
         self.starts = np.flatnonzero(np.diff(edges.questions, prepend=-1, append=-1))
         self.heads, self.relations = np.divmod(edges.questions[self.starts[:-1]], self.base - 1)
@@ -53,7 +54,7 @@ class Walker:
         """A bound on the number of paths of up to `length` steps from each entity."""
         edges = self.edges
         heads, narrow = edges.questions // (self.base - 1), np.repeat(self.narrow, self.sizes)
-        further = np.zeros(edges.entities)
+        further: NDArray[Any] = np.zeros(edges.entities)
         for _ in range(length - 1):
             further = np.bincount(heads, (1 + further[edges.tails]) * narrow, edges.entities)
         return np.bincount(heads, 1 + further[edges.tails], edges.entities).astype(np.float64)
@@ -67,7 +68,7 @@ class Walker:
 
     def fits(self, length: int) -> bool:
         """Whether a body of `length` steps can share 64 bits with an entity or a relation."""
-        return 4 * max(self.edges.entities, self.base) * self.base**length < 2**63
+        return bool(4 * max(self.edges.entities, self.base) * self.base**length < 2**63)
 
     def walk(self, starts: Indices, length: int) -> Iterator[Paths]:
         """The paths of 1, 2, ... `length` steps."""

@@ -69,6 +69,10 @@ class Rules(TripleModel):
 
         return Grounding(self.walker, self.length, self.rules, self.confidences)
 
+    def on(self, edges: Edges) -> "Rules":
+        """The same rules, applied to other facts."""
+        return Rules(Walker(edges, self.walker.fan_out), self.length, self.rules, self.confidences)
+
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         """The log of the evidence for each answer."""
         asked, rows = np.unique(relations, return_inverse=True)

@@ -66,8 +66,8 @@ def _find(name: str, ids: dict[str, int], what: str) -> int:
         from rapidfuzz import process, utils
         from rapidfuzz.fuzz import ratio
 
-        close = process.extractOne(name, list(ids), scorer=ratio, processor=utils.default_process)
-        raise NextwordError(f"The model knows no {what} '{name}': did you mean '{close[0]}'?")
+        best = process.extract(name, list(ids), scorer=ratio, processor=utils.default_process)
+        raise NextwordError(f"The model knows no {what} '{name}': did you mean '{best[0][0]}'?")
     return ids[name]
 
 
