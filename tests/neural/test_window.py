@@ -1,6 +1,5 @@
 from types import SimpleNamespace
 
-import numba
 import numpy as np
 import pytest
 import torch
@@ -27,9 +26,9 @@ SCORERS = ["mlp", "bilinear"]
 CPU = Runtime(threads=1, device="cpu")
 
 
-def untrained_learner(corpus, folder, **settings):
+def untrained_learner(corpus, folder, threads=1, **settings):
     learners = []
-    job = Job(Draft(folder, {}), CPU, SimpleNamespace(fit=learners.append))
+    job = Job(Draft(folder, {}), Runtime(threads, "cpu"), SimpleNamespace(fit=learners.append))
     window.train(Corpus.open(corpus), window.Settings(**settings), job)
     learners[0].prepare(torch.device("cpu"))
     return learners[0]
@@ -79,13 +78,11 @@ def test_fused_steps_equal_autograd(tiny_corpus, tmp_path, scorer):
     )
 
 
-@pytest.mark.skipif(numba.config.NUMBA_NUM_THREADS < 2, reason="needs two cores")
 @pytest.mark.parametrize("scorer", SCORERS)
-def test_one_thread_and_two_give_the_same_bytes(tiny_corpus, tmp_path, scorer):
+def test_one_thread_and_three_give_the_same_bytes(tiny_corpus, tmp_path, scorer):
     weights = []
-    for threads in (1, 2):
-        learner = untrained_learner(tiny_corpus, tmp_path, scorer=scorer, batch_size=1024)
-        numba.set_num_threads(threads)
+    for threads in (1, 3):
+        learner = untrained_learner(tiny_corpus, tmp_path, threads, scorer=scorer, batch_size=1024)
         for step in range(4):
             learner.fused_step(step, 1.0)
         weights.append(learner.module.state_dict())

@@ -37,22 +37,8 @@ class RowAdagrad(torch.optim.Optimizer):
         return loss
 
 
-def update_rows(
-    table: Floats, squares: Floats, rows: NDArray[np.int32], gradients: Floats, rate: float
-) -> None:
-    """One step on `table`, where `gradients[i]` belongs to row `rows[i]`. It overwrites them.
-
-    A row's gradients are summed in their order by one thread, so any number of threads gives
-    the same bytes.
-    """
-    gradients = gradients.reshape(-1, table.shape[1])
-    firsts, following = _chain(rows.ravel(), len(table))
-    threads = numba.get_num_threads()
-    _update(table, squares, rows.ravel(), gradients, firsts, following, rate, threads)
-
-
 @numba.njit(cache=True)
-def _chain(rows: NDArray[np.int32], size: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+def chain_rows(rows: NDArray[np.int32], size: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Where each distinct row first occurs, and after each occurrence the next one, or -1."""
     latest = np.empty(size, np.int32)  # only the entries of `rows` are touched
     firsts = np.empty(len(rows), np.int32)
@@ -69,8 +55,8 @@ def _chain(rows: NDArray[np.int32], size: int) -> tuple[NDArray[np.int32], NDArr
     return firsts[:distinct], following
 
 
-@numba.njit(cache=True, fastmath=True, parallel=True, error_model="numpy")
-def _update(
+@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+def update_rows(
     table: Floats,
     squares: Floats,
     rows: NDArray[np.int32],
@@ -78,23 +64,27 @@ def _update(
     firsts: NDArray[np.int32],
     following: NDArray[np.int32],
     rate: float,
-    threads: int,
+    part: int,
+    parts: int,
 ) -> None:
+    """One thread's part of a step on `table`. `gradients[i]` is for `rows[i]`, and is overwritten.
+
+    A row's gradients are summed in their order by one thread, so any number of parts gives the
+    same bytes. Common words come first and have the longest chains, so the parts take turns.
+    """
     width = table.shape[1]
-    for thread in numba.prange(threads):
-        # Common words come first and have the longest chains, so the threads take turns.
-        for turn in range(thread, len(firsts), threads):
-            first = firsts[turn]
-            i = following[first]
-            while i >= 0:
-                for d in range(width):
-                    gradients[first, d] += gradients[i, d]
-                i = following[i]
-            square = np.float32(0)
+    for turn in range(part, len(firsts), parts):
+        first = firsts[turn]
+        i = following[first]
+        while i >= 0:
             for d in range(width):
-                square += gradients[first, d] * gradients[first, d]
-            row = rows[first]
-            squares[row] += square / width
-            step = np.float32(rate / np.sqrt(squares[row] + _TINY))
-            for d in range(width):
-                table[row, d] -= step * gradients[first, d]
+                gradients[first, d] += gradients[i, d]
+            i = following[i]
+        square = np.float32(0)
+        for d in range(width):
+            square += gradients[first, d] * gradients[first, d]
+        row = rows[first]
+        squares[row] += square / width
+        step = np.float32(rate / np.sqrt(squares[row] + _TINY))
+        for d in range(width):
+            table[row, d] -= step * gradients[first, d]

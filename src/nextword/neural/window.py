@@ -121,12 +121,12 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
         "batch_size": groups * kind.layout.group,
     }
 
-    job.runtime.use_torch()
-    job.runtime.use_numba()
+    torch.set_num_threads(1)  # until the loop starts, so that the first weights never vary
     torch.manual_seed(settings.seed)
     scorer, text = _scorer(job.draft.settings, len(counts)), data.split("train")
     batches = Batches(text, keep, kept, kind.layout, side, groups, settings.rivals, settings.seed)
-    job.services.fit(kind(scorer, batches, held_out, epochs, settings.learning_rate))
+    rate, threads = settings.learning_rate, job.runtime.threads
+    job.services.fit(kind(scorer, batches, held_out, epochs, rate, threads))
     job.draft.details["calibration"] = held_out.calibrate(scorer)._asdict()
     save_weights(scorer, job.draft)
 

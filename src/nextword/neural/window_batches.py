@@ -94,7 +94,7 @@ class Batches:
         return starts.reshape(_STEPS_AT_ONCE, -1)
 
 
-@numba.njit(cache=True, parallel=True)
+@numba.njit(cache=True)
 def _thinned_runs(
     ids: Ids,
     documents: NDArray[np.int64],
@@ -105,7 +105,7 @@ def _thinned_runs(
     runs: Ids,
 ) -> None:
     """Fill each run with the words that survive from its start on, round the end of the text."""
-    for r in numba.prange(len(starts)):
+    for r in range(len(starts)):
         at, state, filled = starts[r], seeds[r], 0
         _, stop = _document(documents, at)
         while filled < runs.shape[1]:
@@ -121,7 +121,7 @@ def _thinned_runs(
                 _, stop = _document(documents, at)
 
 
-@numba.njit(cache=True, parallel=True)
+@numba.njit(cache=True)
 def _whole_windows(
     ids: Ids,
     documents: NDArray[np.int64],
@@ -133,7 +133,7 @@ def _whole_windows(
 ) -> None:
     """From each start on, fill an equal share of `runs` with windows whose middle survives."""
     share = len(runs) // len(starts)
-    for r in numba.prange(len(starts)):
+    for r in range(len(starts)):
         at, state, filled = starts[r], seeds[r], 0
         first, stop = _document(documents, at)
         while filled < share:

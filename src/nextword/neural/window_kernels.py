@@ -1,13 +1,13 @@
-"""The scorers' gradients, by hand. Groups of windows run in parallel, each within a core's cache.
+"""The scorers' gradients, by hand, for one group of windows at a time so as to stay in the cache.
 
-Every kernel writes the gradient of the batch's mean loss, one row for each id that it was given,
-and one copy a group for the weights that all windows share. It returns that mean loss.
+A kernel takes every `parts`-th group from `part` on. It writes the gradient of the batch's mean
+loss, one row for each id that it was given and one copy a group for the weights that all windows
+share, and each group's share of that loss.
 Scores are laid out as (rivals, windows), so that the innermost loops are long.
 """
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from nextword.neural.row_adagrad import Floats
 from nextword.store.tokens import Ids
@@ -20,8 +20,7 @@ Offsets = tuple[int, ...]
 STRETCH = 32
 ZERO, ONE = np.float32(0), np.float32(1)
 
-kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
-parallel_kernel = numba.njit(cache=True, fastmath=True, error_model="numpy", parallel=True)
+kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 @kernel
@@ -32,7 +31,7 @@ def _gather(table: Floats, ids: Ids, out: Floats) -> None:
             out[i, d] = table[row, d]
 
 
-@parallel_kernel
+@kernel
 def mlp_gradients(
     features: Floats,
     around: Floats,
@@ -46,11 +45,13 @@ def mlp_gradients(
     d_middle: Floats,
     d_bias: Floats,
     d_output: Floats,
-) -> float:
+    losses: Floats,
+    part: int,
+    parts: int,
+) -> None:
     groups, dim = len(ids), features.shape[1]
     first_middle = windows * around.shape[1] // dim
-    losses = np.empty(groups)
-    for g in numba.prange(groups):
+    for g in range(part, groups, parts):
         # The features are gathered into the rows that their gradients will replace.
         _gather(features, ids[g], d_features[g])
         inputs = d_features[g, :first_middle].reshape(windows, -1)
@@ -62,7 +63,6 @@ def mlp_gradients(
         np.dot(contexts.T, around, inputs)
         np.dot(candidates, words, d_middle[g])
         np.dot(candidates.T, middle, words)
-    return _total(losses)
 
 
 @kernel
@@ -130,7 +130,7 @@ def _hardtanh(x: np.float32) -> np.float32:
     return min(max(x, -ONE), ONE)
 
 
-@parallel_kernel
+@kernel
 def bilinear_gradients(
     features: Floats,
     targets: Floats,
@@ -141,9 +141,11 @@ def bilinear_gradients(
     d_features: Floats,
     d_targets: Floats,
     d_positions: Floats,
-) -> float:
-    losses = np.empty(len(runs))
-    for g in numba.prange(len(runs)):
+    losses: Floats,
+    part: int,
+    parts: int,
+) -> None:
+    for g in range(part, len(runs), parts):
         inputs, contexts = _contexts(features, positions, offsets, runs[g])
         words, d_words, windows = _gathered(targets, ids[g]), d_targets[g], len(contexts)
         scores = np.dot(words[windows:], contexts.T)  # (rivals, windows)
@@ -156,7 +158,6 @@ def bilinear_gradients(
                 d_contexts[i, d] += slope * words[i, d]
                 d_words[i, d] = slope * contexts[i, d]
         _contexts_back(inputs, positions, offsets, d_contexts, d_features[g], d_positions[g])
-    return _total(losses)
 
 
 @kernel
@@ -278,12 +279,3 @@ def _exp(x: np.float32) -> np.float32:
     for _ in range(5):
         series *= series
     return series
-
-
-@kernel
-def _total(losses: NDArray[np.float64]) -> float:
-    """Summed by one thread, in one order."""
-    total = 0.0
-    for loss in losses:
-        total += loss
-    return total

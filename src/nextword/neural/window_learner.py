@@ -1,6 +1,9 @@
 """Training a window scorer: by autograd on any device, or by its fused step on a CPU."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -8,7 +11,7 @@ import torch
 from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
-from nextword.neural.row_adagrad import Floats, RowAdagrad, update_rows
+from nextword.neural.row_adagrad import Floats, RowAdagrad, chain_rows, update_rows
 from nextword.neural.window_batches import Batches, Layout
 from nextword.neural.window_kernels import STRETCH, bilinear_gradients, mlp_gradients
 from nextword.neural.window_ranking import HeldOut
@@ -18,6 +21,9 @@ from nextword.store.tokens import Ids
 
 # The tables with a row for each word. Every other weight is used by every window.
 _TABLES = ("features", "targets")
+
+# A kernel with all of its arguments but the last two: which part to do, and of how many.
+Work = Callable[[int, int], None]
 
 
 class WindowLearner(FusedLearner):
@@ -29,7 +35,13 @@ class WindowLearner(FusedLearner):
     shared_rate: ClassVar[float]
 
     def __init__(
-        self, scorer: Scorer, batches: Batches, held_out: HeldOut, epochs: int, rate: float
+        self,
+        scorer: Scorer,
+        batches: Batches,
+        held_out: HeldOut,
+        epochs: int,
+        rate: float,
+        threads: int,
     ) -> None:
         self.module, self.batches, self.held_out = scorer, batches, held_out
         steps = epochs * batches.steps_per_epoch
@@ -40,6 +52,10 @@ class WindowLearner(FusedLearner):
         }
         self.squares = {name: torch.zeros(len(weight)) for name, weight in weights.items()}
         self.gradients: dict[str, Floats] = {}
+        self.losses = np.empty(batches.groups, np.float32)
+        # OpenMP's threads spin while they wait, which is ruinous when a core is busy. These sleep.
+        self.threads = min(threads, batches.groups)
+        self.pool = ThreadPoolExecutor(self.threads)
         self.blas = ThreadpoolController().select(user_api="blas")
 
     def batch(self, step: int, rank: int, world: int) -> tuple[Tensor, Tensor]:
@@ -72,20 +88,33 @@ class WindowLearner(FusedLearner):
                 rows[name] = np.tile(np.arange(len(weight), dtype=np.int32), (len(runs), 1))
             if name not in self.gradients:
                 self.gradients[name] = torch.empty(*rows[name].shape, weight.shape[1]).numpy()
-        with self.blas.limit(limits=1):  # each of the kernel's threads makes its own calls
-            loss = self._differentiate(weights, runs, rows)
-        for name, weight in weights.items():
-            squares = self.squares[name].numpy()
-            update_rows(weight, squares, rows[name], self.gradients[name], rate * self.rates[name])
-        return loss
+        with self.blas.limit(limits=1):  # each of our threads makes its own calls
+            self._share_out([self._differentiation(weights, runs, rows)])
+        self._share_out([self._update(name, weights[name], rows[name], rate) for name in weights])
+        return float(self.losses.sum(dtype=np.float64))
+
+    def _update(self, name: str, weight: Floats, rows: Ids, rate: float) -> Work:
+        squares, gradients = self.squares[name].numpy(), self.gradients[name].reshape(rows.size, -1)
+        chains, rate = chain_rows(rows.ravel(), len(weight)), rate * self.rates[name]
+        return partial(update_rows, weight, squares, rows.ravel(), gradients, *chains, rate)
+
+    def _share_out(self, works: list[Work]) -> None:
+        def do(part: int) -> None:
+            for work in works:
+                work(part, self.threads)
+
+        others = [self.pool.submit(do, part) for part in range(1, self.threads)]
+        do(0)
+        for other in others:
+            other.result()
 
     @abstractmethod
     def _table_rows(self, runs: Ids, rivals: Ids) -> dict[str, Ids]:
         """For each table, the rows that each group reads, in the order that the kernel wants."""
 
     @abstractmethod
-    def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
-        """Fill `gradients` and return the loss."""
+    def _differentiation(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> Work:
+        """The work that fills `gradients` and `losses`."""
 
 
 class MlpLearner(WindowLearner):
@@ -97,12 +126,13 @@ class MlpLearner(WindowLearner):
         around = np.delete(runs, side, axis=2).reshape(len(runs), -1)
         return {"features": np.concatenate([around, runs[..., side], rivals], axis=1)}
 
-    def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
+    def _differentiation(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> Work:
         d = self.gradients
-        return mlp_gradients(
+        return partial(
+            mlp_gradients,
             weights["features"], weights["around"], weights["middle"], weights["bias"],
             weights["output"], rows["features"], runs.shape[1],
-            d["features"], d["around"], d["middle"], d["bias"], d["output"],
+            d["features"], d["around"], d["middle"], d["bias"], d["output"], self.losses,
         )  # fmt: skip
 
 
@@ -116,10 +146,11 @@ class BilinearLearner(WindowLearner):
         targets = np.concatenate([middles, rivals], axis=1)
         return {"features": runs.reshape(len(runs), -1), "targets": targets}
 
-    def _differentiate(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> float:
+    def _differentiation(self, weights: dict[str, Floats], runs: Ids, rows: dict[str, Ids]) -> Work:
         d, side = self.gradients, self.module.side
         offsets = (*range(side), *range(side + 1, 2 * side + 1))
-        return bilinear_gradients(
+        return partial(
+            bilinear_gradients,
             weights["features"], weights["targets"], weights["positions"], offsets,
-            runs, rows["targets"], d["features"], d["targets"], d["positions"],
+            runs, rows["targets"], d["features"], d["targets"], d["positions"], self.losses,
         )  # fmt: skip

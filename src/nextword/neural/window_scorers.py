@@ -98,7 +98,8 @@ class Bilinear(Scorer):
             weights * features.narrow(-2, position + (position >= self.side), n)
             for position, weights in enumerate(self.positions)
         )
-        return reduce(torch.add, terms)
+        total: Tensor = reduce(torch.add, terms)
+        return total
 
     def candidates(self, words: Tensor) -> Tensor:
         return F.embedding(words, self.targets)
