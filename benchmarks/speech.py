@@ -17,17 +17,18 @@ def lists(name: str) -> Path:
     return folder / name
 
 
-def speech_model(kind: str) -> Path:
-    """A model with default settings, trained once."""
+def speech_model(kind: str, *options: str) -> Path:
+    """A model that is trained once."""
     out = scratch() / f"speech-{kind}"
     if not out.exists():
-        nextword("train", kind, english_speech(), "-o", out)
+        nextword("train", kind, english_speech(), "-o", out, *options)
     return out
 
 
 @benchmark
 def rescoring() -> Iterator[Figure]:
-    ngram, nplm, mixed = speech_model("ngram"), speech_model("nplm"), scratch() / "speech-mix"
+    ngram, nplm = speech_model("ngram"), speech_model("nplm", "--set", "max_epochs=1")
+    mixed = scratch() / "speech-mix"
     nextword("mix", ngram, nplm, "--corpus", english_speech(), "-o", mixed)
     for name, model in {"the 5-gram": ngram, "`nplm`": nplm, "their mixture": mixed}.items():
         run = nextword("rescore", model, lists("dev_clean"), "--tune", lists("dev_other"), "--json")
@@ -37,7 +38,7 @@ def rescoring() -> Iterator[Figure]:
             f"Word error rate on dev_clean, rescored by {name}",
             f"{rates['wer_before']:.2%} to {rates['wer_after']:.2%} "
             f"(a fall of {low:.2f} to {high:.2f} points; at best {rates['wer_oracle']:.2%})",
-            "Default settings on the 16M-word English text in speech style, 50,000 words. "
+            "The 16M-word English text in speech style, 50,000 words; one epoch of `nplm`. "
             "Weights tuned on dev_other; 95% bootstrap interval.",
             f"{TARGET:.2%} or less" if model == mixed else "",
             rates["wer_after"] <= TARGET if model == mixed else None,
