@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -169,3 +171,9 @@ def test_a_word_never_seen_in_training_has_no_vector(tmp_path, kind):
 def test_skipgram_gives_the_same_bytes_again(tiny_corpus, tmp_path):
     first, again = (train("skipgram", tiny_corpus, tmp_path / name, {}, Runtime()) for name in "ab")
     assert first.array("vectors").tobytes() == again.array("vectors").tobytes()
+
+
+def test_the_blas_that_numba_calls_is_loaded_in_time_to_be_held_to_one_thread():
+    """Left with its own threads, it makes a step on two cores several times slower."""
+    check = "import sys, nextword.neural.window_learner; sys.modules['scipy.linalg.cython_blas']"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -7,6 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (Numba calls this BLAS, which can be limited only once loaded)
 import torch
 from threadpoolctl import ThreadpoolController
 from torch import Tensor
@@ -53,7 +54,7 @@ class WindowLearner(FusedLearner):
         self.squares = {name: torch.zeros(len(weight)) for name, weight in weights.items()}
         self.gradients: dict[str, Floats] = {}
         self.losses = np.empty(batches.groups, np.float32)
-        # OpenMP's threads spin while they wait, which is ruinous when a core is busy. These sleep.
+        # Unlike OpenMP's, these threads do not spin while they wait for one whose core is busy.
         self.threads = min(threads, batches.groups)
         self.pool = ThreadPoolExecutor(self.threads)
         self.blas = ThreadpoolController().select(user_api="blas")
