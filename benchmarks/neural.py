@@ -21,7 +21,7 @@ from nextword.tasks.load import load_model
 
 CPU = Runtime(device="cpu")
 # The plain loop is given this many seconds to reach the 5-gram.
-PATIENCE = 600
+PATIENCE = 120
 
 
 def folder(corpus: Path, name: str) -> Path:

@@ -8,8 +8,9 @@ where W, the direct connections, is optional. The defaults add dropout, layer no
 summary of earlier words, and output vectors that are the input's (Press and Wolf 2017).
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
+import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -44,7 +45,7 @@ class Settings(SoftmaxSettings, frozen=True):
     # Score each word with its own features, in place of a second table.
     tied: bool = True
     # Earlier words that the decaying summary covers, or 0 for no summary.
-    summary: Natural = 112
+    summary: Annotated[int, msgspec.Meta(ge=0, le=1024)] = 112
 
     def __post_init__(self) -> None:
         if self.hidden == 0 and not self.direct:

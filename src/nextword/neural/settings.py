@@ -1,7 +1,7 @@
 """The settings that `nplm`, `lbl` and `serial` share, and how they follow the corpus's size."""
 
 import math
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 
@@ -25,7 +25,7 @@ class TrainingSettings(BaseSettings, frozen=True):
     # Features for each word.
     dim: Count | None = None
     # Words in the window before the predicted one.
-    context: Count = 5
+    context: Annotated[int, msgspec.Meta(ge=1, le=128)] = 5
     # The share of features and hidden units that each step leaves out.
     dropout: Fraction | None = None
     # Passes over the training split. The learning rate falls to zero at the end of the last.
