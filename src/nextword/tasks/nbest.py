@@ -97,11 +97,11 @@ def _table(path: Path) -> Iterator[_Hypothesis]:
             row = [" ".join(cell.split()) for cell in row]
             cells = [row[i] if i < len(row) else "" for i in columns or range(3)]
             score = _number(cells[1])
-            if score is None and not begun:
+            if score is None and not begun and not columns:
                 if header := _header(row):
                     columns = header
                     continue
-                if not re.match(r"\W*\d", cells[1]):
+                if not all(cells):
                     continue  # a title
             if score is None or not cells[0]:
                 raise table.mistake(f"expected an utterance and a finite score, not {cells[:2]}.")
