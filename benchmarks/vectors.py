@@ -150,7 +150,7 @@ def guessing():
 @benchmark
 def word_map():
     """Also draws the picture of docs/vectors.md."""
-    model = _open("bilinear").model
+    model = _open("mlp").model
     laid = lay_out(Space(model), model.counts)
     words, points = np.array(laid.words), np.array(laid.points)
     colours = np.full(len(words), "#9aa1ab")
@@ -161,7 +161,7 @@ def word_map():
         yield Figure(
             f"The map: {name} among the 5 points nearest to one of them",
             f"{inside[nearest].mean():.0%}; by chance {(inside.sum() - 1) / (len(words) - 1):.1%}",
-            f"`scorer=bilinear`, {inside.sum()} listed {name} among {len(words):,} words",
+            f"`scorer=mlp`, {inside.sum()} listed {name} among {len(words):,} words",
         )
     order = np.argsort(colours == "#9aa1ab", kind="stable")  # the groups get their labels first
     fields = {"words": words, "points": points, "colours": colours}
