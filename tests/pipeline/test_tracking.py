@@ -163,11 +163,11 @@ def test_a_server_that_is_down_stops_nothing_and_its_results_are_logged_later(in
 def test_the_dashboard_shows_runs_and_curves_in_a_browser(tracked):
     from playwright.sync_api import sync_playwright
 
-    (net,) = runs(tracked, "net")
     port = free_port()
     address = f"http://127.0.0.1:{port}"
     server = tracked.start(f"nextword dashboard --port {port}")
     try:
+        link = next(line.split()[-1] for line in server.stdout if line.startswith("  text.txt"))
         while socket.socket().connect_ex(("127.0.0.1", port)):
             assert server.poll() is None, server.stdout.read()
             time.sleep(0.2)
@@ -179,11 +179,12 @@ def test_the_dashboard_shows_runs_and_curves_in_a_browser(tracked):
             page.set_default_timeout(180_000)
             requests = []
             page.on("request", lambda request: requests.append(request.url))
-            experiment = f"{address}/#/experiments/{net.info.experiment_id}"
-            page.goto(f"{experiment}/runs")
-            for name in ("kn", "net"):
-                page.get_by_role("link", name=name, exact=True).wait_for()
-            page.goto(f"{experiment}/runs/{net.info.run_id}/model-metrics")
+            # MLflow's chat panel would have the server look for language models on this machine.
+            page.route("**/mlflow/assistant/**", lambda route: route.abort())
+            page.goto(link)
+            page.get_by_role("link", name="kn", exact=True).wait_for()
+            page.get_by_role("link", name="net", exact=True).click()
+            page.get_by_role("tab", name="Model metrics").click()
             page.locator(".scatterlayer path.js-line").first.wait_for(state="attached")
         assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
     finally:

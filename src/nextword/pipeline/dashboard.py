@@ -6,14 +6,19 @@ import socket
 import sys
 
 from nextword.pipeline.layout import require_project
-from nextword.pipeline.tracking import import_results, is_server, tracking_uri
+from nextword.pipeline.tracking import import_results, is_server, open_tracking, tracking_uri
 from nextword.store.errors import NextwordError
 
 log = logging.getLogger(__name__)
 
 _HOST = "127.0.0.1"
 # MLflow would start a pool of workers for its LLM features, and fetch a price list for them.
-_PLAIN = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""}
+_PLAIN = {
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    "MLFLOW_ENABLE_AI_GATEWAY": "false",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "PYTHONWARNINGS": "ignore",
+}
 
 
 def serve(port: int) -> None:
@@ -26,7 +31,13 @@ def serve(port: int) -> None:
     if is_server(uri):
         print("The runs are on the server that MLFLOW_TRACKING_URI names.")
         return
-    print(f"The dashboard is starting at http://{_HOST}:{port} (Ctrl-C stops it).", flush=True)
+    address = f"http://{_HOST}:{port}"
+    print(f"The dashboard is starting at {address} (Ctrl-C stops it).")
+    with open_tracking() as tracking:
+        # MLflow's front page leads to its view of LLM traces, which shows no runs.
+        for name, number in tracking.experiments().items():
+            print(f"  {name}: {address}/#/experiments/{number}/runs?workflowType=machine_learning")
+    sys.stdout.flush()
     options = ["--host", _HOST, "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
     options += ["--uvicorn-opts", "--log-level warning"]
     # The address may hold a password, which other users could read in a list of arguments.

@@ -33,6 +33,8 @@ _DEFAULTS = {
     "MLFLOW_LOGGING_LEVEL": "ERROR",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
+# Tells MLflow that an experiment holds training runs, and not the traces of an LLM.
+_TRAINING = {"mlflow.experimentKind": "custom_model_development"}
 # MLflow takes no longer values than this.
 _LONGEST_PARAMETER = 6000
 
@@ -114,6 +116,11 @@ class Tracking:
             self._log_curve(run, points)
             self.client.update_run(run.info.run_id, status)
 
+    def experiments(self) -> dict[str, str]:
+        """The id of each experiment that has runs of ours, by its name."""
+        found = self.client.search_experiments(order_by=["last_update_time DESC"])
+        return {e.name: e.experiment_id for e in found if _TRAINING.items() <= e.tags.items()}
+
     def _run(self, timing: Timing, model_digest: str | None) -> "Run":
         """The model's run. A model that is built again with other bytes gets a new one."""
         from mlflow.entities import ViewType
@@ -133,7 +140,7 @@ class Tracking:
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None:
             place = None if is_server(self.uri) else (real_project() / ARTIFACTS).as_uri()
-            return str(self.client.create_experiment(name, place))
+            return str(self.client.create_experiment(name, place, _TRAINING))
         if experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(experiment.experiment_id)
         return str(experiment.experiment_id)
