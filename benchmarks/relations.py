@@ -78,9 +78,10 @@ def family_trees() -> Iterator[Figure]:
 
 
 def ranking(name: str, title: str, target: float, mixed: float | None = None) -> Iterator[Figure]:
+    """`complex`, and where there is a target for their mixture, `rules` too."""
     data = graph(name)
     models = []
-    for kind in ("complex", "rules"):
+    for kind in ("complex", "rules") if mixed else ("complex",):
         model, timing = trained(kind, data, *ONE_CORE)
         found, goal = scores(model, data), target if kind == "complex" else None
         models.append(model)
@@ -92,6 +93,8 @@ def ranking(name: str, title: str, target: float, mixed: float | None = None) ->
             f"{goal} in 20 min" if goal else "",
             found["mrr"] >= goal and timing.cpu_seconds < 1200 if goal else None,
         )
+    if not mixed:
+        return
     out = folder() / f"{name}-mix"
     nextword("mix", *models, "--graph", data, "-o", out, *ONE_CORE)
     mrr = scores(out, data)["mrr"]
@@ -99,8 +102,8 @@ def ranking(name: str, title: str, target: float, mixed: float | None = None) ->
         f"{title}, the two mixed, filtered MRR",
         f"{mrr:.3f}",
         "Weights from the validation split; test split.",
-        f"{mixed:.2f}" if mixed else "",
-        mrr >= mixed if mixed else None,
+        f"{mixed:.2f}",
+        mrr >= mixed,
     )
 
 
@@ -224,11 +227,11 @@ def ranking_beside_pykeen() -> Iterator[Figure]:
     data, files, dim = graph("WN18RR"), split_files("WN18RR"), 256
     model = folder() / "WN18RR-brief"
     nextword("train", "complex", data, "-o", model, "--set", f"dim={dim}", "--set", "max_epochs=1")
-    memory = {}
+    found = {}
 
     def timed(who: str, timing: Timing) -> float:
-        memory[who] = timing.private_mb
-        return timing.json().get("seconds", timing.seconds)
+        found[who], found["call"] = timing.private_mb, timing.json().get("seconds")
+        return timing.seconds
 
     ours, theirs = side_by_side(
         lambda: timed("ours", nextword("evaluate", model, data, "--json")),
@@ -236,12 +239,12 @@ def ranking_beside_pykeen() -> Iterator[Figure]:
     )
     yield Figure(
         "Ranking WN18RR's test split, beside PyKEEN",
-        f"{ours:.1f} s and {memory['ours']:,.0f} MB against {theirs:.0f} s and "
-        f"{memory['theirs']:,.0f} MB: {theirs / ours:.0f} times as fast",
-        f"ComplEx of {dim} complex numbers; {medians()}. Our whole command, against only the "
-        "ranking call of PyKEEN, in batches of 16.",
+        f"{ours:.1f} s and {found['ours']:,.0f} MB against {theirs:.0f} s and "
+        f"{found['theirs']:,.0f} MB: {theirs / ours:.0f} times as fast",
+        f"ComplEx of {dim} complex numbers; whole commands, {medians()}. PyKEEN ranks in batches "
+        f"of 16; its ranking call alone took {found['call']:.0f} s.",
         "10 times, under 1 GB",
-        theirs >= 10 * ours and memory["ours"] < 1000,
+        theirs >= 10 * ours and found["ours"] < 1000,
     )
 
 

@@ -92,7 +92,14 @@ class ComplEx(nn.Module, TripleModel):
     @torch.no_grad()
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         questions = product(self.entities[heads], self.relations[relations])
-        return (questions @ self.entities.T).cpu().numpy()
+        return _times_transpose(questions, self.entities).cpu().numpy()
+
+
+def _times_transpose(a: Tensor, b: Tensor) -> Tensor:
+    """a @ b.T. For a short `a`, oneDNN is twice as fast as the MKL that `@` uses on AMD's cores."""
+    if a.is_cpu and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
+        return torch.as_tensor(torch.ops.mkldnn._linear_pointwise(a, b, None, "none", [], ""))
+    return a @ b.T
 
 
 class Chosen(NamedTuple):

@@ -71,6 +71,8 @@ def _members(models: Sequence[Result]) -> list[Result]:
 def train(facts: Facts, settings: Settings, job: Job) -> None:
     given = _members(job.bases)
     recipes = [(base.kind, base.settings) for base in given] or own_bases(facts, settings)
+    if not given:
+        job.draft.settings.update(dim=recipes[0][1]["dim"], base_epochs=recipes[0][1]["max_epochs"])
     random = np.random.default_rng(settings.seed)
     corrupter, lessons = Corrupter(facts.edges(facts.valid), random), []
     wanted = settings.max_triples
