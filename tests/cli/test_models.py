@@ -66,3 +66,14 @@ def test_quick_commands_import_nothing_heavy(trigram, arguments, unwanted):
     command += [trigram if argument == "MODEL" else argument for argument in arguments]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert not unwanted & {line.split()[-1] for line in log.splitlines()}
+
+
+def test_an_output_replaces_only_its_like(cli, trigram, tiny_corpus, tmp_path):
+    for _ in range(2):
+        cli("export", trigram, "-o", tmp_path / "model.arpa")
+    notes = tmp_path / "notes.arpa"
+    notes.write_text("mine")
+    assert "exists" in cli("export", trigram, "-o", notes, fails=True)
+    assert "exists" in cli("audit", "family-trees", "-o", notes, fails=True)
+    assert notes.read_text() == "mine"
+    assert "is a model" in cli("graph", "family-trees", "-o", trigram, fails=True)

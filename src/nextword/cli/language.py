@@ -27,7 +27,9 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "generate", _generate, "sample sentences")
     parser.add_argument("model", type=Path, help=_MODEL)
     parser.add_argument("text", nargs="?", default="", help="text to carry on from")
-    parser.add_argument("-n", "--sentences", type=count, default=1, metavar="N")
+    parser.add_argument(
+        "-n", "--sentences", type=count, default=1, metavar="N", help="one after another"
+    )
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     parser.add_argument("--temperature", type=float, default=1.0, help="lower is more cautious")
     parser.add_argument("--max-words", type=count, default=100, metavar="N", help="a sentence")
@@ -64,7 +66,10 @@ def _open(args: Arguments) -> "WordModel":
 def _predict(args: Arguments) -> None:
     from nextword.tasks.predict import predict
 
-    show(args, predict(_open(args), args.text, args.k, args.partial, args.words_only))
+    rows = predict(_open(args), args.text, args.k, args.partial, args.words_only)
+    if not rows:
+        print("The model knows no word that fits.", file=sys.stderr)
+    show(args, rows)
 
 
 def _generate(args: Arguments) -> None:

@@ -1,6 +1,7 @@
 """Opening a user's file, compressed or not, with errors that name it."""
 
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -94,3 +95,14 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
     """The text of a UTF-8 file, without its byte-order mark. `newline` is as for `open`."""
     with open_bytes(path) as file:
         yield io.TextIOWrapper(file, encoding="utf-8-sig", newline=newline)
+
+
+def refuse_other_file(out: Path, what: str, opening: bytes) -> None:
+    """Stop a slip in `-o` from replacing a file, unless it is empty or begins as ours would."""
+    if out.is_file() and out.stat().st_size:
+        with open_bytes(out) as file:
+            if not re.match(opening, file.read(1000)):
+                raise NextwordError(
+                    f"The output '{out}' exists, and does not hold {what}: "
+                    "name another file, or delete that one."
+                )

@@ -22,6 +22,7 @@ DESCRIPTION = "nextword.json"
 VOCABULARY = "vocabulary.txt"
 # The pipeline adds a receipt, named by its fingerprint, to a finished result.
 RECEIPT = re.compile(r"[0-9a-f]{12}\.json")
+_MAKERS = {"corpus": "corpus", "graph": "graph", "tree": "tree", "model": "train"}
 # File managers leave these in any folder that they show.
 _LITTER = {".DS_Store", "Thumbs.db"}
 
@@ -108,7 +109,11 @@ def open_result(path: Path, *types: str) -> Result:
     if not path.exists():
         raise NextwordError(f"There is no {wanted} at '{path}'.")
     if not is_result(path):
-        raise NextwordError(f"'{path}' is not a nextword {wanted}: it holds no {DESCRIPTION}.")
+        makers = " or ".join(f"`nextword {_MAKERS[type]}`" for type in types if type in _MAKERS)
+        advice = f" Make one with {makers}." if makers else ""
+        raise NextwordError(
+            f"'{path}' is not a nextword {wanted}: it holds no {DESCRIPTION}.{advice}"
+        )
     result = _describe(path)
     if types and result.type not in types:
         raise NextwordError(f"'{path}' is a {result.type}, where a {wanted} is needed.")
@@ -125,6 +130,8 @@ def building(
     """A draft that replaces `out` if the block ends well."""
     refuse_inputs(out, inputs)
     _refuse_foreign(out)
+    if is_result(out) and (held := _describe(out).type) != type:
+        raise NextwordError(f"The output '{out}' is a {held}: name another folder for the {type}.")
     with replacing_folder(out) as scratch:
         draft = Draft(scratch, dict(settings))
         yield draft

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from nextword.sources.files import refuse_other_file
 from nextword.store.errors import NextwordError
 from nextword.store.models import WordVectors
 from nextword.store.replace import refuse_inputs, replacing_file
@@ -18,6 +19,7 @@ def export(opened: WordModel, out: Path) -> None:
             raise NextwordError(
                 f"Only an n-gram model has an ARPA form; '{opened.path}' is not one."
             )
+        refuse_other_file(out, "an ARPA model", rb"\s*\\data\\")
         with replacing_file(out) as scratch:
             write_arpa(opened.model, scratch, opened.runtime)
     elif {".vec", ".txt", ".bin"} & set(out.suffixes[-2:]):
@@ -25,6 +27,7 @@ def export(opened: WordModel, out: Path) -> None:
 
         if not isinstance(opened.model, WordVectors):
             raise NextwordError(f"'{opened.path}' has no word vectors: an n-gram exports to .arpa.")
+        refuse_other_file(out, "word vectors", rb"\d+ \d+\n")
         export_vectors(opened.model, out)
     else:
         raise NextwordError(f"'{out}' names no format: end it in .arpa, .vec (text) or .bin.")

@@ -46,8 +46,9 @@ KINDS = {
 
 def find_kind(name: str) -> Kind:
     if name not in KINDS:
+        hint = "ngram" if name.lower().startswith(("kn", "katz")) else nearest(name, KINDS)
         raise NextwordError(
-            f"Unknown kind of model '{name}': did you mean '{nearest(name, KINDS)}'? "
+            f"Unknown kind of model '{name}': did you mean '{hint}'? "
             f"The kinds are {', '.join(KINDS)}."
         )
     return KINDS[name]

@@ -1,6 +1,7 @@
 """Reordering a recogniser's n-best lists with a language model."""
 
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from nextword.scoring.bootstrap import ratio_interval
 from nextword.scoring.rescoring import Lists, tune_weights, word_errors
+from nextword.sources.files import refuse_other_file
 from nextword.store.errors import NextwordError
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
@@ -55,19 +57,21 @@ def rescore(
     chosen = lists.choose(np.array(weights, np.float64))
     if out is not None:
         inputs = [path for path in (opened.path, nbest, tune, references, tune_references) if path]
-        with replacing_file(
-            out, [*inputs, *(file for path in inputs for file in path.rglob("*"))]
-        ) as scratch:
-            lines = (
-                f"{name} {target.texts[i]}\n" for name, i in zip(target.names, chosen, strict=True)
-            )
-            scratch.write_text("".join(lines), encoding="utf-8")
+        _write(target, chosen, out, inputs)
     return {
         **(_error_rates(target, chosen) if target.references else {}),
         "utterances": len(chosen),
         "changed": int((chosen != lists.starts).sum()),
         **dict(zip(WEIGHTS, weights or (), strict=True)),
     }
+
+
+def _write(nbest: NBest, chosen: NDArray[np.int64], out: Path, inputs: list[Path]) -> None:
+    inside = [file for path in inputs for file in path.rglob("*")]
+    with replacing_file(out, [*inputs, *inside]) as scratch:
+        refuse_other_file(out, "these transcripts", re.escape(f"{nbest.names[0]} ".encode()))
+        lines = (f"{name} {nbest.texts[i]}\n" for name, i in zip(nbest.names, chosen, strict=True))
+        scratch.write_text("".join(lines), encoding="utf-8")
 
 
 def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:

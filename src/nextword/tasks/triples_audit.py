@@ -14,6 +14,7 @@ from nextword.graph.stored import SPLITS, Facts, Graph
 from nextword.graph.writing import refuse_unwritable, write_table
 from nextword.relations.audit import find_suspects
 from nextword.relations.judge import Settings
+from nextword.sources.files import refuse_other_file
 from nextword.store.replace import replacing_file
 from nextword.store.results import is_result
 from nextword.store.runtime import Runtime
@@ -41,6 +42,7 @@ def audit(
     refuse_unwritable(facts.names.entities + facts.names.relations, out)
     inputs = [] if str(source) == family.NAME else [Path(source), *Path(source).rglob("*")]
     with replacing_file(out, inputs) as scratch:
+        refuse_other_file(out, "suspects", rb".*likelier_tail")
         rows = _suspects(facts, parsed, runtime, k)
         write_table(rows, COLUMNS, scratch)
     return rows

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import msgspec
 
-from nextword.sources.files import COMPRESSED_SUFFIXES, open_bytes, plain_name
+from nextword.sources.files import COMPRESSED_SUFFIXES, refuse_other_file
 from nextword.sources.parallel import ordered_map
 from nextword.store.errors import NextwordError
 from nextword.store.progress import progress
@@ -34,7 +34,7 @@ def extract(
     """Write the articles of `dumps`, files or folders, to `out`. Returns the data card's counts."""
     dumps = find_dumps(dumps)
     with replacing_file(out, dumps) as scratch:
-        _refuse_foreign(out)
+        refuse_other_file(out, "articles", rb'\{"id":')
         with _create(scratch) as file:
             tally, sites = _write_articles(dumps, file, settings, runtime.threads)
         if not tally.articles:
@@ -99,13 +99,3 @@ def _create(path: Path) -> IO[bytes]:
     from xopen import xopen
 
     return xopen(path, "wb", threads=0)
-
-
-def _refuse_foreign(out: Path) -> None:
-    """Stop a slip such as `-o part1.bz2 part2.bz2` from replacing a file of another kind."""
-    if out.is_file() and not plain_name(out).endswith((".jsonl", ".json")):
-        with open_bytes(out) as file:
-            if file.read(6) not in (b"", b'{"id":'):
-                raise NextwordError(
-                    f"The output '{out}' exists, and does not hold articles: name another file."
-                )
