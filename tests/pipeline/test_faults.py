@@ -107,7 +107,7 @@ def test_a_model_can_be_verified_wherever_it_is_copied(project, tmp_path, cli):
 def test_a_mistake_in_the_parameters_is_one_line_before_any_job(project):
     assert "only from params.yaml" in project.run("snakemake --config order=2", fails=True)
     project.edit("order: 3", "ordr: 3")
-    assert project.run("snakemake", fails=True).splitlines()[2:] == [
+    assert project.run("snakemake", fails=True).splitlines()[1:] == [
         "nextword: params.yaml: Unknown setting 'models.trigram.ordr': did you mean 'order'?"
     ]
 
