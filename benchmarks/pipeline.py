@@ -1,7 +1,6 @@
 """The default pipeline from a fresh clone, as a new user runs it."""
 
 import hashlib
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +14,12 @@ def clone() -> Path:
     return scratch() / "clone"
 
 
+def clear(*options: str) -> None:
+    """Put the clone back as it was after the install."""
+    run(["git", "-C", clone(), "checkout", "."])
+    run(["git", "-C", clone(), "clean", "-fdx", "--exclude=.venv", *options])
+
+
 def digests(project: Path) -> dict[Path, str]:
     files = [project / "reports/metrics.json", *(project / "data/models").rglob("*")]
     return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files if path.is_file()}
@@ -22,8 +27,10 @@ def digests(project: Path) -> dict[Path, str]:
 
 @benchmark
 def cold_run() -> Iterator[Figure]:
-    shutil.rmtree(clone(), ignore_errors=True)
-    run(["git", "clone", Path(__file__).parents[1], clone()])
+    if not clone().exists():
+        run(["git", "clone", Path(__file__).parents[1], clone()])
+    clear()
+    run(["git", "-C", clone(), "pull"])
     run(["make", "-C", clone(), "install", f"PYTHON={sys.executable}"])
     minutes = run(["make", "-C", clone()]).seconds / 60
     yield Figure(
@@ -41,7 +48,7 @@ def cold_run() -> Iterator[Figure]:
 def second_run() -> Iterator[Figure]:
     """Needs the clone that `cold_run` leaves."""
     before = digests(clone())
-    run(["git", "-C", clone(), "clean", "-fdx", "--exclude=.venv", "--exclude=__pycache__"])
+    clear("--exclude=__pycache__")
     minutes = run(["make", "-C", clone()]).seconds / 60
     after = digests(clone())
     same = sum(after.get(path) == digest for path, digest in before.items())
