@@ -62,7 +62,7 @@ class Softmax(OutputLayer):
 
     def _own_logits(self, predicted: Tensor, targets: Tensor) -> Tensor:
         products = (predicted * self.words(targets)).sum(1, dtype=torch.float32)
-        return products + self.bias.gather(0, targets)
+        return torch.add(products, self.bias.gather(0, targets))
 
 
 def _log_sum_exp(logits: Tensor) -> Tensor:

@@ -44,4 +44,6 @@ class Summary(nn.Module):
         fading = (fading * within[:, None]).to(features.dtype)  # (length, decays, places)
         seen = (back <= spans.reach[..., None]) * self.salience[ids][:, None].to(features.dtype)
         weights = seen[:, :, None] * fading  # (runs, length, decays, places)
-        return (weights.flatten(1, 2) @ features).view(-1, len(DECAYS), features.shape[2])
+        return torch.matmul(weights.flatten(1, 2), features).view(
+            -1, len(DECAYS), features.shape[2]
+        )

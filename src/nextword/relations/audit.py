@@ -70,8 +70,8 @@ def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findi
     services.fit(training)
     judge, found = training.module, []
     judge.offsets.fill_(-math.log(_ODDS))
-    for fold, (true, seen, evidence) in enumerate(held):
-        own = judge.probabilities(true, seen, np.full(len(true), fold))
+    for fold, (true, clues, evidence) in enumerate(held):
+        own = judge.probabilities(true, clues, np.full(len(true), fold))
         doubted = np.argsort(own, kind="stable")[: max(_ALWAYS_REPLACED, (own < 0.5).sum())]
         better, theirs = true.copy(), np.zeros(len(true))
         model = Plausibility(judge, evidence)
