@@ -1,4 +1,5 @@
-# What the pipeline builds. docs/parameters.md lists every key; `nextword preset` lists other files.
+# What the pipeline builds. Every key is in nextword's manual, under Parameters.
+# `nextword preset` lists other files to start from.
 
 corpus:
   # A file or folder of your own, {url: ..., checksum: ...} or {wiki: simplewiki}.

@@ -30,7 +30,7 @@ def rescoring() -> Iterator[Figure]:
     ngram, nplm = speech_model("ngram"), speech_model("nplm", "--set", "max_epochs=1")
     mixed = scratch() / "speech-mix"
     nextword("mix", ngram, nplm, "--corpus", english_speech(), "-o", mixed)
-    for name, model in {"the 5-gram": ngram, "`nplm`": nplm, "their mixture": mixed}.items():
+    for name, model in {"the 5-gram": ngram, "it mixed with `nplm`": mixed}.items():
         run = nextword("rescore", model, lists("dev_clean"), "--tune", lists("dev_other"), "--json")
         rates = run.json()
         low, high = (100 * gain for gain in rates["wer_gain_interval"])

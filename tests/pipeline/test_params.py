@@ -101,3 +101,8 @@ def test_a_mistake_is_named(old, new, message):
 def test_another_encoding_is_named():
     with pytest.raises(NextwordError, match="UTF-8"):
         parse_params(CLEAN.replace("my text", "café").encode("cp1252"))
+
+
+def test_a_learned_tree_goes_with_its_models():
+    content = CLEAN.replace("trees:\n", "trees:\n  orphan: {kind: learned, from: gone}\n")
+    assert parse_params(content.encode()) == parse_params(CLEAN.encode())

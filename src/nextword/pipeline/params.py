@@ -108,6 +108,13 @@ def _params(values: dict[str, Any]) -> Params:
     given = {name: _mapping(values.get(name), f"'{name}'") for name in _SECTIONS}
     models = _named(given["models"], "models")
     forest = _named(given["trees"], "trees")
+    # A learned tree goes with the models around it, once they have all been removed.
+    used = {str(name) for entry in models.values() for name in _listed(entry.get("tree"))}
+    forest = {
+        name: entry
+        for name, entry in forest.items()
+        if name in used or all(str(base) in models for base in _listed(entry.get("from")))
+    }
     if not models:
         raise NextwordError("It lists no models: add one, such as `models: {kn: {kind: ngram}}`.")
     params = Params(
