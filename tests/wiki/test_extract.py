@@ -156,10 +156,10 @@ def test_the_summary_stays_beside_its_articles_and_those_of_parts_add_up(run, tm
     ids=range(9),
 )
 def test_a_bad_dump_is_named_and_leaves_the_old_output(run, tmp_path, content, message, threads):
-    (tmp_path / "out.jsonl").write_text("old")
+    (tmp_path / "out.jsonl").write_text('{"id":"old"}')
     with pytest.raises(NextwordError, match=message):
         run(content, threads=threads)
-    assert (tmp_path / "out.jsonl").read_text() == "old"
+    assert (tmp_path / "out.jsonl").read_text() == '{"id":"old"}'
     assert sorted(path.name for path in tmp_path.iterdir()) == ["dump0", "out.jsonl"]
 
 

@@ -97,6 +97,7 @@ def _training_process(device: torch.device) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+            warnings.filterwarnings("ignore", "Sparse invariant checks")  # from PyTorch's Adagrad
             yield
     except SIGTERMException:  # which would end the process with status 0
         raise SystemExit(128 + signal.SIGTERM) from None
