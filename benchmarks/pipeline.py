@@ -49,12 +49,12 @@ def second_run() -> Iterator[Figure]:
     """Needs the clone that `cold_run` leaves."""
     before = digests(clone())
     clear("--exclude=__pycache__")
-    minutes = run(["make", "-C", clone()]).seconds / 60
+    run(["make", "-C", clone()])
     after = digests(clone())
     same = sum(after.get(path) == digest for path, digest in before.items())
     yield Figure(
         "A second run from nothing: the models' files and metrics.json",
-        f"{same} of {len(before)} have the same bytes; {minutes:.1f} min",
+        f"{same} of {len(before)} have the same bytes",
         "the same clone, with every result removed; Numba's cache is warm",
         "all the same",
         after == before,
