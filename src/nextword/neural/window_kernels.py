@@ -20,7 +20,9 @@ Offsets = tuple[int, ...]
 STRETCH = 32
 ZERO, ONE = np.float32(0), np.float32(1)
 
-kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# Kernels are inlined into their callers. A call would reach one copy of the callee just after
+# compiling and another when loaded from the cache, and under fastmath the two sum differently.
+kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True)
 
 
 @kernel
