@@ -106,7 +106,7 @@ def test_a_benchmark_keeps_its_splits(build, tmp_path):
     [
         (TEXT.encode("latin-1"), "bad' is not UTF-8"),
         (TEXT.encode("utf-16"), "bad' is not UTF-8"),
-        (gzip.compress(TEXT.encode())[:-9], "bad' is cut short"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-9], "bad' is cut short"),
         ('{"text": "a"}\n\n{"body": "b"}\n', "Line 3 of .*bad'.*text"),
         ('{"text": "a"}\n{"text": "b', "Line 2 of"),
         ('[\n {"text": "a"}\n]', "one JSON array"),
