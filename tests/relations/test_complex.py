@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from nextword.graph.names import Names
+from nextword.graph.stored import Facts
 from nextword.relations.candidates import Batches
 from nextword.relations.complex import Settings, Training
 from nextword.relations.complex_step import FusedStep
+from nextword.store.errors import NextwordError
 from tests.graphs import random_facts
 
 
@@ -30,7 +33,9 @@ def test_scores_are_the_real_part_of_the_trilinear_product():
 def test_the_fused_step_equals_autograd_and_adagrad(entities, weight):
     learner = training(entities, negatives=10, penalty=0.1, relation_weight=weight)
     twin = copy.deepcopy(learner.module)
-    fused = FusedStep(*twin.parameters(), learner.state(), 0.1, weight, torch.float32)
+    learner.penalties = torch.rand(6) / 5
+    weights = learner.penalties.numpy(), weight
+    fused = FusedStep(*twin.parameters(), learner.state(), *weights, torch.float32)
     (optimizer,) = learner.optimizers()
     for step in range(4):
         batch = learner.batch(step, 0, 1)
@@ -41,6 +46,21 @@ def test_the_fused_step_equals_autograd_and_adagrad(entities, weight):
         assert fused(batch, learner.chosen.learning_rate) == pytest.approx(loss.item(), rel=1e-4)
     for ours, theirs in zip(twin.parameters(), learner.module.parameters(), strict=True):
         torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=0)
+
+
+def test_only_a_symmetric_relation_is_mirrored_and_spared():
+    borders = [(a, 0, b) for a in range(7) for b in range(7) if a != b]
+    admires = [(0, 1, 2), (2, 1, 0), (1, 1, 3), (3, 1, 1), (5, 1, 0)]
+    names = Names(list("abcdefg"), ["borders", "admires"])
+    facts = Facts.of(names, np.array(borders[2:] + admires))
+    learner = Training(facts, Settings(penalty=1.0))
+    assert sorted(map(tuple, learner.batches.triples.tolist())) == sorted(borders + admires)
+    assert learner.chosen.symmetric == ("borders",)
+    assert learner.penalties.tolist() == [3 / 6, 1] * 2
+    plain = Training(facts, Settings(penalty=1.0, symmetric=()))
+    assert len(plain.batches.triples) == len(facts.train) and plain.penalties.tolist() == [1] * 4
+    with pytest.raises(NextwordError, match="did you mean 'admires'"):
+        Training(facts, Settings(symmetric=("admire",)))
 
 
 def test_a_step_leaves_other_rows_alone():

@@ -5,6 +5,7 @@ import pytest
 
 from nextword.graph.build import read_splits
 from nextword.graph.edges import both_ways
+from nextword.graph.names import Names
 from nextword.graph.stored import Facts
 from nextword.relations import paths
 from nextword.relations.grounding import WEIGHTS
@@ -71,6 +72,24 @@ def test_an_answer_comes_with_the_facts_behind_it():
     assert claim == "James's wife is Victoria"
     assert confidence > 0.3
     assert len(known.intersection(facts.split(" and "))) == facts.count(" is ") == 2
+
+
+@pytest.mark.parametrize(
+    ("relation", "fact"),
+    [
+        ("lives in", "X lives in Y"),
+        ("treats", "X treats Y"),
+        ("http://example.org/hasPart", "X http://example.org/hasPart Y"),
+        ("member_of", "X member_of Y"),
+        ("place of birth", "X's place of birth is Y"),
+        ("boss", "X's boss is Y"),
+        ("P106", "X's P106 is Y"),
+    ],
+)
+def test_a_fact_reads_as_its_relation_does(relation, fact):
+    model = learn(random_facts(0, 5, 1, 10).edges(), Settings())
+    rule = 1 * model.width  # relation 0, if relation 0
+    assert model.spell(rule, ["X", "Y"], Names([], [relation]), "if") == f"{fact}, if {fact}"
 
 
 def test_an_entity_with_too_many_paths_has_them_thinned(monkeypatch):

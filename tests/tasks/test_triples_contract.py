@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -131,6 +133,22 @@ def test_another_split_of_the_same_triples_is_refused(opened, tmp_path):
         evaluate_graph(opened.result, other, "test", RUNTIME)
     with pytest.raises(NextwordError, match="another split"):
         train("triple-mix", other.result.path, tmp_path / "mix", bases=[opened.result.path] * 2)
+
+
+@pytest.mark.parametrize("kind", ["complex", "plausibility"])
+def test_the_program_makes_the_same_bytes_in_a_process_of_its_own(kind, graph, tmp_path):
+    here = trained(kind, graph.result.path, tmp_path / "here", Runtime(threads=1, device="cpu"))
+    options = ["--threads=1", "--device=cpu", *(f"--set={k}={v}" for k, v in SMALL[kind].items())]
+    command = ["train", kind, graph.result.path, "-o", tmp_path / "there", *options]
+    subprocess.run([sys.executable, "-m", "nextword", *command], check=True)
+    for name in here.files:
+        assert (here.path / name).read_bytes() == (tmp_path / "there" / name).read_bytes()
+
+
+def test_two_processes_train_one_model(graph, tmp_path):
+    runtime = Runtime(threads=2, device="cpu", devices=2)
+    shared = trained("complex", graph.result.path, tmp_path / "model", runtime)
+    assert evaluate_graph(shared, graph, "test", RUNTIME)["mrr"] > 0.5
 
 
 @pytest.mark.parametrize("kind", ["family-net", "complex", "plausibility"])

@@ -14,14 +14,7 @@ graph:
       checksum: sha256:d3fb32c41f3be26d09484ace571965806f1ade0ca712551b0de684c283cdbb22
 
 models:
-  complex:
-    kind: complex
-    penalty: 0.01
-    relation_weight: 0.125
-    learning_rate: 0.15
-    batch_size: 200
-    negatives: 128
-    max_epochs: 28
+  complex: {kind: complex}
   rules: {kind: rules}
   mix: {kind: mix, from: [complex, rules]}
   plausibility: {kind: plausibility}

@@ -14,7 +14,7 @@ from nextword.graph.names import Triples
 from nextword.graph.ranking import Scores, blocks, checked_scores
 from nextword.graph.stored import Facts
 from nextword.relations.evidence import Evidence
-from nextword.relations.folds import Examples, Recipe, folds, negatives
+from nextword.relations.folds import Examples, folds, negatives
 from nextword.relations.judge import Settings, Training
 from nextword.relations.plausibility import Plausibility, own_bases
 from nextword.relations.rules import Rules
@@ -50,16 +50,14 @@ def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findi
         )
     known, share = facts.edges(), settings.max_triples / len(facts.train)
     corrupter = Corrupter(known, np.random.default_rng(settings.seed))
-    recipes, lessons = _bases(facts, settings), []
+    recipes, lessons = own_bases(facts, settings), []
     held: list[tuple[Triples, Scores, Evidence]] = []
     for true, of_fold in folds(facts, settings.folds, recipes, settings.seed, services):
         seen = []
         for cut, evidence in _cuts(true, of_fold, facts):
             taught, rest = np.split(cut, [math.ceil(share * len(cut))])
-            # Mistakes in a database are not drawn to what a model favours, so those are left out.
-            lesson = Examples.of(
-                taught, negatives(taught, corrupter, None), evidence, settings.folds
-            )
+            false = _mistakes(taught, facts, corrupter)
+            lesson = Examples.of(taught, false, evidence, settings.folds)
             lessons.append(lesson._replace(group=np.full_like(lesson.group, len(held))))
             seen += [lesson.evidence[lesson.true], evidence.of(rest)]
         held.append((true, np.concatenate(seen), of_fold))
@@ -82,14 +80,14 @@ def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findi
     return Findings(*(column[order] for column in columns))
 
 
-def _bases(facts: Facts, settings: Settings) -> list[Recipe]:
-    """A `family-net` ranks worse than `complex`, but is better at telling rare from absurd. It
-    needs many triples for each entity, and is slow where entities are many."""
-    recipes = own_bases(facts, settings)
-    if 100 < facts.entities <= min(20_000, len(facts.train) / 5):
-        brief = {"max_epochs": recipes[0][1]["max_epochs"], "learning_rate": 0.02}
-        recipes.append(("family-net", brief | {"seed": settings.seed, "weight_decay": 1}))
-    return recipes
+def _mistakes(true: Triples, facts: Facts, corrupter: Corrupter) -> Triples:
+    """Most are a wrong tail that was added beside the right one. The rest replace one of `true`.
+
+    Mistakes in a database are not drawn to what a model favours, so no model is asked.
+    """
+    replacing = negatives(true, corrupter, None)[::3]
+    kept = facts.train[corrupter.random.integers(len(facts.train), size=3 * len(replacing) // 2)]
+    return np.concatenate([replacing, corrupter.false_only(corrupter.other_answer(kept))])
 
 
 def _cuts(fold: Triples, evidence: Evidence, facts: Facts) -> Iterator[tuple[Triples, Evidence]]:

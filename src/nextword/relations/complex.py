@@ -20,9 +20,11 @@ from nextword.graph.ranking import Scores
 from nextword.graph.stored import Facts
 from nextword.relations.candidates import Batch, Batches, corrections
 from nextword.relations.schedule import Validation, epoch_plan, falling_rate
+from nextword.relations.symmetry import find_symmetric, mirror
 from nextword.store.job import Job
 from nextword.store.learner import FusedLearner
 from nextword.store.models import TripleModel
+from nextword.store.products import linear
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime, fast_bfloat16
 from nextword.store.settings import BaseSettings, Count, NonNegative, Positive, Seed
@@ -49,6 +51,8 @@ class Settings(BaseSettings, frozen=True):
     penalty: NonNegative | None = None
     # The weight of predicting the relation from the head and the tail.
     relation_weight: NonNegative | None = None
+    # The relations to learn both ways, whichever way a triple was given.
+    symmetric: tuple[str, ...] | None = None
     # Stop after this many validations with no gain, and keep the best weights, not the last.
     patience: Count | None = None
 
@@ -62,7 +66,7 @@ def product(a: Tensor, b: Tensor, conjugate_a: bool = False) -> Tensor:
 
 def cubed_moduli(a: Tensor) -> Tensor:
     real, imaginary = a.chunk(2, dim=-1)
-    return ((real**2 + imaginary**2) ** 1.5).sum()
+    return ((real**2 + imaginary**2) ** 1.5).sum(-1)
 
 
 class ComplEx(nn.Module, TripleModel):
@@ -71,7 +75,8 @@ class ComplEx(nn.Module, TripleModel):
         self.entities = nn.Parameter(torch.empty(entities, 2 * dim))
         self.relations = nn.Parameter(torch.empty(2 * relations, 2 * dim))
 
-    def loss(self, batch: Batch, penalty: float, relation_weight: float) -> Tensor:
+    def loss(self, batch: Batch, penalties: Tensor, relation_weight: float) -> Tensor:
+        """`penalties` has the weight of N3 for the triples of each relation."""
         candidates, chance, heads, relations, tails = (
             torch.as_tensor(array, device=self.entities.device) for array in batch
         )
@@ -86,20 +91,13 @@ class ComplEx(nn.Module, TripleModel):
         return (
             functional.cross_entropy(which_tail, tails)
             + relation_weight * functional.cross_entropy(which_relation, relations)
-            + penalty * n3 / len(heads)
+            + (penalties.to(n3.device)[relations] * n3).mean()
         )
 
     @torch.no_grad()
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         questions = product(self.entities[heads], self.relations[relations])
-        return _times_transpose(questions, self.entities).cpu().numpy()
-
-
-def _times_transpose(a: Tensor, b: Tensor) -> Tensor:
-    """a @ b.T. For a short `a`, oneDNN is twice as fast as the MKL that `@` uses on AMD's cores."""
-    if a.is_cpu and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
-        return torch.as_tensor(torch.ops.mkldnn._linear_pointwise(a, b, None, "none", [], ""))
-    return a @ b.T
+        return linear(questions, self.entities).cpu().numpy()
 
 
 class Chosen(NamedTuple):
@@ -112,10 +110,11 @@ class Chosen(NamedTuple):
     learning_rate: float
     penalty: float
     relation_weight: float
+    symmetric: tuple[str, ...]
 
 
 def choose(settings: Settings, facts: Facts) -> Chosen:
-    """Fill in the settings that were left open, from the training triples alone."""
+    """Fill in the settings that were left open, with no look at the test split."""
     heads, relations, tails = facts.train.T
     size = len(heads)
     # Predicting the relation teaches something only if there are many, and a pair has just one.
@@ -125,18 +124,20 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     weight = round(min(1, variety / 16) ** 2, 2) if variety > 5 and pairs > 0.75 * size else 0.0
     weight = weight if settings.relation_weight is None else settings.relation_weight
     # An entity with few triples is easy to learn by heart, and is seldom updated.
-    sparseness = max(1, 20 * facts.entities / size)
-    penalty = round(min(0.1, 0.01 * (1 + weight) * sparseness), 3)
-    sparse = sparseness > 5
-    epochs = (18_000 if sparse else 8000) / math.sqrt(size)
+    each = size / facts.entities
+    enough = 50 if facts.entities > 1000 else 20
+    penalty = round(min(0.1, 0.01 * (1 + weight) * max(1, enough / each)), 3)
+    sparse, large = each < 4, size >= 200_000
+    epochs = (18_000 if sparse else 13_000 if large else 8000) / math.sqrt(size)
     return Chosen(
         dim=settings.dim or (64, 512, 256, 128)[bisect((1000, 200_000, 1_000_000), size)],
         max_epochs=settings.max_epochs or int(np.clip(epochs, 5, 100)),
-        batch_size=settings.batch_size or (256 if size < 200_000 else 512),
+        batch_size=settings.batch_size or (512 if large else 256),
         negatives=settings.negatives or int(np.clip(facts.entities // 64, 256, 1024)),
-        learning_rate=settings.learning_rate or (0.3 if sparse else 0.2),
+        learning_rate=settings.learning_rate or (0.3 if sparse or large else 0.2),
         penalty=penalty if settings.penalty is None else settings.penalty,
         relation_weight=weight,
+        symmetric=find_symmetric(facts) if settings.symmetric is None else settings.symmetric,
     )
 
 
@@ -149,7 +150,10 @@ class Training(FusedLearner):
         generator = torch.Generator().manual_seed(settings.seed)
         for table in self.module.parameters():
             nn.init.normal_(table, std=1e-3, generator=generator)
-        self.batches = Batches(facts, chosen.batch_size, chosen.negatives, settings.seed)
+        triples, shares = mirror(facts, chosen.symmetric)
+        self.penalties = chosen.penalty * torch.from_numpy(shares).float().repeat(2)
+        learnt = Facts.of(facts.names, triples)
+        self.batches = Batches(learnt, chosen.batch_size, chosen.negatives, settings.seed)
         self.validation = Validation(facts)
         self.plan = epoch_plan(
             settings.seed, chosen.max_epochs, self.batches, self.validation, settings.patience
@@ -160,7 +164,7 @@ class Training(FusedLearner):
         return self.batches.cut(step, rank, world)
 
     def loss(self, batch: Batch) -> Tensor:
-        return self.module.loss(batch, self.chosen.penalty, self.chosen.relation_weight)
+        return self.module.loss(batch, self.penalties, self.chosen.relation_weight)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         return [torch.optim.Adagrad(self.module.parameters(), self.chosen.learning_rate)]
@@ -183,7 +187,7 @@ class Training(FusedLearner):
 
         precision = torch.bfloat16 if fast_bfloat16(torch.device("cpu")) else torch.float32
         tables = self.module.entities, self.module.relations
-        weights = self.chosen.penalty, self.chosen.relation_weight
+        weights = self.penalties.numpy(), self.chosen.relation_weight
         return FusedStep(*tables, self.state(), *weights, precision)
 
     def fused_step(self, step: int, rate: float) -> float:

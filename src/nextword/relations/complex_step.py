@@ -7,18 +7,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor
 
 from nextword.graph.names import Indices
 from nextword.relations.candidates import Batch
+from nextword.store.kernels import float_kernel
 
 Matrix = NDArray[np.float32]
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
 
 
-@_kernel
+@float_kernel
 def _ask(rows: Matrix, links: Matrix, batch: Any, questions: Matrix, pairs: Matrix) -> None:
     """questions = h r, and pairs = conj(h) t."""
     dim = rows.shape[1] // 2
@@ -28,7 +27,7 @@ def _ask(rows: Matrix, links: Matrix, batch: Any, questions: Matrix, pairs: Matr
         _multiply(h, t, np.float32(-1), pairs[i], dim)
 
 
-@_kernel
+@float_kernel
 def _multiply(a: Matrix, b: Matrix, sign: np.float32, out: Matrix, dim: int) -> None:
     """out = a b, or conj(a) b if `sign` is -1."""
     a_im, b_im, out_im = a[dim:], b[dim:], out[dim:]
@@ -37,7 +36,7 @@ def _multiply(a: Matrix, b: Matrix, sign: np.float32, out: Matrix, dim: int) -> 
         out_im[k] = a[k] * b_im[k] + sign * a_im[k] * b[k]
 
 
-@_kernel
+@float_kernel
 def _add_product(a: Matrix, b: Matrix, sign: np.float32, out: Matrix, dim: int) -> None:
     """out += a b, or conj(a) b if `sign` is -1."""
     a_im, b_im, out_im = a[dim:], b[dim:], out[dim:]
@@ -46,7 +45,7 @@ def _add_product(a: Matrix, b: Matrix, sign: np.float32, out: Matrix, dim: int) 
         out_im[k] += a[k] * b_im[k] + sign * a_im[k] * b[k]
 
 
-@_kernel
+@float_kernel
 def _backward(
     rows: Matrix,
     links: Matrix,
@@ -67,9 +66,9 @@ def _backward(
         _add_product(rows[h], d_pairs[i], plain, d_rows[t], dim)
 
 
-@_kernel
+@float_kernel
 def _descend(
-    table: Matrix, sums: Matrix, ids: Indices, gradient: Matrix, penalties: Matrix, rate: float
+    table: Matrix, sums: Matrix, ids: Indices, gradient: Matrix, penalties: Any, rate: float
 ) -> float:
     """Add each row's N3 gradient, and take Adagrad's step. Returns the penalty."""
     dim = table.shape[1] // 2
@@ -78,7 +77,7 @@ def _descend(
         row, squares, g = table[ids[i]], sums[ids[i]], gradient[i]
         if penalties[i]:
             row_im, g_im = row[dim:], g[dim:]
-            slope, cubes = np.float32(3) * penalties[i], np.float32(0)
+            slope, cubes = np.float32(3 * penalties[i]), np.float32(0)
             for k in range(dim):
                 square = row[k] * row[k] + row_im[k] * row_im[k]
                 modulus = np.sqrt(square)
@@ -129,12 +128,12 @@ class FusedStep:
         entities: Tensor,
         relations: Tensor,
         sums: dict[str, Tensor],
-        penalty: float,
+        penalties: Matrix,
         relation_weight: float,
         precision: torch.dtype,
     ) -> None:
         self.entities, self.relations, self.sums = entities.detach(), relations.detach(), sums
-        self.penalty, self.relation_weight, self.precision = penalty, relation_weight, precision
+        self.penalties, self.relation_weight, self.precision = penalties, relation_weight, precision
         self.rows = torch.empty(0)
 
     def _allocate(self, batch: Batch) -> None:
@@ -167,11 +166,11 @@ class FusedStep:
         d_rows, d_links = which_tail.d_table.numpy(), which_relation.d_table.numpy()
         d_questions, d_pairs = which_tail.d_inputs.numpy(), which_relation.d_inputs.numpy()
         _backward(rows, links, batch, d_questions, d_pairs, d_rows, d_links)
+        each = self.penalties[batch.relations] / len(batch.heads)
         for name, table, ids, gradient, used in (
             ("entities", self.entities, batch.candidates, d_rows, [batch.heads, batch.tails]),
             ("relations", self.relations, np.arange(len(links)), d_links, [batch.relations]),
         ):
-            uses = np.bincount(np.concatenate(used), minlength=len(ids))
-            penalties = (self.penalty / len(batch.heads) * uses).astype(np.float32)
+            penalties = np.bincount(np.concatenate(used), np.tile(each, len(used)), len(ids))
             loss += _descend(table.numpy(), self.sums[name].numpy(), ids, gradient, penalties, rate)
         return loss

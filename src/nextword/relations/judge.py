@@ -39,9 +39,9 @@ class Settings(BaseSettings, frozen=True):
     # Units in each hidden layer.
     hidden: Count = 64
     # Passes of the network over its examples.
-    max_epochs: Count = 5
+    max_epochs: Count = 8
     # Further passes over the validation split, where it has false triples.
-    tuning_epochs: Natural = 20
+    tuning_epochs: Natural = 10
     # Examples in a step.
     batch_size: Count = 512
     # AdamW's.

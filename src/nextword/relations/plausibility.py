@@ -19,6 +19,7 @@ from nextword.graph.stored import Facts
 from nextword.relations.evidence import Evidence, Rows, width
 from nextword.relations.folds import Examples, Recipe, folds, negatives
 from nextword.relations.judge import Judge, Settings, Training
+from nextword.relations.symmetry import find_symmetric
 from nextword.store.job import Job
 from nextword.store.models import TripleModel
 from nextword.store.results import Result
@@ -53,14 +54,23 @@ class Plausibility(TripleModel):
 
 
 def own_bases(facts: Facts, settings: Settings) -> list[Recipe]:
-    """A `complex` that is lighter than the default, since every fold needs one, and `rules`."""
+    """A `complex` that is lighter than the default, since every fold needs one, and `rules`.
+
+    A `family-net` ranks worse than either, but is better at telling rare from absurd. It needs many
+    triples for each entity, and is slow where entities are many.
+    """
     size = len(facts.train)
     dim = settings.dim or (32 if size < 1000 else 128)
     epochs = settings.base_epochs or int(np.clip(2400 / math.sqrt(size), 3, 60))
-    return [
-        ("complex", {"seed": settings.seed, "dim": dim, "max_epochs": epochs}),
+    brief = {"seed": settings.seed, "max_epochs": epochs}
+    recipes: list[Recipe] = [
+        # A fold hides so many reverses that it could not find the symmetric relations itself.
+        ("complex", brief | {"dim": dim, "symmetric": find_symmetric(facts)}),
         ("rules", {"seed": settings.seed, "max_paths": 20_000_000}),
     ]
+    if 100 < facts.entities <= min(20_000, size / 5):
+        recipes.append(("family-net", brief | {"learning_rate": 0.02, "weight_decay": 1}))
+    return recipes
 
 
 def _members(models: Sequence[Result]) -> list[Result]:

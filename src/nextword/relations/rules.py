@@ -6,6 +6,7 @@ A rule's confidence is the share of the pairs joined by its body that its relati
 Every answer can name the facts that led to it.
 """
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,6 +36,7 @@ _USUAL_PATHS = 30_000
 _FLOOR = 1e-3
 # The weight of how often an entity is the relation's answer, whatever the head.
 _USUAL = 0.1
+_PREPOSITIONS = {"at", "by", "for", "from", "in", "of", "on", "to", "with"}
 
 
 class Settings(BaseSettings, frozen=True):
@@ -98,7 +100,8 @@ class Rules(TripleModel):
         def fact(head: str, relation: int, tail: str) -> str:
             inverse, relation = divmod(relation, self.width // 2)
             head, tail = (tail, head) if inverse else (head, tail)
-            return f"{head}'s {names.relations[relation]} is {tail}"
+            name = names.relations[relation]
+            return f"{head} {name} {tail}" if _is_verb(name) else f"{head}'s {name} is {tail}"
 
         body, relation = divmod(rule, self.width)
         facts = map(fact, people, self.walker.steps(body), people[1:])
@@ -115,6 +118,13 @@ class Rules(TripleModel):
             sentence = self.spell(rule, ["X", *between, "Y"], names, "if")
             found.append((float(self.confidences[place]), sentence))
         return found
+
+
+def _is_verb(relation: str) -> bool:
+    """Whether an English name reads as `treats`, `lives in` or `hasPart` do, and not as `wife`."""
+    words = re.findall(r"[A-Z]?[a-z]+", re.split(r"[/#:]", relation)[-1]) or [""]
+    first, last = words[0].lower(), words[-1].lower()
+    return bool(re.fullmatch(r"is|.*[^isu]s|.{2,}ed", first)) or last in _PREPOSITIONS
 
 
 def _affordable_length(walker: Walker) -> int:

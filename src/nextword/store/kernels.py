@@ -23,9 +23,18 @@ class _LoadOnly(FunctionCache):
             return self._load_overload(sig, target_context)
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **options: Any) -> F:
     """`njit(cache=True, nogil=True)`, with a quicker start."""
-    dispatcher: Any = numba.njit(cache=True, nogil=True)(function)
+    dispatcher: Any = numba.njit(cache=True, nogil=True, **options)(function)
     if dispatcher is not function and numba.version_info.short <= _TRIED_UP_TO:
         dispatcher._cache = _LoadOnly(function)
     return cast(F, dispatcher)
+
+
+def float_kernel(function: F) -> F:
+    """A kernel that may reorder its sums, so that they run on whole vectors.
+
+    It is inlined into its callers. A call would reach one copy just after compiling and another
+    when loaded from the cache, and the two would sum differently.
+    """
+    return kernel(function, fastmath=True, error_model="numpy", forceinline=True)

@@ -46,7 +46,8 @@ def train_triples(
         with progress(kind, len(draws), " splits") as bar:
             for facts, own in zip(draws, jobs, strict=True):
                 module.train(facts, settings, own)
-                bar.update(len(draws) > 1)
+                if len(draws) > 1:
+                    bar.update()
 
 
 def draw_models(model: Result, draws: int) -> list[Result]:
