@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from nextword.cli import corpus, language, models, project, trees, triples, vectors, wiki
+from nextword.store import runtime
 from nextword.store.errors import NextwordError, explain
 
 
@@ -61,6 +62,7 @@ def program() -> NoReturn:
     # Importing Numba or PyTorch makes a million lasting objects. Searching them for cycles,
     # then and again at exit, would take a third of a short command.
     gc.set_threshold(200_000)
+    runtime.own_process = True
     handler = logging.StreamHandler()
     handler.addFilter(_FirstTime())
     logging.basicConfig(format="%(message)s", handlers=[handler])

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import torch
 
 _CGROUP = Path("/sys/fs/cgroup")
+# Set by the `nextword` program. It stays false where nextword is a library in a user's process.
+own_process = False
 
 
 def _container_limit(*names: str) -> list[int]:

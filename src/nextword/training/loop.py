@@ -91,8 +91,9 @@ def _training_process(device: torch.device) -> Iterator[None]:
         mallopt(-1, 512 << 20)  # M_TRIM_THRESHOLD
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    deterministic = torch.are_deterministic_algorithms_enabled()
-    torch.use_deterministic_algorithms(device.type == "cpu")
+    # `use_deterministic_algorithms` does the same, but imports the compiler first.
+    deterministic = torch.get_deterministic_debug_mode()
+    torch.set_deterministic_debug_mode("error" if device.type == "cpu" else "default")
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     try:
         with warnings.catch_warnings():
@@ -102,4 +103,4 @@ def _training_process(device: torch.device) -> Iterator[None]:
     except SIGTERMException:  # which would end the process with status 0
         raise SystemExit(128 + signal.SIGTERM) from None
     finally:
-        torch.use_deterministic_algorithms(deterministic)
+        torch.set_deterministic_debug_mode(deterministic)
