@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from nextword.pipeline.params import parse_params
+from nextword.pipeline import params as parameters
+from nextword.pipeline.memo import Memo
 from nextword.store.errors import NextwordError
 
 ROOT = Path(__file__).parents[2]
@@ -25,6 +26,10 @@ models:
 """
 
 
+def parse_params(content):
+    return parameters.parse_params(content, Memo())
+
+
 @pytest.mark.parametrize(
     "path", [ROOT / "params.yaml", *sorted(ROOT.glob("workflow/presets/*"))], ids=lambda p: p.stem
 )
@@ -35,7 +40,7 @@ def test_the_shipped_files_are_valid(path):
 def test_values_are_read_as_yaml_1_2():
     params = parse_params(CLEAN.encode())
     assert params.corpus.settings.language == "no"
-    assert params.models["net"].settings.learning_rate == 0.01
+    assert params.models["net"].settings["learning_rate"] == 0.01
     assert list(params.models) == ["kn", "net", "both", "5"]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from nextword.pipeline import needs, step_code
+from nextword.pipeline import needs
 from nextword.pipeline.digests import Checksums
 from nextword.pipeline.imports import PACKAGE
 from nextword.pipeline.plan import plan_project
@@ -50,6 +50,17 @@ def changed(before, after):
     """Scores and the report are left out: they follow their models."""
     differ = {name for name in after if before[name].fingerprint != after[name].fingerprint}
     return {name for name in differ if not name.startswith(("scores", "report"))}
+
+
+def test_a_second_plan_is_the_same_and_imports_no_model():
+    first = {name: step.fingerprint for name, step in steps().items()}
+    program = f"""
+import sys
+from nextword.pipeline.plan import Checksums, plan_project
+_, steps = plan_project({PARAMS!r}.encode(), Checksums(), 2)
+print(*(step.fingerprint for step in steps), "nextword.neural.hlbl" in sys.modules)"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.split() == [*first.values(), "False"]
 
 
 WORD_MODELS = {"trees/random", "trees/learned", "models/kn", "models/first", "models/second"}
@@ -119,7 +130,6 @@ def test_a_folder_of_texts_is_one_input_that_follows_each_file():
 def test_a_new_tokenizer_library_builds_the_corpus_again(monkeypatch):
     before, version = steps(), metadata.version
     monkeypatch.setattr(metadata, "version", lambda n: "99" if n == "icu4py" else version(n))
-    monkeypatch.setattr("nextword.pipeline.plan.libraries_of", step_code.libraries_of.__wrapped__)
     assert {"tokens/part-001", "corpus"} <= changed(before, steps())
     assert "models/rules" not in changed(before, steps())
 
@@ -145,7 +155,7 @@ def test_files_that_the_code_reads_count_as_code():
 
 def test_no_module_is_imported_by_a_name_that_cannot_be_followed():
     dynamic = {path for path in PACKAGE.rglob("*.py") if "import_module" in path.read_text()}
-    doors = {PACKAGE / "cli/main.py", PACKAGE / "__init__.py"}
+    doors = {PACKAGE / "training/quick_import.py", PACKAGE / "__init__.py"}
     assert dynamic - doors == {PACKAGE / "tasks/kinds.py"}
 
 

@@ -27,6 +27,8 @@ SMALL_INPUT = 3_000_000
 # The part of a job's memory that its arrays may fill, as in `available_memory`.
 BUDGET_SHARE = 3 / 4
 _LEAST_MB = 500
+# The device files of NVIDIA, of AMD, and of either under WSL.
+_GPU_DEVICES = ("nv*", "kfd", "dxg")
 
 
 class RunSettings(BaseSettings, frozen=True):
@@ -80,6 +82,8 @@ class Machine:
 @cache
 def _gpus() -> list[str]:
     """This machine's GPUs, as CUDA_VISIBLE_DEVICES names them. CUDA is not started."""
+    if not any(any(Path("/dev").glob(name)) for name in _GPU_DEVICES):
+        return []  # with no need to import PyTorch
     import torch
 
     count = torch.cuda.device_count()

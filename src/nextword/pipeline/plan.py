@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,12 @@ from nextword.graph import family
 from nextword.pipeline.actions import ARTICLES
 from nextword.pipeline.digests import Checksums, digest
 from nextword.pipeline.inputs import Origin, Piece, SourcesLock
+from nextword.pipeline.memo import Memo
 from nextword.pipeline.needs import Machine
-from nextword.pipeline.params import EXCERPT, Data, Entry, Params, Rescoring, parse_params
-from nextword.pipeline.step_code import code_of, is_neural, libraries_of
+from nextword.pipeline.params import Data, Entry, Params, Rescoring, parse_params
+from nextword.pipeline.step_code import is_neural, libraries_of, sources_of
 from nextword.pipeline.steps import Input, Needs, Step, fingerprint
+from nextword.pipeline.values import EXCERPT
 from nextword.tasks.kinds import KINDS
 
 Inputs = dict[str, list[Input]]
@@ -24,8 +27,9 @@ Inputs = dict[str, list[Input]]
 
 def plan_project(content: bytes, checksums: Checksums, cores: int) -> tuple[Params, list[Step]]:
     """Plan the `params.yaml` that holds `content`, and pin its inputs. The report comes last."""
-    params, lock = parse_params(content), SourcesLock(checksums)
-    planner = _Planner(params, lock, Machine(cores, params.run))
+    memo = Memo()
+    params, lock = parse_params(content, memo), SourcesLock(checksums)
+    planner = _Planner(params, lock, memo, Machine(cores, params.run))
     if params.corpus:
         planner.corpus(params.corpus)
     if params.graph:
@@ -39,6 +43,7 @@ def plan_project(content: bytes, checksums: Checksums, cores: int) -> tuple[Para
         planner.rescorings(params.rescore)
     planner.report()
     lock.save()
+    memo.save()
     return params, list(planner.steps.values())
 
 
@@ -46,6 +51,7 @@ def plan_project(content: bytes, checksums: Checksums, cores: int) -> tuple[Para
 class _Planner:
     params: Params
     lock: SourcesLock
+    memo: Memo
     machine: Machine
     steps: dict[tuple[str, str], Step] = field(default_factory=dict)
     # The bytes of input behind the corpus and the graph.
@@ -103,14 +109,14 @@ class _Planner:
     def tree(self, name: str, entry: Entry) -> None:
         inputs = {"data": self._results("corpus", ""), "from": self._results("train", *entry.bases)}
         needs = self._needs("corpus", entry.bases)
-        self._add("tree", name, {"kind": entry.kind} | entry.settings.as_dict(), inputs, needs)
+        self._add("tree", name, {"kind": entry.kind} | entry.settings, inputs, needs)
 
     def model(self, name: str, entry: Entry) -> None:
         data = KINDS[entry.kind].data
         inputs = {"data": self._results(data, ""), "from": self._results("train", *entry.bases)}
         inputs["tree"] = self._results("tree", entry.tree) if entry.tree else []
-        settings = {"kind": entry.kind} | entry.settings.as_dict()
-        needs = self._needs(data, (name,), training=is_neural(entry.kind))
+        settings = {"kind": entry.kind} | entry.settings
+        needs = self._needs(data, (name,), training=self.memo(is_neural, entry.kind))
         dataset = self.steps[data, ""].dataset
         model = self._add("train", name, settings, inputs, needs, entry.kind, dataset)
 
@@ -154,7 +160,8 @@ class _Planner:
             identity, code, libraries = digest([settings["url"], settings["checksum"]]), {}, {}
             name = f"{name}-{identity[:6]}"
         else:
-            code, libraries = code_of(rule, kind).digests(), libraries_of(rule, kind)
+            code, shaping = self.memo(sources_of, rule, kind), self.memo(libraries_of, rule, kind)
+            libraries = {library: metadata.version(library) for library in shaping}
             identity = fingerprint(rule, settings, inputs, code, libraries)
         step = Step(rule, name, settings, inputs, code, libraries, identity, needs, dataset)
         self.steps[rule, name] = step
@@ -183,7 +190,7 @@ class _Planner:
 
     def _any_neural(self, models: tuple[str, ...]) -> bool:
         entries = [self.params.models[name] for name in models]
-        return any(is_neural(entry.kind) or self._any_neural(entry.bases) for entry in entries)
+        return any(self.memo(is_neural, e.kind) or self._any_neural(e.bases) for e in entries)
 
 
 def _size(piece: Piece) -> float:

@@ -1,7 +1,6 @@
 """The part of a fingerprint that comes from the program: our source, and a few libraries."""
 
 from functools import cache
-from importlib import metadata
 
 from nextword.pipeline.imports import Code, function_imports, reachable, strings_beside
 from nextword.tasks.kinds import KINDS
@@ -58,7 +57,11 @@ def _kind_modules(kind: str) -> frozenset[str]:
     return frozenset({own, *(KINDS[name].module for name in named & KINDS.keys())})
 
 
-@cache
-def libraries_of(rule: str, kind: str | None = None) -> dict[str, str]:
-    imported = code_of(rule, kind).libraries
-    return {name: metadata.version(name) for name in _SHAPING if name in imported}
+def sources_of(rule: str, kind: str | None = None) -> dict[str, str]:
+    """The digest of each of our files that the step may run."""
+    return code_of(rule, kind).digests()
+
+
+def libraries_of(rule: str, kind: str | None = None) -> list[str]:
+    """The libraries whose versions shape the step's result."""
+    return [name for name in _SHAPING if name in code_of(rule, kind).libraries]

@@ -1,0 +1,40 @@
+"""Answers that depend on nothing but our own source, kept from one run to the next.
+
+Checking a model's settings imports PyTorch, and finding a step's source parses the package. Both
+together would take most of a run that has little to do.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from nextword.pipeline import files
+from nextword.pipeline.digests import digest
+from nextword.pipeline.imports import PACKAGE, source_digest
+from nextword.pipeline.layout import STATE
+
+T = TypeVar("T")
+_FILE = STATE / "memo.json"
+
+
+class Memo:
+    """An edit to any file of the package makes it forget everything."""
+
+    def __init__(self) -> None:
+        paths = (path for path in PACKAGE.rglob("*.*") if "__pycache__" not in path.parts)
+        names = [path.relative_to(PACKAGE).as_posix() for path in paths]
+        self._package = digest({name: source_digest(name) for name in names})
+        saved = files.load(_FILE, dict[str, dict[str, Any]]) or {}
+        self._known = saved.get(self._package, {})
+        self._used: dict[str, Any] = {}
+
+    def __call__(self, function: Callable[..., T], *arguments: object) -> T:
+        """`function(*arguments)`, which must be a plain JSON value."""
+        key = f"{function.__name__}{arguments!r}"
+        if key not in self._known:
+            self._known[key] = function(*arguments)
+        self._used[key] = self._known[key]
+        answer: T = self._used[key]
+        return answer
+
+    def save(self) -> None:
+        files.save(_FILE, {self._package: self._used})
