@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from nextword.neural.repeats import first_alike
 from nextword.neural.spans import DeviceText, Spans
 from nextword.neural.table import Table
 from nextword.store.models import LanguageModel, largest
@@ -85,12 +86,18 @@ class NeuralModel(LanguageModel):
 
     @torch.inference_mode()
     def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
-        scores = np.empty(len(text) + RUN, np.float32)
-        batches = DeviceText(text, self.device).in_order(self.network.encoder.history, RUN, RUNS)
-        for index, spans in enumerate(batches):
-            part = self.network.log_probabilities(spans).cpu().numpy()
-            scores[index * RUN * RUNS :][: len(part)] = part
-        return scores[: len(text)]
+        encoder, output = self.network.encoder, self.network.output
+        scores = np.empty(len(text), np.float32)
+        first = first_alike(text) if len(text.documents) > 2 else None
+        batches = DeviceText(text, self.device).in_order(encoder.history, RUN, RUNS)
+        for start, spans in zip(range(0, len(text), RUN * RUNS), batches, strict=True):
+            places = np.arange(start, min(start + RUN * RUNS, len(text)))
+            places = places if first is None else places[first[places] == places]
+            if len(places):
+                rows = torch.from_numpy(places - start).to(self.device)
+                own = output.log_probabilities(encoder(spans)[rows], spans.targets[rows])
+                scores[places] = own.cpu().numpy()
+        return scores if first is None else scores[first]
 
     @torch.inference_mode()
     def next_distribution(self, context: Ids) -> NDArray[np.float64]:

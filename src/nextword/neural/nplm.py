@@ -27,6 +27,7 @@ from nextword.neural.summary import DECAYS, Summary
 from nextword.neural.table import Table
 from nextword.neural.tree_output import TreeOutput
 from nextword.store.job import Job
+from nextword.store.products import Linear
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.store.settings import Natural, parse_settings
@@ -70,7 +71,7 @@ class Nplm(Encoder):
         self.hidden = None
         if hidden:
             self.hidden = nn.Sequential(
-                nn.Linear(inputs, hidden),
+                Linear(inputs, hidden),
                 nn.LayerNorm(hidden) if settings.normalize else nn.Identity(),
                 nn.GELU() if settings.activation == "gelu" else nn.Tanh(),
                 Dropout(dropout),

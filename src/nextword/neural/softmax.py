@@ -11,6 +11,7 @@ from torch.utils.checkpoint import checkpoint
 
 from nextword.neural.network import OutputLayer
 from nextword.neural.table import Table
+from nextword.store.products import linear
 
 # The most logits held at once. In scoring, a CPU holds only as many as stay in its cache.
 _MOST_LOGITS, _CACHED_LOGITS = 2**27, 2**19
@@ -39,7 +40,7 @@ class Softmax(OutputLayer):
         tile = _CACHED_LOGITS if predicted.device.type == "cpu" else _MOST_LOGITS
         size = max(tile // len(predicted), 256)
         sums = [
-            _log_sum_exp(functional.linear(predicted, words, bias).float())
+            _log_sum_exp(linear(predicted, words, bias).float())
             for words, bias in zip(
                 self.words.weight.split(size), self.bias.split(size), strict=True
             )
