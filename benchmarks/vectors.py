@@ -14,7 +14,6 @@ from PIL import Image
 from benchmarks import harness
 from benchmarks.datasets import english_speech, english_speech_text
 from benchmarks.harness import Figure, benchmark, medians, nextword, scratch, side_by_side
-from nextword.corpus.encode import Encoder
 from nextword.corpus.stored import Corpus
 from nextword.report.vectors_map import PALETTE, lay_out
 from nextword.report.vectors_picture import draw
@@ -120,7 +119,7 @@ def guessing():
             holding[word].append(sentence[:-1])
     eligible = np.array(sorted(w for w, found in holding.items() if w > END and len(found) >= 10))
     commonest = END + 1 + np.argsort(-corpus.counts[END + 1 :])[:10]
-    encoder, random = Encoder(corpus.vocabulary, None), np.random.default_rng(0)
+    random = np.random.default_rng(0)
 
     def blanked(word):
         chosen = (holding[word][i] for i in random.choice(len(holding[word]), 10, replace=False))
@@ -131,10 +130,11 @@ def guessing():
         hidden = random.choice(eligible, HIDDEN_WORDS, p=chances)
         questions = [(words[word], blanked(word)) for word in hidden]
         for scorer in ("mlp", "bilinear"):
-            model = _open(scorer).model
+            model = _open(scorer)
+            model.result.details["tokenizer"] = None  # the sentences are tokens already
             rates = [
                 statistics.mean(
-                    word in [row["word"] for row in guess(model, encoder, sentences[:n])]
+                    word in [row["word"] for row in guess(model, sentences[:n])]
                     for word, sentences in questions
                 )
                 for n in (1, 3, 10)
@@ -174,8 +174,8 @@ def word_map():
 
 @benchmark
 def exports():
-    model = _open("bilinear").model
-    sample = model.vocabulary.words[END + 1 :: 1000]
+    model = _open("bilinear")
+    sample = model.model.vocabulary.words[END + 1 :: 1000]
     ours = [[row["word"] for row in similar(model, word)] for word in sample]
     for name in ("vectors.vec", "vectors.bin"):
         nextword("export", scratch() / "window-bilinear", "-o", scratch() / name)

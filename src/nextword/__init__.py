@@ -7,18 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nextword.api import (
-        Model,
-        NextwordError,
-        audit,
-        build_corpus,
-        build_graph,
-        build_tree,
-        extract,
-        load,
-        mix,
-        train,
-    )
+    from nextword.api.model import Model, load
+    from nextword.api.verbs import audit, build_corpus, build_graph, build_tree, extract, mix, train
+    from nextword.store.errors import NextwordError
 
 __all__ = [
     "Model",
@@ -37,7 +28,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'nextword' has no attribute '{name}'")
-    return getattr(import_module("nextword.api"), name)
+    home = {"Model": "api.model", "load": "api.model", "NextwordError": "store.errors"}
+    return getattr(import_module(f"nextword.{home.get(name, 'api.verbs')}"), name)
 
 
 def __dir__() -> list[str]:

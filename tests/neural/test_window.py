@@ -18,7 +18,7 @@ from nextword.store.results import Draft
 from nextword.store.runtime import Runtime
 from nextword.store.tokens import Tokens
 from nextword.store.vocabulary import UNKNOWN
-from nextword.tasks.load import load_model
+from nextword.tasks.load import WordModel
 from nextword.tasks.train import train
 from nextword.tasks.vectors import evaluate_windows, similar
 from nextword.training.loop import fit
@@ -139,10 +139,11 @@ def test_a_scorer_that_tells_nothing_apart_ranks_at_chance_and_gives_no_evidence
 @pytest.mark.parametrize("scorer", SCORERS)
 def test_defaults_learn_the_grammar_of_a_tiny_corpus(tiny_corpus, tmp_path, scorer):
     result = train("window", tiny_corpus, tmp_path / "model", {"scorer": scorer}, CPU)
-    model = load_model(result, CPU)
+    opened = WordModel.open(result.path, CPU)
+    model = opened.model
     assert None not in result.settings.values()
     assert evaluate_windows(model, Corpus.open(tiny_corpus), "test")["ranking_accuracy"] > 0.85
-    assert {row["word"] for row in similar(model, "monday", 3)} < set(DAYS)
+    assert {row["word"] for row in similar(opened, "monday", 3)} < set(DAYS)
 
 
 @pytest.mark.gpu
@@ -164,7 +165,9 @@ def test_a_wild_learning_rate_writes_no_model(tiny_corpus, tmp_path, kind):
 @pytest.mark.parametrize("kind", ["window", "skipgram"])
 def test_a_word_never_seen_in_training_has_no_vector(tmp_path, kind):
     corpus = write_corpus(tmp_path / "corpus", story(0, 5), words=["zebra", "the", *DAYS])
-    model = load_model(train(kind, corpus, tmp_path / "model", {"max_epochs": 1}, CPU), CPU)
+    model = WordModel.open(
+        train(kind, corpus, tmp_path / "model", {"max_epochs": 1}, CPU).path, CPU
+    )
     assert {row["word"] for row in similar(model, "the", 100)} == set(DAYS)
 
 

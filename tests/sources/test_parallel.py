@@ -3,14 +3,14 @@ import os
 
 import pytest
 
-from nextword.sources.parallel import ordered_map
+from nextword.sources.parallel import map_in_processes
 from nextword.store.errors import NextwordError
 
 
 @pytest.mark.parametrize("workers", [1, 3])
 def test_results_come_in_order_and_little_is_read_ahead(workers):
     endless = itertools.count()
-    results = ordered_map(str, endless, workers)
+    results = map_in_processes(str, endless, workers)
     assert list(itertools.islice(results, 50)) == [str(n) for n in range(50)]
     results.close()
     assert next(endless) < 70
@@ -18,4 +18,4 @@ def test_results_come_in_order_and_little_is_read_ahead(workers):
 
 def test_a_worker_that_dies_is_reported():
     with pytest.raises(NextwordError, match="was killed"):
-        list(ordered_map(os._exit, [1, 1, 1], 2))
+        list(map_in_processes(os._exit, [1, 1, 1], 2))

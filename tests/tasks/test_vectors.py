@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from nextword.corpus.encode import Encoder
 from nextword.neural.skipgram import SkipGram
 from nextword.store.errors import NextwordError
 from nextword.store.runtime import Runtime
@@ -56,7 +55,7 @@ def test_a_language_models_guess_follows_the_probability_of_the_whole_sentence(m
     known = vocabulary.words[END + 1 :]
     joint = np.array([[likelihood(sentence, word) for word in known] for sentence in sentences])
     expected = joint.prod(0) / counts[END + 1 :]
-    rows = guess(opened.model, opened.encoder, sentences, len(known), counts)
+    rows = guess(opened, sentences, len(known))
     assert {row["word"]: row["probability"] for row in rows} == pytest.approx(
         dict(zip(known, expected / expected.sum(), strict=True)), rel=1e-3
     )
@@ -78,12 +77,12 @@ def test_guess_says_what_it_lacks(models, cli, sentences, message):
 
 def test_words_are_tokenized_as_the_corpus_was(models):
     opened = WordModel.open(models / "bilinear", CPU)
-    model, speech = opened.model, Encoder(opened.model.vocabulary, {"style": "speech"})
-    assert similar(model, "Monday!", 3, speech) == similar(model, "monday", 3)
-    plain = guess(model, opened.encoder, ["the cat ___ a dog"])
-    assert guess(model, speech, ["The cat ____ a dog."]) == plain
+    speech = WordModel.open(models / "bilinear", CPU)
+    speech.result.details["tokenizer"] = {"style": "speech"}
+    assert similar(speech, "Monday!", 3) == similar(opened, "monday", 3)
+    assert guess(speech, ["The cat ____ a dog."]) == guess(opened, ["the cat ___ a dog"])
     with pytest.raises(NextwordError, match="2 tokens"):
-        similar(model, "old cat", 3, speech)
+        similar(speech, "old cat", 3)
 
 
 def test_similar_says_what_it_lacks(models, cli):
@@ -110,7 +109,10 @@ def test_gensim_loads_an_export_and_finds_the_same_neighbours(tmp_path, name):
     assert loaded.index_to_key == known
     assert np.array_equal(loaded.vectors, vectors[END + 1 :])
     for word in known:
-        ours = {row["word"]: row["similarity"] for row in similar(model, word, 10)}
+        ours = {
+            row["word"]: row["similarity"]
+            for row in similar(WordModel(tmp_path, model, None, CPU), word)
+        }
         assert ours == pytest.approx(dict(loaded.most_similar(word, topn=10)), abs=1e-6)
 
 

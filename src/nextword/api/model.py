@@ -133,14 +133,13 @@ class Model:
         """The words whose vectors are nearest to `word`'s."""
         from nextword.tasks.vectors import similar
 
-        return pd.DataFrame(similar(self._words.model, word, k, self._words.encoder))
+        return pd.DataFrame(similar(self._words, word, k))
 
     def guess(self, sentences: str | Sequence[str], k: int = 10) -> pd.DataFrame:
         """The words that best fill the blank `___`, or the unknown word, of all `sentences`."""
         from nextword.tasks.vectors import guess
 
-        words, counts = self._words, self._result.array("counts") if self._result else None
-        return _frame(guess(words.model, words.encoder, sentences, k, counts), _PREDICTION)
+        return _frame(guess(self._words, sentences, k), _PREDICTION)
 
     def complete(
         self, entity: str, relation: str, k: int = 10, *, heads: bool = False, new: bool = False

@@ -43,8 +43,7 @@ def _corpus(args: Arguments) -> None:
     from nextword.corpus.settings import Settings
     from nextword.store.settings import parse_settings
 
-    flags = {name: getattr(args, name) for name in _FLAGS if getattr(args, name)}
-    settings = parse_settings(Settings, settings_of(args) | flags)
+    settings = parse_settings(Settings, settings_of(args, *_FLAGS))
     corpus = build_corpus(
         args.inputs, args.output, settings, runtime_of(args), args.valid, args.test, args.vocab
     )

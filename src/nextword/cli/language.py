@@ -5,11 +5,18 @@ from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nextword.cli.options import Arguments, Commands, add_command, count, runtime_of, show
+from nextword.cli.options import (
+    Arguments,
+    Commands,
+    add_command,
+    count,
+    open_words,
+    runtime_of,
+    show,
+)
 from nextword.cli.triples import add_header
 
 if TYPE_CHECKING:
-    from nextword.tasks.load import WordModel
     from nextword.tasks.score import LineScores
 
 _MODEL = "a model folder or an ARPA file"
@@ -57,16 +64,10 @@ def register(commands: Commands) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the chosen transcripts")
 
 
-def _open(args: Arguments) -> "WordModel":
-    from nextword.tasks.load import WordModel
-
-    return WordModel.open(args.model, runtime_of(args))
-
-
 def _predict(args: Arguments) -> None:
     from nextword.tasks.predict import predict
 
-    rows = predict(_open(args), args.text, args.k, args.partial, args.words_only)
+    rows = predict(open_words(args), args.text, args.k, args.partial, args.words_only)
     if not rows:
         print("The model knows no word that fits.", file=sys.stderr)
     show(args, rows)
@@ -76,7 +77,7 @@ def _generate(args: Arguments) -> None:
     from nextword.tasks.predict import generate
 
     lines = generate(
-        _open(args), args.text, args.sentences, args.seed, args.temperature, args.max_words
+        open_words(args), args.text, args.sentences, args.seed, args.temperature, args.max_words
     )
     if args.json:
         show(args, [{"text": line} for line in lines])
@@ -91,7 +92,7 @@ def _score(args: Arguments) -> None:
     if holds_triple_model(args.model):
         _score_triples(args)
         return
-    for scores in score_file(_open(args), args.file, args.lowercase):
+    for scores in score_file(open_words(args), args.file, args.lowercase):
         sys.stdout.buffer.write(_format(args, scores))
         sys.stdout.buffer.flush()
 
@@ -128,7 +129,7 @@ def _rescore(args: Arguments) -> None:
     from nextword.tasks.rescore import rescore
 
     options = {key: vars(args)[key] for key in ("references", "tune_references", "weights")}
-    opened = _open(args)
+    opened = open_words(args)
     show(
         args,
         rescore(opened, args.nbest, args.tune, args.output, lowercase=args.lowercase, **options),

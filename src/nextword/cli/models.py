@@ -8,6 +8,7 @@ from nextword.cli.options import (
     Commands,
     add_command,
     count,
+    open_words,
     runtime_of,
     settings_of,
     show,
@@ -76,7 +77,7 @@ def _mix(args: Arguments) -> None:
     from nextword.tasks.train import train
 
     kind, data = ("mix", args.corpus) if args.corpus else ("triple-mix", args.graph)
-    settings = settings_of(args) | ({"cache": True} if args.cache else {})
+    settings = settings_of(args, "cache")
     _describe(args, train(kind, data, args.output, settings, runtime_of(args), bases=args.models))
 
 
@@ -94,7 +95,6 @@ def _evaluate(args: Arguments) -> None:
 
 def _export(args: Arguments) -> None:
     from nextword.tasks.export import export
-    from nextword.tasks.load import WordModel
 
-    export(WordModel.open(args.model, runtime_of(args)), args.output)
+    export(open_words(args), args.output)
     show(args, {"file": str(args.output)})

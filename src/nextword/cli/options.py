@@ -11,6 +11,7 @@ from nextword.store.errors import NextwordError
 
 if TYPE_CHECKING:
     from nextword.store.runtime import Runtime
+    from nextword.tasks.load import WordModel
 
 Arguments: TypeAlias = argparse.Namespace
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
@@ -59,9 +60,17 @@ def runtime_of(args: Arguments) -> "Runtime":
     return Runtime.of(args.threads, args.device, args.memory, getattr(args, "devices", 1))
 
 
-def settings_of(args: Arguments) -> dict[str, Any]:
-    """The values of `--set`. `a.b=1` nests, and `[..]` or `{..}` is YAML; the rest stays text
-    until `parse_settings` knows its type."""
+def open_words(args: Arguments) -> "WordModel":
+    from nextword.tasks.load import WordModel
+
+    return WordModel.open(args.model, runtime_of(args))
+
+
+def settings_of(args: Arguments, *flags: str) -> dict[str, Any]:
+    """The values of `--set`, and of those of `flags` that were used.
+
+    `a.b=1` nests, and `[..]` or `{..}` is YAML. The rest stays text until its type is known.
+    """
     values: dict[str, Any] = {}
     for assignment in args.set:
         key, equals, text = assignment.partition("=")
@@ -74,7 +83,7 @@ def settings_of(args: Arguments) -> dict[str, Any]:
             if not isinstance(level, dict):
                 raise NextwordError(f"--set gives '{name}' both a value and keys.")
         level[last] = _collection(text) if text.startswith(("[", "{")) else text
-    return values
+    return values | {flag: vars(args)[flag] for flag in flags if vars(args)[flag]}
 
 
 def _collection(text: str) -> Any:

@@ -1,12 +1,8 @@
 """The commands that use word vectors."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from nextword.cli.options import Arguments, Commands, add_command, count, runtime_of, show
-
-if TYPE_CHECKING:
-    from nextword.tasks.load import WordModel
+from nextword.cli.options import Arguments, Commands, add_command, count, open_words, show
 
 
 def register(commands: Commands) -> None:
@@ -33,29 +29,20 @@ def register(commands: Commands) -> None:
     parser.add_argument("--words", type=count, default=2500, metavar="N", help="default 2500")
 
 
-def _open(args: Arguments) -> "WordModel":
-    from nextword.tasks.load import WordModel
-
-    return WordModel.open(args.model, runtime_of(args))
-
-
 def _similar(args: Arguments) -> None:
     from nextword.tasks.vectors import similar
 
-    opened = _open(args)
-    show(args, similar(opened.model, args.word, args.k, opened.encoder))
+    show(args, similar(open_words(args), args.word, args.k))
 
 
 def _guess(args: Arguments) -> None:
     from nextword.tasks.vectors import guess
 
-    opened = _open(args)
-    counts = opened.result.array("counts") if opened.result else None
-    show(args, guess(opened.model, opened.encoder, args.sentences, args.k, counts))
+    show(args, guess(open_words(args), args.sentences, args.k))
 
 
 def _map(args: Arguments) -> None:
     from nextword.report.vectors import write_map
 
-    write_map(_open(args), args.output, args.words)
+    write_map(open_words(args), args.output, args.words)
     show(args, {"file": str(args.output)})

@@ -42,17 +42,12 @@ def register(commands: Commands) -> None:
     parser.add_argument("--max-articles", type=count, metavar="N", help="only the first N")
 
 
-def _given(args: Arguments, *flags: str) -> dict[str, object]:
-    """The settings from `--set`, and from those of `flags` that were used."""
-    return settings_of(args) | {f: getattr(args, f) for f in flags if getattr(args, f) is not None}
-
-
 def _fetch(args: Arguments) -> None:
     from nextword.sources.folder import fetch_source
     from nextword.sources.resolve import Source
     from nextword.store.settings import parse_settings
 
-    values = _given(args, "date", "parts", "mirror", "checksum")
+    values = settings_of(args, "date", "parts", "mirror", "checksum")
     values["url" if "://" in args.source else "wiki"] = args.source
     show(args, fetch_source(parse_settings(Source, values), args.output))
 
@@ -61,7 +56,7 @@ def _extract(args: Arguments) -> None:
     from nextword.store.settings import parse_settings
     from nextword.wiki.extract import Settings, extract
 
-    settings = parse_settings(Settings, _given(args, "language", "max_articles"))
+    settings = parse_settings(Settings, settings_of(args, "language", "max_articles"))
     summary = extract(args.dumps, args.output, settings, runtime_of(args))
     if not args.json:
         summary |= {f"skipped_{reason}": n for reason, n in summary["skipped"].items()}

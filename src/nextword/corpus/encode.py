@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nextword.corpus.marks import strip_marks
-from nextword.corpus.workers import map_ahead
+from nextword.sources.parallel import map_in_threads
 from nextword.store.errors import NextwordError
 from nextword.store.settings import parse_settings
 from nextword.store.tokens import Ids, Tokens
@@ -61,7 +61,7 @@ class Encoder:
 
         threads = self.threads if len(block) > _SHARE_BYTES else 1
         try:
-            shares = list(map_ahead(encode, _shares(block), threads))
+            shares = list(map_in_threads(encode, _shares(block), threads))
         except UnicodeDecodeError:
             raise NextwordError("The text is not UTF-8: save it in that encoding.") from None
         return Tokens.lines(np.concatenate([np.empty(0, np.int32), *shares]))

@@ -21,7 +21,8 @@ from nextword.corpus.splits import TRAIN, Layout, Splits, choose_splits
 from nextword.corpus.stored import SPLITS
 from nextword.corpus.table import WordTable
 from nextword.corpus.words import choose_vocabulary, count_vocabulary, read_vocabulary
-from nextword.corpus.workers import THREAD_BYTES, affordable, map_ahead
+from nextword.corpus.workers import THREAD_BYTES, affordable
+from nextword.sources.parallel import map_in_threads
 from nextword.store.errors import NextwordError
 from nextword.store.progress import progress
 from nextword.store.results import Draft, Result, building, open_result
@@ -69,7 +70,7 @@ def gather(
     min_count = settings.min_count or (1 if settings.tokenized or vocabulary else 2)
 
     with TemporaryDirectory(dir=draft.path) as scratch:
-        counted = map_ahead(_count, _blocks(layouts, "Counting words"), threads)
+        counted = map_in_threads(_count, _blocks(layouts, "Counting words"), threads)
         tallies = add_up(counted, Path(scratch), runtime.memory // 2)
         if vocabulary:
             counts = count_vocabulary(tallies, vocabulary)
@@ -141,7 +142,7 @@ def _write_splits(
     unknown = [0] * len(SPLITS)
     with ExitStack() as stack:
         appends = [stack.enter_context(growing_array(draft, name, np.int32)) for name in SPLITS]
-        for shares in map_ahead(translate, _blocks(layouts, "Writing ids"), threads):
+        for shares in map_in_threads(translate, _blocks(layouts, "Writing ids"), threads):
             for split, ids in enumerate(shares):
                 appends[split](ids)
                 unknown[split] += len(ids) - int(np.count_nonzero(ids))

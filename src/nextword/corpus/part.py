@@ -28,8 +28,8 @@ from nextword.corpus.readers import BLOCK_BYTES, Passage, read_passages
 from nextword.corpus.settings import Settings
 from nextword.corpus.stored import SPLITS
 from nextword.corpus.table import LINE_END
-from nextword.corpus.workers import PROCESS_BYTES, THREAD_BYTES, affordable, map_ahead
-from nextword.sources.parallel import ordered_map
+from nextword.corpus.workers import PROCESS_BYTES, THREAD_BYTES, affordable
+from nextword.sources.parallel import map_in_processes, map_in_threads
 from nextword.store.progress import progress
 from nextword.store.results import Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
@@ -83,10 +83,10 @@ def tokenize_part(
         batches = chain([first], batches)
         # The rules for raw text hold the GIL, so they need processes. Tokenized text needs none.
         if settings.tokenized:
-            _write(map_ahead(tokenize, batches, affordable(runtime, THREAD_BYTES)), draft)
+            _write(map_in_threads(tokenize, batches, affordable(runtime, THREAD_BYTES)), draft)
         else:
             tokenize([])  # loads the kernels once, for the workers to inherit
-            _write(ordered_map(tokenize, batches, affordable(runtime, PROCESS_BYTES)), draft)
+            _write(map_in_processes(tokenize, batches, affordable(runtime, PROCESS_BYTES)), draft)
     return open_result(out)
 
 

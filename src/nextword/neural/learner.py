@@ -16,7 +16,6 @@ from nextword.store.learner import Learner, Plan
 RUN_LENGTH = 16
 # Word vectors take steps this many times as long as the other weights, as each is seldom used.
 TABLE_RATE = 3.0
-TABLE_DECAY = 1.0
 WARM_UP = 0.02
 VALIDATION_TOKENS = 2**14
 
@@ -68,7 +67,7 @@ class ScheduledLearner(Learner):
         ]
         return [
             torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), fused=True),
-            RowRMSprop(tables, rate * TABLE_RATE, decay * TABLE_DECAY / TABLE_RATE),
+            RowRMSprop(tables, rate * TABLE_RATE, decay / TABLE_RATE),
         ]
 
     def rate(self, step: int) -> float:

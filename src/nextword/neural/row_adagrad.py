@@ -7,10 +7,11 @@ stands twice: as an optimizer for autograd, and as a kernel that touches only th
 from collections.abc import Iterable
 from typing import Any
 
-import numba
 import numpy as np
 import torch
 from numpy.typing import NDArray
+
+from nextword.store.kernels import float_kernel, kernel
 
 Floats = NDArray[np.float32]
 
@@ -37,7 +38,7 @@ class RowAdagrad(torch.optim.Optimizer):
         return loss
 
 
-@numba.njit(cache=True)
+@kernel
 def chain_rows(rows: NDArray[np.int32], size: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Where each distinct row first occurs, and after each occurrence the next one, or -1."""
     latest = np.empty(size, np.int32)  # only the entries of `rows` are touched
@@ -55,7 +56,7 @@ def chain_rows(rows: NDArray[np.int32], size: int) -> tuple[NDArray[np.int32], N
     return firsts[:distinct], following
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@float_kernel
 def update_rows(
     table: Floats,
     squares: Floats,

@@ -8,6 +8,7 @@ on the number of threads, and one part owns each sum, so the weights do not depe
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from nextword.neural.rows import Table, load, prefetch, store, total, zeros
 from nextword.neural.visits import Examples
+from nextword.store.kernels import kernel
 from nextword.trees.tree import Paths
 
 Floats = NDArray[np.float32]
@@ -51,7 +53,7 @@ class Scratch(NamedTuple):
     losses: NDArray[np.float64]  # (parts,)
 
 
-@njit(cache=True, parallel=True)
+@partial(kernel, parallel=True)
 def train_batches(
     w: Weights, paths: Paths, x: Examples, s: Scratch, rates: Floats, gains: Floats
 ) -> None:

@@ -9,12 +9,12 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from nextword.neural.shuffle import Shuffle
+from nextword.store.kernels import kernel
 from nextword.store.tokens import Ids, Tokens
 from nextword.store.vocabulary import UNKNOWN
 
@@ -94,7 +94,7 @@ class Batches:
         return starts.reshape(_STEPS_AT_ONCE, -1)
 
 
-@numba.njit(cache=True)
+@kernel
 def _thinned_runs(
     ids: Ids,
     documents: NDArray[np.int64],
@@ -121,7 +121,7 @@ def _thinned_runs(
                 _, stop = _document(documents, at)
 
 
-@numba.njit(cache=True)
+@kernel
 def _whole_windows(
     ids: Ids,
     documents: NDArray[np.int64],
@@ -149,14 +149,14 @@ def _whole_windows(
                 first, stop = _document(documents, at)
 
 
-@numba.njit(cache=True)
+@kernel
 def _draw(state: np.uint64) -> tuple[np.uint64, np.uint16]:
     """The next state of Knuth's 64-bit congruential generator, and its top 16 bits."""
     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return state, np.uint16(state >> np.uint64(48))
 
 
-@numba.njit(cache=True)
+@kernel
 def _document(documents: NDArray[np.int64], at: int) -> tuple[int, int]:
     """The edges of the document that holds token `at`. (Numba compiles searchsorted slowly.)"""
     low, high = 0, len(documents) - 1

@@ -1,4 +1,9 @@
-"""Training a window scorer: by autograd on any device, or by its fused step on a CPU."""
+"""Training a window scorer: by autograd on any device, or by its fused step on a CPU.
+
+A kernel works on one group of windows at a time, so as to stay in the cache, and takes every
+`parts`-th group from `part` on. It writes each group's share of the batch's mean loss, and the
+gradient of that loss: a row for each id, and a copy a group of the weights that all windows share.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -14,7 +19,8 @@ from torch import Tensor
 
 from nextword.neural.row_adagrad import Floats, RowAdagrad, chain_rows, update_rows
 from nextword.neural.window_batches import Batches, Layout
-from nextword.neural.window_kernels import STRETCH, bilinear_gradients, mlp_gradients
+from nextword.neural.window_bilinear_kernels import STRETCH, bilinear_gradients
+from nextword.neural.window_mlp_kernels import mlp_gradients
 from nextword.neural.window_ranking import HeldOut
 from nextword.neural.window_scorers import Scorer
 from nextword.store.learner import FusedLearner, Plan

@@ -11,12 +11,12 @@ from typing import BinaryIO
 import numpy as np
 
 from nextword.corpus.table import MISSING, WordTable
-from nextword.corpus.workers import map_ahead
 from nextword.ngram.arpa_lines import Lines, count_lines, parse_lines
 from nextword.ngram.assembly import Listed, assemble
 from nextword.ngram.model import NgramModel
 from nextword.ngram.settings import MAX_ORDER
 from nextword.sources.files import open_bytes
+from nextword.sources.parallel import map_in_threads
 from nextword.store.errors import NextwordError
 from nextword.store.progress import progress
 from nextword.store.runtime import Runtime
@@ -46,7 +46,7 @@ def read_arpa(path: Path, runtime: Runtime, vocabulary: Vocabulary | None = None
             for n, (size, line) in enumerate(sizes, 1):
                 section = file.section(n, optional=not size) if n > 1 else blocks
                 parts = []
-                for part in map_ahead(partial(lexicon.read, n), section, runtime.threads):
+                for part in map_in_threads(partial(lexicon.read, n), section, runtime.threads):
                     parts.append(part)
                     bar.update(len(part.rows))
                 orders.append(Listed.join(n, parts))

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.workers import map_ahead
 from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows
 from nextword.ngram.trie import Trie
+from nextword.sources.parallel import map_in_threads
 from nextword.store.errors import NextwordError
 from nextword.store.kernels import kernel
 from nextword.store.progress import progress
@@ -53,7 +53,7 @@ def write_arpa(model: NgramModel, path: Path, runtime: Runtime) -> None:
         for n, size in enumerate(sizes, 1):
             file.write(encode(b"\n\\%d-grams:\n" % n))
             tasks = ((n, starts[n - 1] + at) for at in range(0, size, _LINES_AT_ONCE))
-            for text, count in map_ahead(lines, tasks, runtime.threads):
+            for text, count in map_in_threads(lines, tasks, runtime.threads):
                 file.write(text)
                 bar.update(count)
         file.write(encode(b"\n\\end\\\n"))

@@ -8,10 +8,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nextword.corpus.workers import map_ahead
 from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows, sorting_order
 from nextword.ngram.trie import ABSENT, pack, table_shapes
+from nextword.sources.parallel import map_in_threads
 from nextword.store.errors import NextwordError
 from nextword.store.kernels import kernel
 from nextword.store.runtime import Runtime
@@ -48,7 +48,7 @@ def assemble(
 ) -> NgramModel:
     """A model of the n-grams in `orders`, which it uses up. Every word must have a unigram."""
     sentence_start = len(vocabulary)
-    ordered = map_ahead(lambda listed: listed.sorted(sentence_start), orders, runtime.threads)
+    ordered = map_in_threads(lambda listed: listed.sorted(sentence_start), orders, runtime.threads)
     for n, listed in enumerate(ordered):
         if (repeat := _first_repeat(listed.rows)) != ABSENT:
             words = [*vocabulary.words, "<s>"]

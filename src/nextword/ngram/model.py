@@ -15,8 +15,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.workers import map_ahead
 from nextword.ngram.trie import ABSENT, Table, Trie, read_only
+from nextword.sources.parallel import map_in_threads
 from nextword.store.models import LanguageModel, largest
 from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
@@ -162,7 +162,7 @@ class NgramModel(LanguageModel):
         threads = min(self._threads, size // _LEAST_SHARE + 1)
         batches = threads * math.ceil(size / (threads * _BATCH))
         runs = ((size * i // batches, size * (i + 1) // batches) for i in range(batches))
-        list(map_ahead(lambda run: fill(*run), runs, threads))
+        list(map_in_threads(lambda run: fill(*run), runs, threads))
 
     @cached_property
     def _unigrams(self) -> NDArray[np.float64]:

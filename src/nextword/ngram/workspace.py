@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from nextword.corpus.workers import map_ahead
 from nextword.ngram.settings import Settings
 from nextword.ngram.shelf import Exchange, Shelf
 from nextword.ngram.slices import Budget, Slices
+from nextword.sources.parallel import map_in_threads
 from nextword.store.progress import progress
 from nextword.store.tokens import Ids
 
@@ -56,7 +56,7 @@ class Workspace(ExitStack):
     def each(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """One pass over the data, on all threads."""
         results = []
-        for done, result in enumerate(map_ahead(work, items, self.budget.threads)):
+        for done, result in enumerate(map_in_threads(work, items, self.budget.threads)):
             self._bar.update(100 * (done + 1) // len(items) - 100 * done // len(items))
             results.append(result)
         return results

@@ -1,12 +1,12 @@
-"""Work on a stream in several processes, in order and in bounded memory."""
+"""Work on a stream in several threads or processes, in order and in bounded memory."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from typing import TypeVar
@@ -17,7 +17,14 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 
-def ordered_map(
+def map_in_threads(function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
+    """Like `map`, for work that lets go of the GIL. It reads one item a thread ahead."""
+    if threads == 1:
+        return map(function, items)
+    return _in_order(ThreadPoolExecutor(threads), function, items, threads)
+
+
+def map_in_processes(
     function: Callable[[A], B], items: Iterable[A], workers: int
 ) -> Generator[B, None, None]:
     """Like `map`. Only a few items a worker are read ahead, and one item starts no process."""
@@ -26,19 +33,26 @@ def ordered_map(
     if workers == 1 or len(first) < 2:
         yield from map(function, chain(first, stream))
         return
-    pending: deque[Future[B]] = deque()
     pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     try:
-        for item in chain(first, stream):
-            pending.append(pool.submit(function, item))
-            if len(pending) > 3 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from _in_order(pool, function, chain(first, stream), 3 * workers)
     except BrokenProcessPool:
         raise NextwordError(
             "A worker process was killed, perhaps for lack of memory: use fewer --threads."
         ) from None
+
+
+def _in_order(
+    pool: Executor, function: Callable[[A], B], items: Iterable[A], ahead: int
+) -> Iterator[B]:
+    pending: deque[Future[B]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.corpus.readers import line_blocks
-from nextword.corpus.workers import map_ahead
 from nextword.sources.files import open_bytes
+from nextword.sources.parallel import map_in_threads
 from nextword.store.tokens import Ids, Tokens
 from nextword.store.vocabulary import UNKNOWN
 from nextword.tasks.casing import refuse_other_case
@@ -42,7 +42,7 @@ def score_blocks(
         return block, encoder.lines(block.decode().lower().encode() if lowercase else block)
 
     # One block is encoded while the one before it is scored and written.
-    encoded = map_ahead(encode, blocks, min(2, opened.runtime.threads))
+    encoded = map_in_threads(encode, blocks, min(2, opened.runtime.threads))
     for number, (block, text) in enumerate(encoded):
         if number == 0 and not lowercase:
             refuse_other_case(opened, text.ids, block[:50_000].decode(errors="ignore"))

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nextword.corpus.encode import Encoder
 from nextword.corpus.stored import Corpus
@@ -19,6 +18,7 @@ from nextword.store.models import LanguageModel, WordVectors, largest
 from nextword.store.replace import replacing_file
 from nextword.store.tokens import Tokens
 from nextword.store.vocabulary import END, UNKNOWN
+from nextword.tasks.load import WordModel
 
 Rows = list[dict[str, Any]]
 
@@ -27,11 +27,11 @@ _BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\w)")
 _MISSING = ""
 
 
-def similar(model: object, word: str, k: int = 10, encoder: Encoder | None = None) -> Rows:
-    """The `k` words nearest to `word`, by cosine. `encoder` spells it as the corpus did."""
+def similar(opened: WordModel, word: str, k: int = 10) -> Rows:
+    """The `k` words nearest to `word`, by cosine. It is first spelt as the corpus would."""
     _check_count(k)
-    space = Space(model)
-    tokens = [word] if word in space.rows or not encoder else encoder.words(word)
+    space = Space(opened.model)
+    tokens = [word] if word in space.rows else opened.encoder.words(word)
     if len(tokens) != 1:
         raise NextwordError(f"'{word}' is {len(tokens)} tokens to this model: give one word.")
     if tokens[0] not in space.rows:
@@ -44,24 +44,17 @@ def similar(model: object, word: str, k: int = 10, encoder: Encoder | None = Non
     return [{"word": other, "similarity": cosine} for other, cosine in neighbours]
 
 
-def guess(
-    model: object,
-    encoder: Encoder,
-    sentences: Sequence[str],
-    k: int = 10,
-    counts: NDArray[np.int64] | None = None,
-) -> Rows:
-    """The `k` words that best fill the blank `___`, or the one unknown word, of every sentence.
-
-    `counts`, of the training text, help a language model to weigh several sentences.
-    """
+def guess(opened: WordModel, sentences: Sequence[str], k: int = 10) -> Rows:
+    """The `k` words that best fill the blank `___`, or the one unknown word, of every sentence."""
     _check_count(k)
+    model, encoder = opened.model, opened.encoder
     if not isinstance(model, WindowRanker | LanguageModel):
         raise NextwordError("This model cannot guess: use a `window` model or a language model.")
     gaps = _find_gaps(encoder, [sentences] if isinstance(sentences, str) else sentences)
     if isinstance(model, WindowRanker):
         probabilities = fill_from_windows(model, gaps)
     else:
+        counts = opened.result.array("counts") if opened.result else None
         probabilities = fill_from_language(model, gaps, counts)
     best = (word for word in largest(probabilities, k) if probabilities[word] > 0)
     words = encoder.vocabulary.words

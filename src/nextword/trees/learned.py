@@ -7,9 +7,9 @@ the text rather than the dictionary, which gives shorter codes and a lower perpl
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from nextword.store.kernels import float_kernel
 from nextword.trees.settings import Settings
 from nextword.trees.tree import Nested, join
 
@@ -45,7 +45,7 @@ def learned_tree(
     return grow(np.arange(len(features)), 0, _LEAVES_PER_WORD * len(features))
 
 
-@njit(cache=True, fastmath=True)
+@float_kernel
 def split_odds(
     points: NDArray[np.float32], weights: NDArray[np.float64], shares: NDArray[np.float64]
 ) -> NDArray[np.float64]:
@@ -81,7 +81,7 @@ def split_odds(
     return odds
 
 
-@njit(cache=True, fastmath=True)
+@float_kernel
 def _weighted_sum(
     points: NDArray[np.float32], weights: NDArray[np.float64], shares: NDArray[np.float64]
 ) -> tuple[float, NDArray[np.float64]]:

@@ -11,7 +11,7 @@ from typing import IO, Any
 import msgspec
 
 from nextword.sources.files import COMPRESSED_SUFFIXES, refuse_other_file
-from nextword.sources.parallel import ordered_map
+from nextword.sources.parallel import map_in_processes
 from nextword.store.errors import NextwordError
 from nextword.store.progress import progress
 from nextword.store.replace import replacing_file
@@ -66,7 +66,7 @@ def _write_articles(
     limit = settings.max_articles
     with (
         closing(feed()) as stream,
-        closing(ordered_map(partial(_lines, settings), stream, threads)) as results,
+        closing(map_in_processes(partial(_lines, settings), stream, threads)) as results,
         progress("Extracting", limit, " articles") as bar,
     ):
         for lines, tally in results:

@@ -1,15 +1,12 @@
-"""The scorers' gradients, by hand, for one group of windows at a time so as to stay in the cache.
+"""The gradients of `window_scorers.Bilinear`, by hand, as `window_learner` asks for them.
 
-A kernel takes every `parts`-th group from `part` on. It writes the gradient of the batch's mean
-loss, one row for each id that it was given and one copy a group for the weights that all windows
-share, and each group's share of that loss.
 Scores are laid out as (rivals, windows), so that the innermost loops are long.
 """
 
-import numba
 import numpy as np
 
 from nextword.neural.row_adagrad import Floats
+from nextword.store.kernels import float_kernel
 from nextword.store.tokens import Ids
 
 # Of each position, from a window's first word. A tuple's length is part of its type, so loops
@@ -20,119 +17,8 @@ Offsets = tuple[int, ...]
 STRETCH = 32
 ZERO, ONE = np.float32(0), np.float32(1)
 
-# Kernels are inlined into their callers. A call would reach one copy of the callee just after
-# compiling and another when loaded from the cache, and under fastmath the two sum differently.
-kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True)
 
-
-@kernel
-def _gather(table: Floats, ids: Ids, out: Floats) -> None:
-    for i in range(len(ids)):
-        row = ids[i]
-        for d in range(table.shape[1]):
-            out[i, d] = table[row, d]
-
-
-@kernel
-def mlp_gradients(
-    features: Floats,
-    around: Floats,
-    middle: Floats,
-    bias: Floats,
-    output: Floats,
-    ids: Ids,  # for each group: the words around each window, then the middles, then the rivals
-    windows: int,
-    d_features: Floats,
-    d_around: Floats,
-    d_middle: Floats,
-    d_bias: Floats,
-    d_output: Floats,
-    losses: Floats,
-    part: int,
-    parts: int,
-) -> None:
-    groups, dim = len(ids), features.shape[1]
-    first_middle = windows * around.shape[1] // dim
-    for g in range(part, groups, parts):
-        # The features are gathered into the rows that their gradients will replace.
-        _gather(features, ids[g], d_features[g])
-        inputs = d_features[g, :first_middle].reshape(windows, -1)
-        words = d_features[g, first_middle:]
-        contexts = np.dot(around, inputs.T)  # (hidden, windows)
-        candidates = np.dot(middle, words.T)  # (hidden, windows + rivals)
-        losses[g] = _hinge(contexts, candidates, bias[0], output[0], groups, d_bias[g], d_output[g])
-        np.dot(contexts, inputs, d_around[g])
-        np.dot(contexts.T, around, inputs)
-        np.dot(candidates, words, d_middle[g])
-        np.dot(candidates.T, middle, words)
-
-
-@kernel
-def _hinge(
-    contexts: Floats,
-    candidates: Floats,
-    bias: Floats,
-    output: Floats,
-    groups: int,
-    d_bias: Floats,
-    d_output: Floats,
-) -> float:
-    """From the two shares of the hidden layer to the loss, and back: both become gradients."""
-    hidden, windows = contexts.shape
-    rivals = candidates.shape[1] - windows
-    true = np.zeros(windows, np.float32)
-    scores = np.zeros((rivals, windows), np.float32)
-    for h in range(hidden):
-        context, weight, offset = contexts[h], output[h], bias[h]
-        for i in range(windows):
-            context[i] += offset
-            true[i] += weight * _hardtanh(context[i] + candidates[h, i])
-        for k in range(rivals):
-            rival = candidates[h, windows + k]
-            for i in range(windows):
-                scores[k, i] += weight * _hardtanh(context[i] + rival)
-
-    share = np.float32(1 / (groups * windows * rivals))
-    loss = ZERO
-    d_true, d_scores = np.zeros(windows, np.float32), scores
-    for k in range(rivals):
-        for i in range(windows):
-            shortfall = ONE - true[i] + scores[k, i]
-            loss += shortfall if shortfall > 0 else ZERO
-            d_scores[k, i] = share if shortfall > 0 else ZERO
-            d_true[i] -= d_scores[k, i]
-
-    d_context = np.empty(windows, np.float32)
-    for h in range(hidden):
-        context, weight = contexts[h], output[h]
-        d_weight = d_offset = ZERO
-        for i in range(windows):
-            total = context[i] + candidates[h, i]
-            d_weight += d_true[i] * _hardtanh(total)
-            d_context[i] = d_true[i] if abs(total) < ONE else ZERO
-            candidates[h, i] = weight * d_context[i]
-        for k in range(rivals):
-            rival, d_rival = candidates[h, windows + k], ZERO
-            for i in range(windows):
-                total = context[i] + rival
-                d_weight += d_scores[k, i] * _hardtanh(total)
-                d_total = d_scores[k, i] if abs(total) < ONE else ZERO
-                d_context[i] += d_total
-                d_rival += d_total
-            candidates[h, windows + k] = weight * d_rival
-        for i in range(windows):
-            context[i] = weight * d_context[i]
-            d_offset += context[i]
-        d_output[0, h], d_bias[0, h] = d_weight, d_offset
-    return float(loss * share)
-
-
-@kernel
-def _hardtanh(x: np.float32) -> np.float32:
-    return min(max(x, -ONE), ONE)
-
-
-@kernel
+@float_kernel
 def bilinear_gradients(
     features: Floats,
     targets: Floats,
@@ -162,7 +48,7 @@ def bilinear_gradients(
         _contexts_back(inputs, positions, offsets, d_contexts, d_features[g], d_positions[g])
 
 
-@kernel
+@float_kernel
 def _contexts(
     features: Floats, positions: Floats, offsets: Offsets, runs: Ids
 ) -> tuple[Floats, Floats]:
@@ -175,7 +61,7 @@ def _contexts(
     return inputs, contexts
 
 
-@kernel
+@float_kernel
 def _contexts_back(
     inputs: Floats,
     positions: Floats,
@@ -209,7 +95,7 @@ def _contexts_back(
                     d_positions[p, d] = total
 
 
-@kernel
+@float_kernel
 def _convolve(inputs: Floats, weights: Floats, offsets: Offsets, out: Floats) -> None:
     """out[i] = the sum over p of weights[p] * inputs[i + offsets[p]]."""
     for i in range(len(out)):
@@ -221,14 +107,17 @@ def _convolve(inputs: Floats, weights: Floats, offsets: Offsets, out: Floats) ->
             out[i, d] = total
 
 
-@kernel
+@float_kernel
 def _gathered(table: Floats, ids: Ids) -> Floats:
     rows = _aligned(len(ids), table.shape[1])
-    _gather(table, ids, rows)
+    for i in range(len(ids)):
+        row = ids[i]
+        for d in range(table.shape[1]):
+            rows[i, d] = table[row, d]
     return rows
 
 
-@kernel
+@float_kernel
 def _aligned(rows: int, columns: int) -> Floats:
     """An empty matrix that starts on a cache line, so that no vector straddles two."""
     memory = np.empty(rows * columns + 16, np.float32)
@@ -236,7 +125,7 @@ def _aligned(rows: int, columns: int) -> Floats:
     return memory[skip : skip + rows * columns].reshape(rows, columns)
 
 
-@kernel
+@float_kernel
 def _cross_entropy(
     contexts: Floats, words: Floats, scores: Floats, groups: int
 ) -> tuple[float, Floats]:
@@ -271,7 +160,7 @@ def _cross_entropy(
     return float(loss * share), d_true
 
 
-@kernel
+@float_kernel
 def _exp(x: np.float32) -> np.float32:
     """exp(x) for x <= 0, as the 32nd power of a Taylor series: unlike libm's, it vectorizes."""
     y = max(x, np.float32(-20)) * np.float32(1 / 32)
