@@ -48,19 +48,16 @@ def test_the_fused_step_equals_autograd_and_adagrad(entities, weight):
         torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=0)
 
 
-def test_only_a_symmetric_relation_is_mirrored_and_spared():
-    borders = [(a, 0, b) for a in range(7) for b in range(7) if a != b]
-    admires = [(0, 1, 2), (2, 1, 0), (1, 1, 3), (3, 1, 1), (5, 1, 0)]
-    names = Names(list("abcdefg"), ["borders", "admires"])
-    facts = Facts.of(names, np.array(borders[2:] + admires))
-    learner = Training(facts, Settings(penalty=1.0))
-    assert sorted(map(tuple, learner.batches.triples.tolist())) == sorted(borders + admires)
-    assert learner.chosen.symmetric == ("borders",)
-    assert learner.penalties.tolist() == [3 / 6, 1] * 2
-    plain = Training(facts, Settings(penalty=1.0, symmetric=()))
-    assert len(plain.batches.triples) == len(facts.train) and plain.penalties.tolist() == [1] * 4
-    with pytest.raises(NextwordError, match="did you mean 'admires'"):
-        Training(facts, Settings(symmetric=("admire",)))
+def test_only_a_dense_symmetric_relation_is_spared_the_penalty():
+    pairs = [(a, b) for a in range(20) for b in range(20) if a != b]
+    triples = [(a, 0, b) for a, b in pairs[5:]]
+    triples += [(a, 1, b) for a, b in pairs if a < b] + [(a, 2, a ^ 1) for a in range(20)]
+    names = Names(list(map(str, range(20))), ["knows", "precedes", "married"])
+    facts = Facts.of(names, np.array(triples))
+    assert Training(facts, Settings(penalty=1.0)).penalties.tolist() == [0, 1, 1] * 2
+    assert Training(facts, Settings(penalty=1.0, spared=())).penalties.tolist() == [1] * 6
+    with pytest.raises(NextwordError, match="did you mean 'married'"):
+        Training(facts, Settings(spared=("maried",)))
 
 
 def test_a_step_leaves_other_rows_alone():

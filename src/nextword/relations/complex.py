@@ -20,7 +20,7 @@ from nextword.graph.ranking import Scores
 from nextword.graph.stored import Facts
 from nextword.relations.candidates import Batch, Batches, corrections
 from nextword.relations.schedule import Validation, epoch_plan, falling_rate
-from nextword.relations.symmetry import find_symmetric, mirror
+from nextword.relations.symmetry import dense_and_symmetric, penalised
 from nextword.store.job import Job
 from nextword.store.learner import FusedLearner
 from nextword.store.models import TripleModel
@@ -51,8 +51,8 @@ class Settings(BaseSettings, frozen=True):
     penalty: NonNegative | None = None
     # The weight of predicting the relation from the head and the tail.
     relation_weight: NonNegative | None = None
-    # The relations to learn both ways, whichever way a triple was given.
-    symmetric: tuple[str, ...] | None = None
+    # Relations whose triples pay no penalty. With none given, the dense symmetric ones.
+    spared: tuple[str, ...] | None = None
     # Stop after this many validations with no gain, and keep the best weights, not the last.
     patience: Count | None = None
 
@@ -110,7 +110,7 @@ class Chosen(NamedTuple):
     learning_rate: float
     penalty: float
     relation_weight: float
-    symmetric: tuple[str, ...]
+    spared: tuple[str, ...]
 
 
 def choose(settings: Settings, facts: Facts) -> Chosen:
@@ -121,7 +121,7 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     shares = np.unique(relations, return_counts=True)[1] / size
     variety = math.exp(-float(shares @ np.log(shares)))
     pairs = len(sorted_once(heads * facts.entities + tails))
-    weight = round(min(1, variety / 16) ** 2, 2) if variety > 5 and pairs > 0.75 * size else 0.0
+    weight = round(min(1, variety / 16) ** 4, 2) if variety > 5 and pairs > 0.75 * size else 0.0
     weight = weight if settings.relation_weight is None else settings.relation_weight
     # An entity with few triples is easy to learn by heart, and is seldom updated.
     each = size / facts.entities
@@ -137,7 +137,7 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
         learning_rate=settings.learning_rate or (0.3 if sparse or large else 0.2),
         penalty=penalty if settings.penalty is None else settings.penalty,
         relation_weight=weight,
-        symmetric=find_symmetric(facts) if settings.symmetric is None else settings.symmetric,
+        spared=dense_and_symmetric(facts) if settings.spared is None else settings.spared,
     )
 
 
@@ -150,10 +150,8 @@ class Training(FusedLearner):
         generator = torch.Generator().manual_seed(settings.seed)
         for table in self.module.parameters():
             nn.init.normal_(table, std=1e-3, generator=generator)
-        triples, shares = mirror(facts, chosen.symmetric)
-        self.penalties = chosen.penalty * torch.from_numpy(shares).float().repeat(2)
-        learnt = Facts.of(facts.names, triples)
-        self.batches = Batches(learnt, chosen.batch_size, chosen.negatives, settings.seed)
+        self.penalties = chosen.penalty * torch.from_numpy(penalised(facts.names, chosen.spared))
+        self.batches = Batches(facts, chosen.batch_size, chosen.negatives, settings.seed)
         self.validation = Validation(facts)
         self.plan = epoch_plan(
             settings.seed, chosen.max_epochs, self.batches, self.validation, settings.patience

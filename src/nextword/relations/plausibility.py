@@ -19,7 +19,7 @@ from nextword.graph.stored import Facts
 from nextword.relations.evidence import Evidence, Rows, width
 from nextword.relations.folds import Examples, Recipe, folds, negatives
 from nextword.relations.judge import Judge, Settings, Training
-from nextword.relations.symmetry import find_symmetric
+from nextword.relations.symmetry import dense_and_symmetric
 from nextword.store.job import Job
 from nextword.store.models import TripleModel
 from nextword.store.results import Result
@@ -65,7 +65,7 @@ def own_bases(facts: Facts, settings: Settings) -> list[Recipe]:
     brief = {"seed": settings.seed, "max_epochs": epochs}
     recipes: list[Recipe] = [
         # A fold hides so many reverses that it could not find the symmetric relations itself.
-        ("complex", brief | {"dim": dim, "symmetric": find_symmetric(facts)}),
+        ("complex", brief | {"dim": dim, "spared": dense_and_symmetric(facts)}),
         ("rules", {"seed": settings.seed, "max_paths": 20_000_000}),
     ]
     if 100 < facts.entities <= min(20_000, size / 5):
