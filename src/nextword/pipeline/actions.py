@@ -144,7 +144,8 @@ def rescore(work: Work) -> None:
 def report(work: Work) -> None:
     from nextword.pipeline.layout import REPORTS
     from nextword.pipeline.timings import read_timing
-    from nextword.report.publish import Entry, publish
+    from nextword.report.entries import Entry
+    from nextword.report.publish import publish
     from nextword.store.replace import replacing_file, replacing_folder
 
     entries = []

@@ -28,7 +28,7 @@ SMALL_INPUT = 3_000_000
 BUDGET_SHARE = 3 / 4
 _LEAST_MB = 500
 # The device files of NVIDIA, of AMD, and of either under WSL.
-_GPU_DEVICES = ("nv*", "kfd", "dxg")
+_GPU_DEVICES = ("nvidia*", "nvhost*", "kfd", "dxg")
 
 
 class RunSettings(BaseSettings, frozen=True):

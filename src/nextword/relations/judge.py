@@ -34,7 +34,7 @@ class Settings(BaseSettings, frozen=True):
     max_triples: Count = 30_000
     # Complex numbers in a vector of its own `complex` base.
     dim: Count | None = None
-    # Passes of that base over the training triples.
+    # Passes of its own bases over the training triples.
     base_epochs: Count | None = None
     # Units in each hidden layer.
     hidden: Count = 64

@@ -10,8 +10,6 @@ from nextword.report.page import render_page
 from nextword.store.learner import Curve
 from nextword.store.results import write_json
 
-__all__ = ["Entry", "publish"]
-
 
 def publish(
     entries: Sequence[Entry], out: Path, rescorings: Mapping[str, Mapping[str, Any]] | None = None

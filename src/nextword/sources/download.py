@@ -18,8 +18,6 @@ from nextword.store.errors import NextwordError
 from nextword.store.progress import progress
 from nextword.store.replace import replacing_file
 
-__all__ = ["MAX_CONNECTIONS", "fetch", "fetch_all"]
-
 log = logging.getLogger(__name__)
 
 

@@ -20,8 +20,6 @@ from nextword.wiki.articles import Settings, read_articles
 from nextword.wiki.dump import Batch, Site, batches, find_dumps
 from nextword.wiki.tally import Tally, write_summary
 
-__all__ = ["Settings", "extract"]
-
 # Decompressing is about a sixth of the work.
 _WORKERS_PER_DECODER = 4
 
