@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from nextword.graph.build import read_splits
 from nextword.graph.edges import both_ways
 from nextword.graph.names import Names
 from nextword.graph.stored import Facts
-from nextword.relations import paths
+from nextword.relations import mining, paths
 from nextword.relations.grounding import WEIGHTS
 from nextword.relations.rules import Settings, learn
 from tests.graphs import random_facts
@@ -97,3 +97,12 @@ def test_an_entity_with_too_many_paths_has_them_thinned(monkeypatch):
     monkeypatch.setattr(paths, "_MOST_PATHS", 500)
     *_, longest = walker.walk(np.arange(3), 3)
     assert all(100 < count < 600 for count in np.bincount(longest.sources))
+
+
+def test_counts_add_up_over_several_merges():
+    batches = np.random.default_rng(0).integers(300, size=(6, 100))
+    counter = mining._Counter()
+    for batch in batches:
+        counter.add(batch)
+        keys, counts = counter.total()
+    assert dict(zip(keys, counts, strict=True)) == Counter(batches.ravel())

@@ -27,7 +27,7 @@ from nextword.neural.summary import DECAYS, Summary
 from nextword.neural.table import Table
 from nextword.neural.tree_output import TreeOutput
 from nextword.store.job import Job
-from nextword.store.products import Linear
+from nextword.store.matrices import Linear
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.store.settings import Natural, parse_settings

@@ -11,7 +11,7 @@ from torch.utils.checkpoint import checkpoint
 
 from nextword.neural.network import OutputLayer
 from nextword.neural.table import Table
-from nextword.store.products import linear
+from nextword.store.matrices import linear, log_sum_exp
 
 # The most logits held at once. In scoring, a CPU holds only as many as stay in its cache.
 _MOST_LOGITS, _CACHED_LOGITS = 2**27, 2**19
@@ -40,7 +40,7 @@ class Softmax(OutputLayer):
         tile = _CACHED_LOGITS if predicted.device.type == "cpu" else _MOST_LOGITS
         size = max(tile // len(predicted), 256)
         sums = [
-            _log_sum_exp(linear(predicted, words, bias).float())
+            log_sum_exp(linear(predicted, words, bias).float())
             for words, bias in zip(
                 self.words.weight.split(size), self.bias.split(size), strict=True
             )
@@ -64,13 +64,6 @@ class Softmax(OutputLayer):
     def _own_logits(self, predicted: Tensor, targets: Tensor) -> Tensor:
         products = (predicted * self.words(targets)).sum(1, dtype=torch.float32)
         return torch.add(products, self.bias.gather(0, targets))
-
-
-def _log_sum_exp(logits: Tensor) -> Tensor:
-    """Overwrites `logits`. PyTorch's base-2 exponential is several times as fast as `exp`."""
-    largest = logits.amax(1)
-    powers = logits.sub_(largest[:, None]).mul_(math.log2(math.e)).exp2_()
-    return largest + powers.sum(1).log()
 
 
 class SampledSoftmax(Softmax):

@@ -30,6 +30,8 @@ _ALWAYS_REPLACED = 200
 # that look false. The probabilities are then put back to even odds.
 _ODDS = 4
 _CUTS = 8
+# A cut of more triples than this teaches as well with a third as many mistakes.
+_PLENTY = 200
 
 
 class Findings(NamedTuple):
@@ -85,7 +87,8 @@ def _mistakes(true: Triples, facts: Facts, corrupter: Corrupter) -> Triples:
 
     Mistakes in a database are not drawn to what a model favours, so no model is asked.
     """
-    replacing = negatives(true, corrupter, None)[::3]
+    replacing = negatives(true, corrupter, None)
+    replacing = replacing[:: 3 if len(true) > _PLENTY else 1]
     kept = facts.train[corrupter.random.integers(len(facts.train), size=3 * len(replacing) // 2)]
     return np.concatenate([replacing, corrupter.false_only(corrupter.other_answer(kept))])
 

@@ -23,8 +23,8 @@ from nextword.relations.schedule import Validation, epoch_plan, falling_rate
 from nextword.relations.symmetry import dense_and_symmetric, penalised
 from nextword.store.job import Job
 from nextword.store.learner import FusedLearner
+from nextword.store.matrices import linear
 from nextword.store.models import TripleModel
-from nextword.store.products import linear
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime, fast_bfloat16
 from nextword.store.settings import BaseSettings, Count, NonNegative, Positive, Seed

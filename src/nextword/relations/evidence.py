@@ -10,6 +10,7 @@ from nextword.graph.edges import Edges, both_ways
 from nextword.graph.names import Indices, Triples
 from nextword.graph.ranking import Scores, blocks, checked_scores
 from nextword.relations.neighbours import FEATURES, Neighbours
+from nextword.store.matrices import largest_of_rows, log_sum_exp
 from nextword.store.models import TripleModel
 
 _RIVALS = 10
@@ -35,8 +36,8 @@ class Rows:
         the scores of the first and tenth rivals that are not known answers."""
         known, top = scores[self.answers], scores.amax(1, keepdim=True)
         scores[self.answers] = scores.amin(1)[self.answers[0]] - 20
-        rivals = scores.topk(min(_RIVALS, scores.shape[1])).values
-        unknown = (scores - rivals[:, :1]).exp_().sum(1).log() + rivals[:, 0]
+        rivals = largest_of_rows(scores, _RIVALS).values
+        unknown = log_sum_exp(scores.clone())
         scores[self.answers] = known
         mass = np.bincount(self.answers[0], (known - top[self.answers[0], 0]).exp(), len(scores))
         everyone = torch.logaddexp(unknown, torch.from_numpy(mass).float().log() + top[:, 0])
@@ -87,7 +88,7 @@ class Evidence:
             heads, relations, _ = triples[block].T
             scores = checked_scores(self.models[0], heads, relations)
             scores[self.known.answers(heads, relations)] = -np.inf
-            best = torch.from_numpy(scores).topk(min(_RIVALS, scores.shape[1])).indices.numpy()
+            best = largest_of_rows(torch.from_numpy(scores), _RIVALS).indices.numpy()
             swapped[block, 2] = best[
                 np.arange(len(best)), random.integers(best.shape[1], size=len(best))
             ]

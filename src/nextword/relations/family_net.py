@@ -22,6 +22,7 @@ from nextword.relations.candidates import Batches, corrections
 from nextword.relations.schedule import Validation, epoch_plan, falling_rate
 from nextword.store.job import Job
 from nextword.store.learner import Learner
+from nextword.store.matrices import linear
 from nextword.store.models import TripleModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -77,13 +78,17 @@ class FamilyNet(nn.Module, TripleModel):
     def forward(self, heads: Tensor, relations: Tensor, among: Tensor, noise: float = 0) -> Tensor:
         """Logits (K, C, Q) for (K, Q) questions, over (K, C) candidates."""
         k = torch.arange(len(heads), device=heads.device)[:, None]
+        answer = self._answer(k, heads, relations, noise)
+        return self.output[k, among] @ answer + self.output_bias[k, among]
+
+    def _answer(self, k: Tensor, heads: Tensor, relations: Tensor, noise: float = 0) -> Tensor:
+        """The features (K, dim, Q) that the answers should have."""
         # A row of a table is what a one-hot vector times that table gives.
         features = torch.cat([self.person[k, heads], self.relation[k, relations]], 2).mT
         if noise:
             features = features + noise * torch.randn_like(features[0])  # (K, 2 dim, Q)
         central = functional.silu(self.central @ features + self.central_bias)  # (K, hidden, Q)
-        answer = self.answer @ central + self.answer_bias  # (K, dim, Q)
-        return self.output[k, among] @ answer + self.output_bias[k, among]
+        return self.answer @ central + self.answer_bias
 
     @torch.no_grad()
     def align(self) -> None:
@@ -99,6 +104,8 @@ class FamilyNet(nn.Module, TripleModel):
         """Log-probabilities. With no inverses, a head scores as it would predict the tail."""
         entities, inverses = self.person.shape[1], self.forward_relations
         direct = relations < self.relation.shape[1]
+        if direct.all():
+            return self._answers(heads, relations)
         scores = np.empty((len(heads), entities), np.float32)
         scores[direct] = self._answers(heads[direct], relations[direct])
         for relation in np.unique(relations[~direct]):
@@ -110,9 +117,10 @@ class FamilyNet(nn.Module, TripleModel):
         return scores
 
     def _answers(self, heads: Indices, relations: Indices) -> Scores:
-        inputs = heads, relations, np.arange(self.person.shape[1])
-        logits = self(*(torch.as_tensor(ids, device=self.person.device)[None] for ids in inputs))
-        return np.asarray(logits[0].log_softmax(0).T.cpu().numpy())
+        h, r = (torch.as_tensor(ids, device=self.person.device)[None] for ids in (heads, relations))
+        answer = self._answer(h.new_zeros(1, 1), h, r)[0].T.contiguous()
+        logits = linear(answer, self.output[0], self.output_bias[0, :, 0])
+        return np.asarray(torch.log_softmax(logits, 1, out=logits).cpu().numpy())
 
 
 class Chosen(NamedTuple):

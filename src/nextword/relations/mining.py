@@ -43,19 +43,28 @@ def _instances(walker: Walker, sources: Indices, length: int) -> Iterator[Tally]
 
 
 class _Counter:
-    """How often each number was added. Tallies are merged when they have doubled."""
+    """How often each number was added. Numbers wait until they outnumber those in the tally."""
 
     def __init__(self) -> None:
-        self._tallies: list[Tally] = [(np.empty(0, np.int64), np.empty(0, np.int64))]
-        self._waiting = 0
+        self._keys = self._counts = np.empty(0, np.int64)
+        self._waiting = [self._keys]
+        self._size = 0
 
     def add(self, keys: Indices) -> None:
-        self._tallies.append(np.unique(keys, return_counts=True))
-        self._waiting += len(self._tallies[-1][0])
-        if self._waiting > max(len(self._tallies[0][0]), 1_000_000):
-            self._tallies, self._waiting = [self.total()], 0
+        self._waiting.append(keys)
+        self._size += len(keys)
+        if self._size > max(len(self._keys), 4_000_000):
+            self.total()
 
     def total(self) -> Tally:
-        keys, counts = (np.concatenate(column) for column in zip(*self._tallies, strict=True))
-        keys, places = np.unique(keys, return_inverse=True)
-        return keys, np.bincount(places, counts, len(keys)).astype(np.int64)
+        added = np.concatenate(self._waiting)
+        added.sort()
+        edges = np.flatnonzero(np.diff(added, prepend=-1, append=-1))
+        keys, counts = added[edges[:-1]], np.diff(edges)
+        places = self._keys.searchsorted(keys)
+        known = np.append(self._keys, -1)[places] == keys
+        self._counts[places[known]] += counts[known]
+        self._keys = np.insert(self._keys, places[~known], keys[~known])
+        self._counts = np.insert(self._counts, places[~known], counts[~known])
+        self._waiting, self._size = [added[:0].copy()], 0
+        return self._keys, self._counts

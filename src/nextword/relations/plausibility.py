@@ -21,6 +21,7 @@ from nextword.relations.folds import Examples, Recipe, folds, negatives
 from nextword.relations.judge import Judge, Settings, Training
 from nextword.relations.symmetry import dense_and_symmetric
 from nextword.store.job import Job
+from nextword.store.matrices import largest_of_rows
 from nextword.store.models import TripleModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -43,7 +44,7 @@ class Plausibility(TripleModel):
         scores = torch.from_numpy(sum(rows.scores[1:], rows.scores[0].copy()))
         # Known answers are always judged, and take no place on the shortlist.
         scores[rows.answers] = -math.inf
-        top = scores.topk(min(_SHORTLIST, scores.shape[1]))
+        top = largest_of_rows(scores, _SHORTLIST)
         owners = np.append(np.repeat(np.arange(len(heads)), top.indices.shape[1]), rows.answers[0])
         tails = np.append(top.indices.numpy(), rows.answers[1])
         judged = self.judge.rank(rows.features(owners, tails), relations[owners])
