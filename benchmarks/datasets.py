@@ -1,7 +1,11 @@
-"""Corpora and texts that several benchmarks use. Each is built once, in the scratch folder."""
+"""The data that several benchmarks use. It is built once, in the scratch folder."""
 
+import bz2
 import shutil
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import numpy as np
 
@@ -80,6 +84,46 @@ def growing_tokens(copies: int) -> Path:
                 table = WordTable.of("\n".join([*spelt, ""]).encode())
                 file.write(_spell(corpus.split("train").ids, table))
     return path
+
+
+def growing_dump(parts: int) -> list[Path]:
+    """`growing_tokens` as the parts of a dump, one for each copy, with a reference a paragraph."""
+    paths = [scratch() / f"growing-{parts}" / f"part-{n}.xml.bz2" for n in range(parts)]
+    if not paths[-1].exists():
+        with english_tokens().open("rb") as file:
+            sentences = sum(1 for _ in file)
+        with growing_tokens(parts).open() as file:
+            for copy, path in enumerate(paths):
+                # Raw text would be cut at the mark that sets a copy's own words apart.
+                lines = [s.replace(f"~{copy}", "xq" + "z" * copy) for s in islice(file, sentences)]
+                with replacing_file(path) as new, bz2.open(new, "wt", 1) as part:
+                    part.writelines(_pages(lines, first_id=copy * sentences))
+    return paths
+
+
+def _pages(sentences: list[str], first_id: int) -> Iterator[str]:
+    yield '<mediawiki xml:lang="en">'
+    for start in range(0, len(sentences), 100):
+        number = first_id + start
+        cited = f"<ref>{{{{cite web|url=https://example.org/{number}|title=A source}}}}</ref>\n\n"
+        paragraphs = (sentences[at : at + 4] for at in range(start, start + 100, 4))
+        text = cited.join("".join(lines).replace("\n", " ") for lines in paragraphs)
+        yield (
+            f"<page><title>Page {number}</title><ns>0</ns><id>{number}</id>"
+            f"<revision><text>{escape(text)}</text></revision></page>\n"
+        )
+    yield "</mediawiki>"
+
+
+def generated_triples(path: Path, triples: int, entities: int) -> None:
+    """Entities fall into groups of 50, and each of 100 relations leads from a group to another."""
+    random, groups = np.random.default_rng(0), entities // 50
+    heads, relations = random.integers(entities, size=triples), random.integers(100, size=triples)
+    places = (50 * random.random(triples) ** 2).astype(int)
+    tails = (heads // 50 + 37 * (1 + relations)) % groups * 50 + places
+    with path.open("w") as file:
+        rows = zip(heads.tolist(), relations.tolist(), tails.tolist(), strict=True)
+        file.writelines(f"e{head}\tr{relation}\te{tail}\n" for head, relation, tail in rows)
 
 
 def _english(name: str, settings: Settings) -> Path:

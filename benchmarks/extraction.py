@@ -1,4 +1,4 @@
-"""`nextword extract` beside wikiextractor: speed, memory, and the holes that each leaves."""
+"""`nextword extract` beside wikiextractor: speed, and the holes that each leaves."""
 
 import bz2
 import html
@@ -89,34 +89,6 @@ def speed() -> Iterator[Figure]:
         f"wikiextractor with --no-templates; {medians()}",
         "3 times",
         peer / mine >= 3,
-    )
-
-
-@benchmark
-def scale() -> Iterator[Figure]:
-    dump = large_dump()
-    megabytes = len(read(dump)) / 1e6
-    parts = [scratch() / f"english-part-{number}.xml.bz2" for number in range(9)]
-    for part in parts:
-        if not part.exists():
-            part.hardlink_to(dump)
-    small, large = ours(dump), ours(*parts)
-    (scratch() / "nextword.jsonl").unlink()
-    method = f"{megabytes:.0f} MB of XML, then {9 * megabytes:.0f} MB in 9 parts; one run each"
-    growth = large.seconds / small.seconds
-    yield Figure(
-        "Extracting nine times as much XML",
-        f"{growth:.1f} times as long ({9 * megabytes / large.seconds:.0f} MB of XML a second)",
-        method,
-        "about linear",
-        growth < 11,
-    )
-    yield Figure(
-        "Memory of extract, all processes",
-        f"{small.private_mb:.0f} MB, then {large.private_mb:.0f} MB",
-        method,
-        "under 500 MB, and flat",
-        large.private_mb < min(500, 1.5 * small.private_mb),
     )
 
 

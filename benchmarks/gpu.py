@@ -9,7 +9,6 @@ download, and of the project's dependencies neither Snakemake, DVC, MLflow nor g
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -17,14 +16,13 @@ import numpy as np
 import torch
 
 from benchmarks.harness import Figure, benchmark, main
-from benchmarks.plain import AdaptiveNplm, adaptive_steps, learner_steps, with_learner
+from benchmarks.plain import AdaptiveNplm, adaptive_steps, learner_steps, loop_speed, with_learner
 from nextword.corpus import build as corpora
 from nextword.corpus.settings import Settings as CorpusSettings
 from nextword.corpus.stored import Corpus
 from nextword.graph import build as graphs
 from nextword.store.learner import Learner
 from nextword.store.runtime import Runtime
-from nextword.training.loop import fit
 
 RUNTIME = Runtime()
 DEVICE = RUNTIME.use_torch()
@@ -67,15 +65,6 @@ def plain_speed(steps: Iterator[float]) -> float:
     raise AssertionError("a plain loop has no end")
 
 
-def our_speed(learner: Learner, steps: int) -> float:
-    """Steps a second in our loop. The first third, which captures graphs, is not timed."""
-    learner.plan = replace(learner.plan, steps=3 * steps, validate_every=steps, monitor=None)
-    learner.validate = dict
-    times: list[float] = []
-    fit(learner, RUNTIME, lambda point: times.append(point["seconds"]))
-    return 2 * steps / (times[2] - times[0])
-
-
 def compare(kind: str, data: Path, size: int, unit: str, settings: dict[str, int]) -> Figure:
     """`size` is the number of training examples, in `unit`."""
 
@@ -89,7 +78,9 @@ def compare(kind: str, data: Path, size: int, unit: str, settings: dict[str, int
 
     theirs, per_step = with_learner(kind, data, settings, RUNTIME, plain)
     steps = max(4, round(theirs * SECONDS))
-    ours = with_learner(kind, data, settings, RUNTIME, lambda learner: our_speed(learner, steps))
+    ours = with_learner(
+        kind, data, settings, RUNTIME, lambda learner: loop_speed(learner, steps, RUNTIME)
+    )
     peer = "`AdaptiveLogSoftmaxWithLoss`" if kind == "nplm" else "the same module and batches"
     judged = ON_GPU and kind == "nplm"
     return Figure(

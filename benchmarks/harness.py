@@ -155,11 +155,11 @@ def _peak_private_bytes(pid: int, ended: threading.Event) -> int:
     """Looks less often as a command goes on, so as not to slow it."""
     peak, pause = 0, 0.05
     while not ended.wait(pause):
-        peak, pause = max(peak, _private_bytes(pid)), min(pause * 1.02, 1)
+        peak, pause = max(peak, private_bytes(pid)), min(pause * 1.02, 1)
     return peak
 
 
-def _private_bytes(pid: int) -> int:
+def private_bytes(pid: int) -> int:
     try:
         root = psutil.Process(pid)
         usages = [process.memory_info() for process in (root, *root.children(recursive=True))]

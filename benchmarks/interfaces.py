@@ -1,11 +1,23 @@
-"""Each verb as a whole command and as a Python call, on inputs that its speed was not tuned to."""
+"""Each verb through each interface, on a small and a large input that it was not tuned to."""
 
+import json
+import shutil
+import socket
+import subprocess
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.request import urlopen
 
-import nextword as api
+from benchmarks import verbs
+from benchmarks.datasets import generated_triples
 from benchmarks.harness import (
+    NEXTWORD,
     Figure,
     benchmark,
     main,
@@ -15,73 +27,65 @@ from benchmarks.harness import (
     scratch,
     side_by_side,
 )
-from nextword.corpus.stored import Corpus
-from nextword.graph.stored import Graph
+from benchmarks.projects import in_project, new_project
+from nextword.sources.files import open_bytes
+from nextword.sources.part import file_checksum
 
-# What it is called, its command line, and the same work as a call.
-Verb = tuple[str, list[object], Callable[[], object]]
-
-
-def word_verbs(dump: Path, here: Path) -> Iterator[Verb]:
-    """Each is run before the next is made, so a verb may use what an earlier one wrote."""
-    text, corpus, tree = here / "articles.jsonl", here / "corpus", here / "tree"
-    yield "`extract`", ["extract", dump, "-o", text], lambda: api.extract(dump, text)
-    yield "`corpus`", ["corpus", text, "-o", corpus], lambda: api.build_corpus(text, corpus)
-    command = ["tree", "huffman", corpus, "-o", tree]
-    yield "`tree huffman`", command, lambda: api.build_tree("huffman", corpus, tree)
-    ngram, hlbl, mixed = here / "ngram", here / "hlbl", here / "mix"
-    command = ["train", "ngram", corpus, "-o", ngram]
-    yield "`train ngram`", command, lambda: api.train("ngram", corpus, ngram)
-    command = ["train", "hlbl", corpus, "-o", hlbl, "--tree", tree, "--set", "max_epochs=1"]
-    yield (
-        "`train hlbl`, one epoch",
-        command,
-        lambda: api.train("hlbl", corpus, hlbl, tree=tree, max_epochs=1),
-    )
-    command = ["mix", ngram, hlbl, "--corpus", corpus, "-o", mixed, "--cache"]
-    yield "`mix --cache`", command, lambda: api.mix([ngram, hlbl], mixed, corpus=corpus, cache=True)
-
-    words, counts, net = Corpus.open(corpus).vocabulary.words, api.load(ngram), api.load(hlbl)
-    prompt, gap = " ".join(words[20:24]), f"{words[20]} ___ {words[22]}"
-    yield "`evaluate`, n-gram", ["evaluate", ngram, corpus], lambda: counts.evaluate(corpus)
-    yield "`score` of the articles, n-gram", ["score", ngram, text], lambda: counts.score(text)
-    yield "`predict`, n-gram", ["predict", ngram, prompt], lambda: counts.predict(prompt)
-    yield "`predict`, `hlbl`", ["predict", hlbl, prompt], lambda: net.predict(prompt)
-    yield "`generate -n 10`, `hlbl`", ["generate", hlbl, "-n", 10], lambda: net.generate("", 10)
-    yield "`similar`", ["similar", hlbl, words[30]], lambda: net.similar(words[30])
-    yield "`guess`, `hlbl`", ["guess", hlbl, gap], lambda: net.guess(gap)
-    arpa, vectors = here / "out.arpa", here / "out.vec"
-    yield "`export` to ARPA", ["export", ngram, "-o", arpa], lambda: counts.export(arpa)
-    yield "`export` of vectors", ["export", hlbl, "-o", vectors], lambda: net.export(vectors)
-    yield "`predict`, ARPA file", ["predict", arpa, prompt], lambda: api.load(arpa).predict(prompt)
+# For each verb and interface, its seconds on each input.
+Times = dict[str, dict[str, list[float]]]
 
 
-def triple_verbs(archive: Path, here: Path) -> Iterator[Verb]:
-    graph, rules = here / "graph", here / "rules"
-    yield "`graph`", ["graph", archive, "-o", graph], lambda: api.build_graph(archive, graph)
-    command = ["train", "rules", graph, "-o", rules]
-    yield "`train rules`", command, lambda: api.train("rules", graph, rules)
-    facts, model = Graph.open(graph).draws[0].facts(), api.load(rules)
-    asked = facts.names.entities[0], facts.names.relations[0]
-    yield "`evaluate`, `rules`", ["evaluate", rules, graph], lambda: model.evaluate(graph)
-    yield "`complete`, `rules`", ["complete", rules, *asked], lambda: model.complete(*asked)
+def timed(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
 
 
-def compare(
-    verbs: Callable[[Path, Path], Iterator[Verb]], inputs: list[Path], what: str
-) -> Iterator[Figure]:
-    results: dict[str, list[str]] = {}
+def read(path: Path) -> None:
+    with open_bytes(path) as file:
+        file.read()
+
+
+def place(source: Path) -> Path:
+    return scratch() / "interfaces" / source.name.partition(".")[0]
+
+
+def compare(listed: Callable, params: Callable, inputs: list[Path], what: str) -> Iterator[Figure]:
+    times: Times = defaultdict(lambda: defaultdict(list))
     for source in inputs:
-        here = scratch() / "interfaces" / source.name.partition(".")[0]
-        for name, command, call in verbs(source, here):
-            whole = nextword(*command).seconds
-            started = time.perf_counter()
-            call()
-            seconds = time.perf_counter() - started
-            results.setdefault(name, []).append(f"{whole:.1f} s (call {seconds:.2g} s)")
-    for number, (name, times) in enumerate(results.items()):
-        method = f"{what}; one run of the whole command, then of the call, its model loaded"
-        yield Figure(name, ", then ".join(times), "the same" if number else method)
+        here, rules = place(source), {"The report": "report"}
+        times["Only reading the input"]["call"].append(timed(partial(read, source)))
+        for verb in listed(source, here):
+            times[verb.name]["command"].append(nextword(*verb.command).seconds)
+            if verb.call:
+                times[verb.name]["call"].append(timed(verb.call))
+            if verb.rule:
+                rules[verb.name] = verb.rule
+        threads = {"run": {"threads": 2, "tracking": False}}
+        new_project(here / "project", params(source, here) | threads)
+        in_project(here / "project", "snakemake")
+        for name, rule in rules.items():
+            timing = json.loads((here / f"project/data/timings/{rule}.json").read_text())
+            times[name]["rule"].append(timing["figures"]["seconds"])
+    yield from figures(
+        times,
+        f"{what}. Training is one epoch; two threads, one run each. A call has its imports made "
+        "and its model loaded. The rule beside `evaluate` measures all that the report shows.",
+    )
+
+
+def figures(times: Times, method: str) -> Iterator[Figure]:
+    for name, doors in times.items():
+        shown = (f"{door} {' / '.join(map(brief, each))} s" for door, each in doors.items())
+        yield Figure(name, "; ".join(shown), method)
+
+
+def brief(seconds: float) -> str:
+    return f"{seconds:.0f}" if seconds >= 10 else f"{seconds:.2g}" if seconds >= 1e-3 else "0.001"
+
+
+def dumps() -> list[Path]:
+    return [public_data() / f"wikipedia/{name}.xml.bz2" for name in ("ltg-whole-wiki", "uk-sample")]
 
 
 @benchmark
@@ -92,16 +96,62 @@ def start_up() -> Iterator[Figure]:
 
 @benchmark
 def words() -> Iterator[Figure]:
-    dumps = [
-        public_data() / f"wikipedia/{name}.xml.bz2" for name in ("ltg-whole-wiki", "uk-sample")
-    ]
-    yield from compare(word_verbs, dumps, "The Latgalian wiki, then the Ukrainian sample")
+    what = "The Latgalian wiki / the Ukrainian sample"
+    return compare(verbs.word_verbs, verbs.word_params, dumps(), what)
 
 
 @benchmark
 def triples() -> Iterator[Figure]:
-    archives = [public_data() / f"graphs/{name}.tar.gz" for name in ("umls", "WN18RR")]
-    yield from compare(triple_verbs, archives, "UMLS, then WN18RR")
+    inputs = [scratch() / f"generated-{size}.tsv" for size in (5000, 60_000)]
+    for path, size in zip(inputs, (5000, 60_000), strict=True):
+        generated_triples(path, size, size // 10)
+    what = "Generated graphs of 5,000 / 60,000 triples, ten for each entity"
+    return compare(verbs.triple_verbs, verbs.triple_params, inputs, what)
+
+
+@benchmark
+def projects() -> Iterator[Figure]:
+    """Needs the projects that `words` leaves."""
+    times: Times = defaultdict(lambda: defaultdict(list))
+    for dump in dumps():
+        project = place(dump) / "project"
+        seconds = {"`fetch`, from this machine": fetching(dump, place(dump) / "fetched")}
+        seconds["`init`"] = new_project(place(dump) / "new", {}).seconds
+        for command in ("preset", "verify", "clean"):
+            seconds[f"`{command}`"] = in_project(project, "nextword", command).seconds
+        seconds["`snakemake` with nothing to do"] = in_project(project, "snakemake").seconds
+        in_project(project, "dvc", "repro")
+        seconds["`dvc repro` with nothing to do"] = in_project(project, "dvc", "repro").seconds
+        seconds["`dashboard`, until it answers"] = serving(project)
+        for name, value in seconds.items():
+            times[name]["command"].append(value)
+    yield from figures(times, "The projects of the two wikis, with eight models; one run each.")
+
+
+def fetching(dump: Path, out: Path) -> float:
+    shutil.rmtree(out, ignore_errors=True)
+    handler = partial(SimpleHTTPRequestHandler, directory=dump.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/{dump.name}"
+        seconds = nextword("fetch", url, "--checksum", file_checksum(dump), "-o", out).seconds
+        server.shutdown()
+    return seconds
+
+
+def serving(project: Path) -> float:
+    """It first logs every model, since the project was run without tracking."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    started = time.perf_counter()
+    command = [*NEXTWORD, "dashboard", f"--port={port}"]
+    with subprocess.Popen(command, cwd=project, stdout=subprocess.DEVNULL) as server:
+        while server.poll() is None:
+            with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health"):
+                server.terminate()
+                return time.perf_counter() - started
+            time.sleep(0.1)
+    raise SystemExit("The dashboard ended before it answered.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The peer of the neural models: training loops as PyTorch's tutorials write them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest import mock
@@ -15,6 +16,7 @@ from nextword.store.runtime import Runtime
 from nextword.store.tokens import Tokens
 from nextword.store.vocabulary import END
 from nextword.tasks.train import train
+from nextword.training.loop import fit
 
 T = TypeVar("T")
 
@@ -77,6 +79,15 @@ def learner_steps(learner: Learner, device: torch.device) -> Iterator[float]:
                 parameter.grad = parameter.grad.to_dense()
         optimizer.step()
         yield loss.item()
+
+
+def loop_speed(learner: Learner, steps: int, runtime: Runtime) -> float:
+    """Steps a second in our loop. The first third, which captures graphs, is not timed."""
+    learner.plan = replace(learner.plan, steps=3 * steps, validate_every=steps, monitor=None)
+    learner.validate = dict
+    times: list[float] = []
+    fit(learner, runtime, lambda point: times.append(point["seconds"]))
+    return 2 * steps / (times[2] - times[0])
 
 
 class _Done(Exception):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.datasets import generated_triples
 from benchmarks.harness import (
     Figure,
     Timing,
@@ -248,21 +249,10 @@ def ranking_beside_pykeen() -> Iterator[Figure]:
     )
 
 
-def generated(path: Path, triples: int, entities: int) -> None:
-    """Entities fall into groups of 50, and each of 100 relations leads from a group to another."""
-    random, groups = np.random.default_rng(0), entities // 50
-    heads, relations = random.integers(entities, size=triples), random.integers(100, size=triples)
-    places = (50 * random.random(triples) ** 2).astype(int)
-    tails = (heads // 50 + 37 * (1 + relations)) % groups * 50 + places
-    with path.open("w") as file:
-        rows = zip(heads.tolist(), relations.tolist(), tails.tolist(), strict=True)
-        file.writelines(f"e{head}\tr{relation}\te{tail}\n" for head, relation, tail in rows)
-
-
 @benchmark
 def five_million_triples() -> Iterator[Figure]:
     source, data = folder() / "generated.tsv", folder() / "generated"
-    generated(source, 5_050_000, 500_000)
+    generated_triples(source, 5_050_000, 500_000)
     built = nextword("graph", source, "-o", data, "--json")
     model, training = trained("complex", data, "--set", "max_epochs=1", *ONE_CORE)
     ranked = nextword("evaluate", model, data, "--json", *ONE_CORE)

@@ -27,7 +27,8 @@ TOPICS = {
     "vectors": "Word vectors",
     "relations": "Triples",
     "speech": "Speech",
-    "interfaces": "Commands and calls",
+    "scale": "Scale",
+    "interfaces": "Commands, calls and rules",
 }
 
 
@@ -40,10 +41,13 @@ def table() -> Iterator[str]:
     for title, runs in topics.items():
         yield f"## {title}\n\n| What | Result | Target | Method |\n|---|---|---|---|"
         for run in runs.values():
-            elsewhere = "" if run["hardware"] == usual else f" On {run['hardware']}."
+            elsewhere = "" if run["hardware"] == usual else f" (On {run['hardware']}.)"
+            above = None
             for figure in run["figures"]:
+                method = "As above" if figure["method"] == above else figure["method"] + elsewhere
+                above = figure["method"]
                 target = figure["target"] + (" (**missed**)" if figure["met"] is False else "")
-                cells = figure["what"], figure["result"], target, figure["method"] + elsewhere
+                cells = figure["what"], figure["result"], target, method
                 yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
         yield ""
 

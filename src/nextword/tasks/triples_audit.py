@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from nextword.graph import family
 from nextword.graph.build import read_splits
@@ -25,6 +26,8 @@ COLUMNS = (
     *("head", "relation", "tail", "probability"),
     *("likelier_head", "likelier_tail", "likelier_probability"),
 )
+# A database of so many triples can ill spare a fifth of them, and can afford twice the folds.
+_SMALL = range(40, 2000)
 
 
 def audit(
@@ -37,6 +40,8 @@ def audit(
 ) -> list[dict[str, Any]]:
     """The `k` most suspect triples of `source`, or all. They are also written to `out`."""
     parsed, facts = parse_settings(Settings, settings), _all_triples(source, header)
+    if "folds" not in settings and len(facts.train) in _SMALL:
+        parsed = replace(parsed, folds=2 * parsed.folds)
     if out is None:
         return _suspects(facts, parsed, runtime, k)
     refuse_unwritable(facts.names.entities + facts.names.relations, out)
