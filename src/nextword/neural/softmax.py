@@ -39,13 +39,11 @@ class Softmax(OutputLayer):
         """Scores a slice of the vocabulary at a time, and keeps only each slice's log-sum."""
         tile = _CACHED_LOGITS if predicted.device.type == "cpu" else _MOST_LOGITS
         size = max(tile // len(predicted), 256)
-        sums = [
-            log_sum_exp(linear(predicted, words, bias).float())
-            for words, bias in zip(
-                self.words.weight.split(size), self.bias.split(size), strict=True
-            )
-        ]
-        return self._own_logits(predicted, targets) - torch.stack(sums).logsumexp(0)
+        slices = self.words.weight.split(size), self.bias.split(size)
+        sums = torch.empty(len(slices[0]), len(predicted), device=predicted.device)
+        for total, words, bias in zip(sums, *slices, strict=True):
+            total.copy_(log_sum_exp(linear(predicted, words, bias).float()))
+        return self._own_logits(predicted, targets) - sums.logsumexp(0)
 
     def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
         size = max(1, _MOST_LOGITS // len(self.bias))

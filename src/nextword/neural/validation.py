@@ -21,6 +21,9 @@ class Validation:
         self.size = len(starts) * RUN - max(0, int(starts[-1]) + RUN - len(text))
 
     def perplexity(self, network: Network) -> float:
+        # Small results that were kept apart would pin the large temporaries between them.
+        scores = torch.empty(len(self.batches) * RUNS * RUN, device=self.device)
         with torch.autocast(self.device.type, torch.bfloat16, fast_bfloat16(self.device)):
-            scores = torch.cat([network.log_probabilities(spans) for spans in self.batches])
+            for spans, room in zip(self.batches, scores.split(RUNS * RUN), strict=True):
+                room[: spans.reach.numel()] = network.log_probabilities(spans)
         return float(scores[: self.size].double().mean().neg().exp())
