@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import nextword
 from tests.graphs import towns, write_triples
 
 QUICK = ("--threads", 1, "--set", "base_epochs=30")
@@ -40,6 +41,19 @@ def test_complete_through_a_judge_of_a_mixture_over_many_splits(tmp_path, cli):
     rows = json.loads(cli("complete", mix, "James", "wife", "--new", "-k", 30, "--json"))
     assert (len(rows), any(row["known"] for row in rows)) == (23, False)
     assert "did you mean 'James'" in cli("complete", mix, "james", "wife", fails=True)
+
+
+def test_a_replacement_is_of_the_right_sort_and_never_another_error(tmp_path):
+    planted = [("person3", "speaks", "language0"), ("person9", "lives in", "country2")]
+    table = nextword.audit(towns() + planted, threads=1, base_epochs=30)
+    offered = {
+        (row.head, row.relation, row.tail): (row.likelier_head, row.relation, row.likelier_tail)
+        for row in table.dropna().itertuples()
+    }
+    assert offered[planted[0]] == ("person3", "speaks", "language3")
+    assert offered[planted[1]] == ("person9", "lives in", "town1")
+    assert set(planted).isdisjoint(offered.values())
+    assert all(head != tail for head, _, tail in offered.values())
 
 
 def test_audit_finds_wrong_triples_and_their_replacements(tmp_path, cli):

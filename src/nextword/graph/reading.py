@@ -98,6 +98,7 @@ def _table_triples(table: Table, header: bool | None) -> Iterator[list[str]]:
             raise table.mistake(
                 f"{table.separator.join(row)[:60]!r} has {sum(map(bool, row))} filled cell(s) "
                 f"when split at {SEPARATORS[table.separator]}.\nA row is a head, a relation and "
-                "a tail: remove titles and notes, and name any further columns in a header."
+                "a tail: remove titles, and name any further columns in a header (give --header "
+                "if its names are not head, relation and tail)."
             )
         yield triple

@@ -5,27 +5,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from nextword.graph.corruption import Corrupter
-from nextword.graph.edges import Edges, both_ways, inverted
 from nextword.graph.names import Triples
-from nextword.graph.ranking import Scores, blocks, checked_scores
+from nextword.graph.ranking import Scores
 from nextword.graph.stored import Facts
 from nextword.relations.evidence import Evidence
 from nextword.relations.folds import Examples, folds, negatives
 from nextword.relations.judge import Settings, Training
 from nextword.relations.plausibility import Plausibility, own_bases
+from nextword.relations.replacements import Replacer
 from nextword.relations.rules import Rules
 from nextword.store.errors import NextwordError
 from nextword.store.job import Services
 
 # Each triple is weighed against every entity, so the work grows with their product.
 MAX_WORK = 10**11
-# A replacement is sought for every triple that is likelier false than true, and for this many of
-# each fold's most suspect in any case.
-_ALWAYS_REPLACED = 200
+# A replacement is sought for each triple of a lower probability.
+_DOUBTED = 0.75
 # True triples weigh this much more in training, so that the network spends its effort on the few
 # that look false. The probabilities are then put back to even odds.
 _ODDS = 4
@@ -70,12 +68,15 @@ def find_suspects(facts: Facts, settings: Settings, services: Services) -> Findi
     services.fit(training)
     judge, found = training.module, []
     judge.offsets.fill_(-math.log(_ODDS))
-    for fold, (true, clues, evidence) in enumerate(held):
-        own = judge.probabilities(true, clues, np.full(len(true), fold))
-        doubted = np.argsort(own, kind="stable")[: max(_ALWAYS_REPLACED, (own < 0.5).sum())]
+    verdicts = [
+        judge.probabilities(true, clues, np.full(len(true), fold))
+        for fold, (true, clues, _) in enumerate(held)
+    ]
+    replace = Replacer(known, np.concatenate([fold[0] for fold in held]), np.concatenate(verdicts))
+    for (true, _, evidence), own in zip(held, verdicts, strict=True):
         better, theirs = true.copy(), np.zeros(len(true))
-        model = Plausibility(judge, evidence)
-        better[doubted], theirs[doubted] = _replace(true[doubted], model, known)
+        if (doubted := own < _DOUBTED).any():
+            better[doubted], theirs[doubted] = replace(true[doubted], Plausibility(judge, evidence))
         found.append((true, own, better, np.where(theirs > own, theirs, 0)))
     columns = [np.concatenate(column) for column in zip(*found, strict=True)]
     order = np.argsort(columns[1], kind="stable")
@@ -102,35 +103,3 @@ def _cuts(fold: Triples, evidence: Evidence, facts: Facts) -> Iterator[tuple[Tri
         others = ~Facts.of(facts.names, cut).edges().holds(facts.train)
         edges = Facts.of(facts.names, facts.train[others]).edges()
         yield cut, Evidence([vectors, rules.on(edges), *more], edges)
-
-
-def _replace(
-    triples: Triples, model: Plausibility, known: Edges
-) -> tuple[Triples, NDArray[np.float64]]:
-    """The likeliest new triple with another tail or head. If that is doubtful and the database has
-    a likelier tail already, then that one."""
-    size = len(triples)
-    new, shares, old = _best_answers(both_ways(triples, known.relations), model.evidence, known)
-    by_head = shares[size:] > shares[:size]
-    new = np.where(by_head[:, None], inverted(new[size:], known.relations), new[:size])
-    options = np.concatenate([new, old[:size]])
-    of_new, of_old = model.probabilities(options).reshape(2, -1)
-    keep_new = (of_new > 0.5) | (of_new >= of_old) | (old[:size] == triples).all(axis=1)
-    return np.where(keep_new[:, None], new, old[:size]), np.where(keep_new, of_new, of_old)
-
-
-def _best_answers(
-    triples: Triples, evidence: Evidence, known: Edges
-) -> tuple[Triples, NDArray[np.float64], Triples]:
-    """The best new tail, its share of the softmax, and the best other known tail (or the same)."""
-    new, shares, old = triples.copy(), np.empty(len(triples)), triples.copy()
-    for block in blocks(len(triples), known.entities, "finding replacements"):
-        heads, relations, tails = triples[block].T
-        scores = np.mean([checked_scores(model, heads, relations) for model in evidence.models], 0)
-        answers = known.answers(heads, relations)
-        of_known = np.full_like(scores, -np.inf)
-        of_known[answers] = scores[answers]
-        of_known[np.arange(len(tails)), tails] = scores[answers] = np.finfo(np.float32).min
-        new[block, 2], old[block, 2] = scores.argmax(axis=1), of_known.argmax(axis=1)
-        shares[block] = torch.from_numpy(scores).softmax(1).amax(1).numpy()
-    return new, shares, old
