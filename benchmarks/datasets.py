@@ -105,7 +105,8 @@ def _pages(sentences: list[str], first_id: int) -> Iterator[str]:
     yield '<mediawiki xml:lang="en">'
     for start in range(0, len(sentences), 100):
         number = first_id + start
-        cited = f"<ref>{{{{cite web|url=https://example.org/{number}|title=A source}}}}</ref>\n\n"
+        source = f"url=https://example.org/{number}|title=A source|publisher=Its publisher"
+        cited = f"<ref>{{{{cite web|{source}|date=1 January 2020}}}}</ref>\n\n"
         paragraphs = (sentences[at : at + 4] for at in range(start, start + 100, 4))
         text = cited.join("".join(lines).replace("\n", " ") for lines in paragraphs)
         yield (

@@ -96,7 +96,7 @@ def start_up() -> Iterator[Figure]:
 
 @benchmark
 def words() -> Iterator[Figure]:
-    what = "The Latgalian wiki / the Ukrainian sample"
+    what = "The Latgalian wiki / the Ukrainian sample, of 0.5M tokens"
     return compare(verbs.word_verbs, verbs.word_params, dumps(), what)
 
 

@@ -217,7 +217,7 @@ def learning_beside_pykeen() -> Iterator[Figure]:
     yield Figure(
         "The same, as whole commands",
         f"{whole:.1f} s against {their_whole:.1f} s: {their_whole / whole:.1f} times as fast",
-        "Less PyKEEN's time on validation. Most of ours goes on importing PyTorch and Lightning.",
+        f"Less PyKEEN's time on validation; {medians()}. Most of ours goes on importing PyTorch.",
         "5 times",
         their_whole >= 5 * whole,
     )
