@@ -57,14 +57,11 @@ class _Counter:
             self.total()
 
     def total(self) -> Tally:
-        added = np.concatenate(self._waiting)
-        added.sort()
-        edges = np.flatnonzero(np.diff(added, prepend=-1, append=-1))
-        keys, counts = added[edges[:-1]], np.diff(edges)
+        keys, counts = np.unique(np.concatenate(self._waiting), return_counts=True)
         places = self._keys.searchsorted(keys)
         known = np.append(self._keys, -1)[places] == keys
         self._counts[places[known]] += counts[known]
         self._keys = np.insert(self._keys, places[~known], keys[~known])
         self._counts = np.insert(self._counts, places[~known], counts[~known])
-        self._waiting, self._size = [added[:0].copy()], 0
+        self._waiting, self._size = [np.empty(0, np.int64)], 0
         return self._keys, self._counts

@@ -25,7 +25,8 @@ class Replacer:
     def __init__(self, known: Edges, triples: Triples, verdicts: Chances) -> None:
         self.known, width = known, 2 * known.relations
         keys = pack(triples, known.entities, known.relations)
-        self.keys, self.verdicts = np.sort(keys), verdicts[np.argsort(keys)]
+        order = np.argsort(keys)
+        self.keys, self.verdicts = keys[order], verdicts[order]
         heads, relations = np.divmod(known.questions, width)
         uses = np.bincount(relations, minlength=width)
         asked = np.bincount(sorted_once(known.questions) % width, minlength=width)
