@@ -81,7 +81,7 @@ def figures(times: Times, method: str) -> Iterator[Figure]:
 
 
 def brief(seconds: float) -> str:
-    return f"{seconds:.0f}" if seconds >= 10 else f"{seconds:.2g}" if seconds >= 1e-3 else "0.001"
+    return f"{seconds:.0f}" if seconds >= 10 else f"{seconds:.2g}"
 
 
 def dumps() -> list[Path]:
