@@ -18,6 +18,7 @@ lint: $(INSTALLED)
 	.venv/bin/ruff format --check
 	.venv/bin/snakefmt --check Snakefile workflow
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 
 # Pins the versions that .venv holds now. A local suffix, such as +cpu, is not on PyPI.
 constraints:

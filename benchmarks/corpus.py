@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.datasets import english_articles, english_tokens, growing_tokens
-from benchmarks.harness import (
+from benchmarks.support.datasets import english_articles, english_tokens, growing_tokens
+from benchmarks.support.harness import (
     Figure,
     Timing,
     benchmark,

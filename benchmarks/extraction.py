@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import mwparserfromhell
 from mwparserfromhell import nodes
 
-from benchmarks.harness import (
+from benchmarks.support.harness import (
     Figure,
     Timing,
     benchmark,
@@ -25,7 +25,7 @@ from benchmarks.harness import (
     scratch,
     side_by_side,
 )
-from nextword.sources.files import open_bytes
+from nextword.data.sources.files import open_bytes
 
 SAMPLES = {
     "English": "en-sample.xml.bz2",

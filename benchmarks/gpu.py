@@ -15,13 +15,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.harness import Figure, benchmark, main
-from benchmarks.plain import AdaptiveNplm, adaptive_steps, learner_steps, loop_speed, with_learner
-from nextword.corpus import build as corpora
-from nextword.corpus.settings import Settings as CorpusSettings
-from nextword.corpus.stored import Corpus
-from nextword.graph import build as graphs
-from nextword.store.learner import Learner
+from benchmarks.support.harness import Figure, benchmark, main
+from benchmarks.support.plain import (
+    AdaptiveNplm,
+    adaptive_steps,
+    learner_steps,
+    loop_speed,
+    with_learner,
+)
+from nextword.base.learner import Learner
+from nextword.data.corpus import build as corpora
+from nextword.data.corpus.settings import Settings as CorpusSettings
+from nextword.data.corpus.stored import Corpus
+from nextword.data.graph import build as graphs
 from nextword.store.runtime import Runtime
 
 RUNTIME = Runtime()

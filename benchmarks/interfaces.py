@@ -14,9 +14,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.request import urlopen
 
-from benchmarks import verbs
-from benchmarks.datasets import generated_triples
-from benchmarks.harness import (
+from benchmarks.support import verbs
+from benchmarks.support.datasets import generated_triples
+from benchmarks.support.harness import (
     NEXTWORD,
     Figure,
     benchmark,
@@ -27,9 +27,9 @@ from benchmarks.harness import (
     scratch,
     side_by_side,
 )
-from benchmarks.projects import in_project, new_project
-from nextword.sources.files import open_bytes
-from nextword.sources.part import file_checksum
+from benchmarks.support.projects import in_project, new_project
+from nextword.data.sources.files import open_bytes
+from nextword.data.sources.source_file import file_checksum
 
 # For each verb and interface, its seconds on each input.
 Times = dict[str, dict[str, list[float]]]

@@ -8,16 +8,24 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.datasets import brown, wikitext_2
-from benchmarks.harness import Figure, benchmark, main, medians, nextword, scratch, side_by_side
-from benchmarks.plain import AdaptiveNplm, adaptive_steps, with_learner
-from nextword.corpus.stored import Corpus
+from benchmarks.support.datasets import brown, wikitext_2
+from benchmarks.support.harness import (
+    Figure,
+    benchmark,
+    main,
+    medians,
+    nextword,
+    scratch,
+    side_by_side,
+)
+from benchmarks.support.plain import AdaptiveNplm, adaptive_steps, with_learner
+from nextword.base.tokens import Tokens
+from nextword.data.corpus.stored import Corpus
+from nextword.metrics.perplexity import perplexity
 from nextword.neural.network import NeuralModel
-from nextword.scoring.perplexity import perplexity
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.tasks.load import load_model
+from nextword.verbs.load import load_model
 
 CPU = Runtime(device="cpu")
 # The plain loop is given this many seconds to reach the 5-gram.

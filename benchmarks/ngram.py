@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets
-from benchmarks.harness import (
+from benchmarks.support import datasets
+from benchmarks.support.harness import (
     NEXTWORD,
     Figure,
     Timing,
@@ -27,12 +27,12 @@ from benchmarks.harness import (
     scratch,
     side_by_side,
 )
-from nextword.ngram.arpa_reader import read_arpa
-from nextword.sources.files import open_bytes
+from nextword.data.sources.files import open_bytes
+from nextword.ngram.arpa.reader import read_arpa
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks.load import WordModel
-from nextword.tasks.predict import predict
+from nextword.verbs.load import WordModel
+from nextword.verbs.predict import predict
 
 PUBLISHED = {("WikiText-2", 3): 226.05, ("WikiText-2", 5): 220.14}
 PUBLISHED |= {("Brown", 3): 203.63, ("Brown", 5): 202.05}

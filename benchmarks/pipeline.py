@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Figure, benchmark, main, run, scratch
+from benchmarks.support.harness import Figure, benchmark, main, run, scratch
 
 LIMIT_MINUTES = 7
 

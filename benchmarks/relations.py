@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import generated_triples
-from benchmarks.harness import (
+from benchmarks.support.datasets import generated_triples
+from benchmarks.support.harness import (
     Figure,
     Timing,
     benchmark,
@@ -24,8 +24,8 @@ from benchmarks.harness import (
     scratch,
     side_by_side,
 )
-from nextword.sources.archives import unpack
-from nextword.tasks.train import train
+from nextword.data.sources.archives import unpack
+from nextword.verbs.train import train
 
 ONE_CORE = ("--threads", 1)
 
@@ -178,7 +178,7 @@ def planted_errors() -> Iterator[Figure]:
 def pykeen(*arguments: object) -> Timing:
     os.environ["PYSTOW_HOME"] = str(folder() / "pykeen")
     python = Path(program("pykeen")).with_name("python")
-    return run([python, Path(__file__).with_name("pykeen_peer.py"), *arguments])
+    return run([python, Path(__file__).parent / "support/pykeen_peer.py", *arguments])
 
 
 @benchmark

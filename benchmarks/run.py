@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import RESULTS
+from benchmarks.support.harness import RESULTS
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 MARK = "<!-- benchmarks/run.py writes everything below this line. -->\n"

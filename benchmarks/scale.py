@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.datasets import growing_dump
-from benchmarks.harness import Figure, benchmark, main, run, scratch
-from benchmarks.projects import Cost, costs_of_a_run, new_project
-from nextword.sources.files import open_bytes
+from benchmarks.support.datasets import growing_dump
+from benchmarks.support.harness import Figure, benchmark, main, run, scratch
+from benchmarks.support.projects import Cost, costs_of_a_run, new_project
+from nextword.data.sources.files import open_bytes
 from nextword.store.results import open_result
 
 PARTS, BUDGET_MB = 8, 600
@@ -100,7 +100,7 @@ def nplm() -> Iterator[Figure]:
 
 
 def some_steps() -> None:
-    from benchmarks.plain import loop_speed, with_learner
+    from benchmarks.support.plain import loop_speed, with_learner
     from nextword.store.runtime import Runtime
 
     runtime, settings = Runtime(), {"batch_size": 4096}

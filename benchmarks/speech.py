@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.datasets import english_speech
-from benchmarks.harness import Figure, benchmark, main, nextword, public_data, scratch
-from nextword.sources.archives import unpack
+from benchmarks.support.datasets import english_speech
+from benchmarks.support.harness import Figure, benchmark, main, nextword, public_data, scratch
+from nextword.data.sources.archives import unpack
 
 TARGET = 0.0585
 

@@ -9,16 +9,29 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.datasets import english_speech, english_speech_text, english_written, wikitext_2
-from benchmarks.harness import Figure, benchmark, main, medians, nextword, scratch, side_by_side
-from nextword.corpus.stored import Corpus
-from nextword.store.models import largest
+from benchmarks.support.datasets import (
+    english_speech,
+    english_speech_text,
+    english_written,
+    wikitext_2,
+)
+from benchmarks.support.harness import (
+    Figure,
+    benchmark,
+    main,
+    medians,
+    nextword,
+    scratch,
+    side_by_side,
+)
+from nextword.base.models import largest
+from nextword.data.corpus.stored import Corpus
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.tasks.evaluate import evaluate
-from nextword.tasks.load import load_model
-from nextword.tasks.train import train
-from nextword.tasks.trees import build_tree
+from nextword.verbs.evaluate import evaluate
+from nextword.verbs.load import load_model
+from nextword.verbs.train import train
+from nextword.verbs.trees import build_tree
 
 
 def _out(name: str) -> Path:
@@ -105,14 +118,14 @@ def beside_gensim() -> Iterator[Figure]:
 
 @benchmark
 def beside_lbl() -> Iterator[Figure]:
+    from nextword.neural.hlbl.learner import FusedTreeLearner
+    from nextword.neural.layers.logbilinear import LogBilinear
+    from nextword.neural.layers.softmax import softmax_layer
+    from nextword.neural.layers.tree_softmax import TreeOutput
     from nextword.neural.learner import NetworkLearner, Schedule
-    from nextword.neural.logbilinear import LogBilinear
     from nextword.neural.network import Network
-    from nextword.neural.softmax import softmax_layer
-    from nextword.neural.tree_learner import FusedTreeLearner
-    from nextword.neural.tree_output import TreeOutput
+    from nextword.neural.trees.tree import Tree
     from nextword.training.loop import fit
-    from nextword.trees.tree import Tree
 
     data, schedule = Corpus.open(wikitext_2()), Schedule(0, 1, 1024, 0.003, 0.1, 1)
     tree = Tree.load(build_tree("random", wikitext_2(), _out("random")))

@@ -11,18 +11,18 @@ import numpy as np
 from gensim.models import KeyedVectors
 from PIL import Image
 
-from benchmarks import harness
-from benchmarks.datasets import english_speech, english_speech_text
-from benchmarks.harness import Figure, benchmark, medians, nextword, scratch, side_by_side
-from nextword.corpus.stored import Corpus
-from nextword.report.vectors_map import PALETTE, lay_out
-from nextword.report.vectors_picture import draw
-from nextword.scoring.similarity import Space
-from nextword.scoring.similarity_sets import english_sets
+from benchmarks.support import harness
+from benchmarks.support.datasets import english_speech, english_speech_text
+from benchmarks.support.harness import Figure, benchmark, medians, nextword, scratch, side_by_side
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
+from nextword.metrics.similarity import Space
+from nextword.metrics.word_sets import english_sets
+from nextword.report.vectors.layout import PALETTE, lay_out
+from nextword.report.vectors.picture import draw
 from nextword.store.runtime import Runtime
-from nextword.store.vocabulary import END
-from nextword.tasks.load import WordModel
-from nextword.tasks.vectors import evaluate_pairs, evaluate_windows, guess, similar
+from nextword.verbs.load import WordModel
+from nextword.verbs.vectors import evaluate_pairs, evaluate_windows, guess, similar
 
 GENSIM = """
 import sys, time

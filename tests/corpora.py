@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
+from nextword.base.vocabulary import END_WORD, Vocabulary
 from nextword.store.results import building
-from nextword.store.vocabulary import END_WORD, Vocabulary
 
 ANIMALS = ["cat", "dog", "fox", "hen", "owl", "goat", "mouse", "horse", "frog", "crow"]
 VERBS = ["saw", "chased", "heard", "followed", "met", "fed", "liked", "found"]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nextword.graph.names import Names
-from nextword.graph.stored import Facts
-from nextword.store.models import TripleModel
+from nextword.base.models import TripleModel
+from nextword.data.graph.names import Names
+from nextword.data.graph.stored import Facts
 
 
 def towns(people=40):
@@ -38,7 +38,7 @@ def random_facts(seed, entities, relations, triples):
     return Facts.of(names, np.unique(ids, axis=0))
 
 
-class Table(TripleModel):
+class FixedScores(TripleModel):
     """Scores from an array of (heads, 2R, tails)."""
 
     def __init__(self, scores):

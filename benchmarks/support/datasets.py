@@ -9,15 +9,15 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from benchmarks.harness import public_data, scratch
-from nextword.corpus.build import build_corpus
-from nextword.corpus.settings import Settings
-from nextword.corpus.stored import Corpus
-from nextword.corpus.table import WordTable
-from nextword.sources.files import open_bytes
+from benchmarks.support.harness import public_data, scratch
+from nextword.base.tokens import Ids
+from nextword.data.corpus.build import build_corpus
+from nextword.data.corpus.settings import Settings
+from nextword.data.corpus.stored import Corpus
+from nextword.data.sources.files import open_bytes
+from nextword.data.text.word_table import WordTable
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Ids
 
 
 def wikitext_2() -> Path:

@@ -31,7 +31,7 @@ import psutil
 
 from nextword.store.runtime import available_threads
 
-RESULTS = Path(__file__).parent / "results"
+RESULTS = Path(__file__).parents[1] / "results"
 REPEATS = int(os.environ.get("NEXTWORD_REPEATS", "3"))
 NEXTWORD = [sys.executable, "-m", "nextword"]
 
@@ -77,7 +77,7 @@ def public_data() -> Path:
 
 def scratch() -> Path:
     """A folder that lasts between runs, so that corpora are built once."""
-    folder = Path(os.environ.get("NEXTWORD_SCRATCH", Path(__file__).parents[1] / "build/scratch"))
+    folder = Path(os.environ.get("NEXTWORD_SCRATCH", Path(__file__).parents[2] / "build/scratch"))
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

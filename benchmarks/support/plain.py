@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from nextword.corpus.stored import Corpus
-from nextword.store.learner import Learner
+from nextword.base.learner import Learner
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END
-from nextword.tasks.train import train
 from nextword.training.loop import fit
+from nextword.verbs.train import train
 
 T = TypeVar("T")
 

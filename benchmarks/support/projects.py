@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import Timing, nextword, private_bytes, run
+from benchmarks.support.harness import Timing, nextword, private_bytes, run
 
 
 @dataclass

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 import nextword as api
-from nextword.corpus.stored import Corpus
-from nextword.graph.stored import Graph
+from nextword.data.corpus.stored import Corpus
+from nextword.data.graph.stored import Graph
 
 ONE_EPOCH = {"max_epochs": 1}
 WORD_MODELS = {"ngram": {}} | dict.fromkeys(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nextword.api.model import Model, load
     from nextword.api.verbs import audit, build_corpus, build_graph, build_tree, extract, mix, train
-    from nextword.store.errors import NextwordError
+    from nextword.base.errors import NextwordError
 
 __all__ = [
     "Model",
@@ -28,7 +28,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'nextword' has no attribute '{name}'")
-    home = {"Model": "api.model", "load": "api.model", "NextwordError": "store.errors"}
+    home = {"Model": "api.model", "load": "api.model", "NextwordError": "base.errors"}
     return getattr(import_module(f"nextword.{home.get(name, 'api.verbs')}"), name)
 
 

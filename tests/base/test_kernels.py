@@ -4,7 +4,7 @@ import sys
 PROGRAM = """
 import sys
 import numpy as np
-from nextword.store.kernels import kernel
+from nextword.base.kernels import kernel
 
 @kernel
 def repeat(value, times):

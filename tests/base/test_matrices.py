@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from nextword.store.matrices import largest_of_rows, linear, log_sum_exp
+from nextword.base.matrices import largest_of_rows, linear, log_sum_exp
 
 
 @pytest.fixture(autouse=True)

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from nextword.sources.parallel import map_in_processes
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.parallel import map_in_processes
 
 
 @pytest.mark.parametrize("workers", [1, 3])

@@ -2,9 +2,9 @@ from typing import Literal
 
 import pytest
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.settings import BaseSettings, Count, Positive, parse_settings
 from nextword.store.runtime import parse_memory
-from nextword.store.settings import BaseSettings, Count, Positive, parse_settings
 
 
 class Example(BaseSettings, frozen=True):

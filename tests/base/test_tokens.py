@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.store.models import largest
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END, Vocabulary
+from nextword.base.models import largest
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END, Vocabulary
 
 
 @given(st.lists(st.integers(0, 5), min_size=1), st.integers(1, 12))

@@ -1,7 +1,7 @@
 import pytest
 
 from nextword.store.runtime import Runtime
-from nextword.tasks.train import train
+from nextword.verbs.train import train
 
 
 @pytest.fixture(scope="session")

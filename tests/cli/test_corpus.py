@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from nextword.corpus.stored import Corpus
+from nextword.data.corpus.stored import Corpus
 
 PAGE = "<page><title>T{0}</title><ns>0</ns><id>{0}</id><revision><text>{1}</text></revision></page>"
 

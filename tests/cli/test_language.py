@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from nextword.corpus import readers
+from nextword.data.sources import readers
 from tests.corpora import DAYS, story
 
 LINES = story(2, documents=5)[0]

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from nextword.neural.skipgram import SkipGram
-from nextword.scoring.similarity import Space
-from nextword.scoring.similarity_sets import WordSet, english_sets, read_word_set
-from nextword.store.errors import NextwordError
-from nextword.store.vocabulary import Vocabulary
+from nextword.base.errors import NextwordError
+from nextword.base.vocabulary import Vocabulary
+from nextword.metrics.similarity import Space
+from nextword.metrics.word_sets import WordSet, english_sets, read_word_set
+from nextword.neural.vectors.skipgram import SkipGram
 
 PAIRS = WordSet([("cat", "dog"), ("café", "tea"), ("nan", "7"), ("owl", "mill")], [7.5, 6, 1, 0.25])
 PLAIN = "cat\tdog\t7.5\ncafé\ttea\t6\nnan\t7\t1\nowl\tmill\t0.25\n"

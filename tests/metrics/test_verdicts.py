@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from nextword.scoring import verdicts
+from nextword.metrics import verdicts
 
 
 def test_measures_equal_scikit_learns():

@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.scoring import cache
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END
+from nextword.mixture import cache
 
 SMALL = ((0, 3), (0, 6), (1, 6), (2, 6))
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nextword.scoring.gate import fit_gate
+from nextword.mixture.gate import fit_gate
 
 
 def test_recovers_the_weights_that_made_the_data():

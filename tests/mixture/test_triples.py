@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nextword.graph.edges import both_ways
-from nextword.graph.ranking import tail_ranks
-from nextword.relations.mixture import Mixture, fit_weights, margins
-from tests.graphs import Table, random_facts
+from nextword.data.graph.edges import both_ways
+from nextword.metrics.ranking import tail_ranks
+from nextword.mixture.triples import Mixture, fit_weights, margins
+from tests.graphs import FixedScores, random_facts
 
 
 def test_each_relation_trusts_the_member_that_knows_it():
@@ -14,7 +14,7 @@ def test_each_relation_trusts_the_member_that_knows_it():
     triples = both_ways(facts.valid, 2)
     scores = np.random.default_rng(0).normal(size=(2, 60, 4, 60))
     scores[triples[:, 1] % 2, *triples.T] += 3
-    members = [Table(own) for own in scores]
+    members = [FixedScores(own) for own in scores]
     weights = fit_weights(margins(members, facts, triples), triples[:, 1], 4, shrinkage=1)
     assert (weights[[0, 1, 2, 3], [0, 1, 0, 1]] > 3 * weights[[0, 1, 2, 3], [1, 0, 1, 0]]).all()
 

@@ -6,15 +6,15 @@ import sys
 import numpy as np
 import pytest
 
-from nextword.corpus.stored import Corpus
+from nextword.base.errors import NextwordError
+from nextword.data.corpus.stored import Corpus
+from nextword.metrics.perplexity import perplexity
 from nextword.neural import nplm
 from nextword.neural.settings import resolve
-from nextword.scoring.perplexity import perplexity
-from nextword.store.errors import NextwordError
 from nextword.store.results import Draft, open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks.load import load_model
-from nextword.tasks.train import train
+from nextword.verbs.load import load_model
+from nextword.verbs.train import train
 from tests.corpora import story, write_corpus
 
 CPU, BEST = Runtime(threads=1, device="cpu"), Runtime(threads=1)

@@ -1,7 +1,7 @@
 import numpy as np
 
+from nextword.base.tokens import Tokens
 from nextword.neural.repeats import first_alike
-from nextword.store.tokens import Tokens
 
 
 def test_each_token_finds_the_first_that_ends_the_same_opening():

@@ -6,11 +6,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.corpus.stored import Corpus
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
 from nextword.neural.shuffle import Shuffle
-from nextword.neural.spans import FRESH, Batches, DeviceText
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END
+from nextword.neural.spans import FRESH, DeviceText, SpanSampler
 
 CPU = torch.device("cpu")
 
@@ -25,7 +25,7 @@ def numbered(size):
 
 
 def batches(text, history, length, size, seed=0):
-    made = Batches(text, history, length, size, seed)
+    made = SpanSampler(text, history, length, size, seed)
     made.prepare(CPU)
     return made
 

@@ -7,11 +7,11 @@ from functools import cache
 
 import numpy as np
 
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import Vocabulary
 from nextword.ngram.estimate import estimate
 from nextword.ngram.settings import Settings
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import Vocabulary
 
 ONE_THREAD = Runtime(threads=1)
 

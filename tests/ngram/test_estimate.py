@@ -6,15 +6,16 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from nextword.ngram import estimate, slices
-from nextword.ngram.discounts import BINS, choose_discounts
+from nextword.base.errors import NextwordError
+from nextword.base.settings import parse_settings
+from nextword.ngram import estimate
+from nextword.ngram.estimation import slices
+from nextword.ngram.estimation.discounts import BINS, choose_discounts
+from nextword.ngram.estimation.slices import Budget, Slices
 from nextword.ngram.settings import Settings
-from nextword.ngram.slices import Budget, Slices
-from nextword.store.errors import NextwordError
 from nextword.store.runtime import Runtime
-from nextword.store.settings import parse_settings
-from nextword.tasks.load import load_model
-from nextword.tasks.train import train
+from nextword.verbs.load import load_model
+from nextword.verbs.train import train
 from tests.corpora import write_corpus
 from tests.ngram.slow import ONE_THREAD, encode, histories, model_of, smoothed, zipf_lines
 

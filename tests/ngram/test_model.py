@@ -4,11 +4,11 @@ import sys
 import numpy as np
 import pytest
 
+from nextword.base.models import LanguageModel
+from nextword.base.tokens import Tokens
 from nextword.ngram.trie import Trie, pack
-from nextword.store.models import LanguageModel
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.tasks.train import train
+from nextword.verbs.train import train
 from tests.ngram.slow import encode, histories, model_of, occurrences, zipf_lines
 
 LINES = zipf_lines(0, 500, 120)

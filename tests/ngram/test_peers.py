@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nextword.ngram.arpa_reader import read_arpa
-from nextword.ngram.arpa_writer import write_arpa
-from nextword.store.tokens import Tokens
+from nextword.base.tokens import Tokens
+from nextword.ngram.arpa.reader import read_arpa
+from nextword.ngram.arpa.writer import write_arpa
 from tests.corpora import story
 from tests.ngram.slow import ONE_THREAD, arpa_entries, encode, model_of, zipf_lines
 

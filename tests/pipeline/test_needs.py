@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline import needs
-from nextword.store.errors import NextwordError
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nextword
-from nextword.corpus.stored import Corpus
+from nextword.data.corpus.stored import Corpus
 from nextword.report.measure import Settings, measure
 from nextword.report.publish import Entry, publish
 from nextword.store.runtime import Runtime

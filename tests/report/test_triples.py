@@ -1,13 +1,13 @@
 import numpy as np
 
-from nextword.graph.build import Settings as Splitting
-from nextword.graph.build import build_graph
+from nextword.data.graph.build import Settings as Splitting
+from nextword.data.graph.build import build_graph
 from nextword.report.measure import Settings, measure
-from nextword.report.relations import section
-from nextword.report.relations_family import explained
+from nextword.report.triples.family import explained
+from nextword.report.triples.section import section
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks.train import train
+from nextword.verbs.train import train
 from tests.graphs import towns, write_triples
 
 RUNTIME = Runtime(threads=1)

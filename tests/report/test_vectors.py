@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from matplotlib import font_manager
 
-from nextword.corpus.stored import Corpus
-from nextword.neural.skipgram import SkipGram
-from nextword.report.vectors import measure, section
-from nextword.report.vectors_map import WordMap
-from nextword.report.vectors_picture import draw
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.vectors.skipgram import SkipGram
+from nextword.report.vectors.layout import WordMap
+from nextword.report.vectors.picture import draw
+from nextword.report.vectors.section import measure, section
 from nextword.store.results import building, open_result
 from tests.corpora import ANIMALS, DAYS, write_corpus
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.vocabulary import Vocabulary
 from nextword.store.replace import beside, replacing_file
 from nextword.store.results import DESCRIPTION, building, open_result
-from nextword.store.vocabulary import Vocabulary
 
 
 def build(out, value=1, inputs=()):

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from nextword.store.errors import NextwordError
-from nextword.store.learner import Learner, Plan
+from nextword.base.errors import NextwordError
+from nextword.base.learner import Learner, Plan
 from nextword.store.runtime import Runtime
 from nextword.training import checkpoints
 from nextword.training.loop import fit

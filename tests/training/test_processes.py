@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from nextword.store.runtime import Runtime
-from nextword.tasks.evaluate import evaluate
-from nextword.tasks.train import train
+from nextword.verbs.evaluate import evaluate
+from nextword.verbs.train import train
 
 
 def test_two_processes_train_one_model_as_good_as_one_does(tiny_corpus, tmp_path):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
-from nextword.graph.names import Names
-from nextword.graph.stored import Facts
-from nextword.relations.candidates import Batches
-from nextword.relations.complex import Settings, Training
-from nextword.relations.complex_step import FusedStep
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.names import Names
+from nextword.data.graph.stored import Facts
+from nextword.triples.candidates import TripleSampler
+from nextword.triples.complex.fused_step import FusedStep
+from nextword.triples.complex.model import Settings, Training
 from tests.graphs import random_facts
 
 
@@ -72,14 +72,14 @@ def test_a_step_leaves_other_rows_alone():
 def test_corrected_candidates_estimate_the_sum_over_all_entities():
     facts = random_facts(1, 200, 2, 600)
     facts.train[:300, 2] %= 5  # a few entities are in most batches
-    batches, values = Batches(facts, 10, 20, 0), np.where(np.arange(200) < 5, 40.0, 1.0)
+    batches, values = TripleSampler(facts, 10, 20, 0), np.where(np.arange(200) < 5, 40.0, 1.0)
     cuts = (batches.cut(step, 0, 1) for step in range(300))
     sums = [(values[batch.candidates] / np.exp(batch.log_chance)).sum() for batch in cuts]
     assert np.mean(sums) == pytest.approx(values.sum(), rel=0.03)
 
 
 def test_processes_share_out_an_epoch():
-    batches = Batches(random_facts(0, 30, 3, 100), 16, 10, 0)
+    batches = TripleSampler(random_facts(0, 30, 3, 100), 16, 10, 0)
     shares = [[batches.take(s, rank, 2) for s in range(batches.per_epoch)] for rank in (0, 1)]
     assert not any(set(a) & set(b) for a, b in zip(*shares, strict=True))
     assert set(np.concatenate(shares[0] + shares[1])) == set(range(batches.examples))

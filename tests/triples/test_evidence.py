@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from nextword.graph.corruption import Corrupter
-from nextword.graph.edges import both_ways
-from nextword.relations.evidence import Evidence
-from nextword.relations.folds import folds, negatives
-from nextword.relations.neighbours import Neighbours
-from tests.graphs import Table, random_facts
+from nextword.data.graph.corruption import Corrupter
+from nextword.data.graph.edges import both_ways
+from nextword.triples.plausibility.evidence import Evidence
+from nextword.triples.plausibility.folds import folds, negatives
+from nextword.triples.plausibility.neighbours import Neighbours
+from tests.graphs import FixedScores, random_facts
 
 FACTS = random_facts(0, 20, 2, 90)
 HOLDS = np.zeros((20, 4, 20), bool)
@@ -17,7 +17,7 @@ ASKED = random_facts(1, 20, 2, 60).train
 
 def test_features_hold_a_score_to_its_rivals():
     scores = np.random.default_rng(0).normal(size=HOLDS.shape)
-    found = Evidence([Table(scores)], FACTS.edges()).of(ASKED)
+    found = Evidence([FixedScores(scores)], FACTS.edges()).of(ASKED)
     features = np.concatenate([found[:, 0], found[:, 1]])
     for (head, relation, tail), own in zip(both_ways(ASKED, 2), features, strict=True):
         row, known = scores[head, relation], HOLDS[head, relation]
@@ -40,7 +40,7 @@ def test_neighbours_vote_by_the_cosine_of_their_facts():
 
 def test_negatives_are_never_known_triples():
     corrupter = Corrupter(FACTS.edges(), np.random.default_rng(0))
-    false = negatives(FACTS.train, corrupter, Evidence([Table(HOLDS)], FACTS.edges()))
+    false = negatives(FACTS.train, corrupter, Evidence([FixedScores(HOLDS)], FACTS.edges()))
     assert len(false) > len(FACTS.train)
     assert (false[:, 1] < 2).all()
     assert not HOLDS[*false.T].any()
@@ -48,7 +48,7 @@ def test_negatives_are_never_known_triples():
 
 def test_no_fold_is_judged_by_a_model_that_trained_on_it():
     class Services:
-        def train_part(self, kind, data, settings, draft):
+        def train_submodel(self, kind, data, settings, draft):
             return data
 
         def load(self, data):

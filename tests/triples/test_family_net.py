@@ -1,14 +1,14 @@
 import numpy as np
 import torch
 
-from nextword.graph.build import Settings as Splitting
-from nextword.graph.build import build_graph
-from nextword.relations.family_net import Settings, Training
+from nextword.data.graph.build import Settings as Splitting
+from nextword.data.graph.build import build_graph
 from nextword.store.runtime import Runtime
-from nextword.tasks.load import load_model
-from nextword.tasks.train import train
-from nextword.tasks.triples import draw_models
-from nextword.tasks.triples_evaluation import evaluate_graph
+from nextword.triples.family_net import Settings, Training
+from nextword.verbs.load import load_model
+from nextword.verbs.train import train
+from nextword.verbs.triples.evaluate import evaluate_graph
+from nextword.verbs.triples.train import draw_models
 from tests.graphs import random_facts, towns, write_triples
 
 RUNTIME = Runtime(threads=1, device="cpu")

@@ -3,13 +3,13 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from nextword.graph.build import read_splits
-from nextword.graph.edges import both_ways
-from nextword.graph.names import Names
-from nextword.graph.stored import Facts
-from nextword.relations import mining, paths
-from nextword.relations.grounding import WEIGHTS
-from nextword.relations.rules import Settings, learn
+from nextword.data.graph.build import read_splits
+from nextword.data.graph.edges import both_ways
+from nextword.data.graph.names import Names
+from nextword.data.graph.stored import Facts
+from nextword.triples.rules import mining, paths
+from nextword.triples.rules.grounding import WEIGHTS
+from nextword.triples.rules.model import Settings, learn
 from tests.graphs import random_facts
 
 

@@ -5,16 +5,16 @@ import shutil
 import numpy as np
 import pytest
 
-from nextword.corpus.stored import Corpus
-from nextword.scoring.perplexity import perplexity
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
+from nextword.metrics.perplexity import perplexity
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END
-from nextword.tasks.export import export
-from nextword.tasks.load import WordModel
-from nextword.tasks.train import train
-from nextword.tasks.trees import build_tree
+from nextword.verbs.export import export
+from nextword.verbs.load import WordModel
+from nextword.verbs.train import train
+from nextword.verbs.trees import build_tree
 from tests.corpora import write_corpus
 
 CPU = Runtime(threads=1, device="cpu")

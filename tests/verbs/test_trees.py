@@ -3,19 +3,19 @@ import json
 import numpy as np
 import pytest
 
-from nextword.corpus.stored import Corpus
-from nextword.neural.mean_predictions import mean_predictions
+from nextword.base.errors import NextwordError
+from nextword.data.corpus.stored import Corpus
 from nextword.neural.network import predict_after
-from nextword.store.errors import NextwordError
+from nextword.neural.trees.mean_predictions import mean_predictions
+from nextword.neural.trees.tree import Tree
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks.evaluate import evaluate
-from nextword.tasks.load import load_model
-from nextword.tasks.train import train
-from nextword.tasks.trees import build_tree
-from nextword.trees.tree import Tree
+from nextword.verbs.evaluate import evaluate
+from nextword.verbs.load import load_model
+from nextword.verbs.train import train
+from nextword.verbs.trees import build_tree
 from tests.corpora import DAYS, story, write_corpus
-from tests.trees.shapes import SHAPES, codes
+from tests.neural.trees.shapes import SHAPES, codes
 
 CPU = Runtime(threads=1, device="cpu")
 SMALL = {"dim": 8, "context": 3}

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from nextword.neural.skipgram import SkipGram
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END, Vocabulary
+from nextword.neural.vectors.skipgram import SkipGram
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END, Vocabulary
-from nextword.tasks.load import WordModel
-from nextword.tasks.train import train
-from nextword.tasks.vectors import export_vectors, guess, similar
+from nextword.verbs.load import WordModel
+from nextword.verbs.train import train
+from nextword.verbs.vectors import export_vectors, guess, similar
 from tests.corpora import ANIMALS, DAYS, VERBS
 
 CPU = Runtime(threads=1, device="cpu")

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 from nextword.store.runtime import Runtime
 
 Where = str | PathLike[str]

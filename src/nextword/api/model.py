@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from nextword.api.arguments import Triples, Where, maybe, triples_file
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks import predict, score
-from nextword.tasks.evaluate import evaluate, evaluate_words
-from nextword.tasks.export import export
-from nextword.tasks.load import WordModel, holds_triple_model
+from nextword.verbs import predict, score
+from nextword.verbs.evaluate import evaluate, evaluate_words
+from nextword.verbs.export import export
+from nextword.verbs.load import WordModel, holds_triple_model
 
 if TYPE_CHECKING:
-    from nextword.tasks.triples_model import GraphModel
+    from nextword.verbs.triples.load import GraphModel
 
 _PREDICTION = pd.Index(["word", "probability"])
 _LINE_SCORES = ("log10_probability", "tokens", "oov", "perplexity")
@@ -91,7 +91,7 @@ class Model:
     def score(self, data: Iterable[str] | Triples, *, lowercase: bool = False) -> pd.DataFrame:
         """A row for each line, or for each triple. Lines are strings, or a `Path` to a file."""
         if self._of_triples:
-            from nextword.tasks.triples_queries import score_triples
+            from nextword.verbs.triples.queries import score_triples
 
             with triples_file(data) as path:
                 return pd.DataFrame(score_triples(self._triples, path))
@@ -116,7 +116,7 @@ class Model:
         lowercase: bool = False,
     ) -> dict[str, Any]:
         """Reorder n-best lists. Gives word error rates, and writes the choices to `out`."""
-        from nextword.tasks.rescore import rescore
+        from nextword.verbs.rescore import rescore
 
         return rescore(
             self._words,
@@ -131,13 +131,13 @@ class Model:
 
     def similar(self, word: str, k: int = 10) -> pd.DataFrame:
         """The words whose vectors are nearest to `word`'s."""
-        from nextword.tasks.vectors import similar
+        from nextword.verbs.vectors import similar
 
         return pd.DataFrame(similar(self._words, word, k))
 
     def guess(self, sentences: str | Sequence[str], k: int = 10) -> pd.DataFrame:
         """The words that best fill the blank `___`, or the unknown word, of all `sentences`."""
-        from nextword.tasks.vectors import guess
+        from nextword.verbs.vectors import guess
 
         return _frame(guess(self._words, sentences, k), _PREDICTION)
 
@@ -145,7 +145,7 @@ class Model:
         self, entity: str, relation: str, k: int = 10, *, heads: bool = False, new: bool = False
     ) -> pd.DataFrame:
         """The likeliest tails of (entity, relation), or with `heads` the likeliest heads."""
-        from nextword.tasks.triples_queries import complete
+        from nextword.verbs.triples.queries import complete
 
         return pd.DataFrame(complete(self._triples, entity, relation, k, heads, new))
 
@@ -159,7 +159,7 @@ class Model:
 
     @cached_property
     def _triples(self) -> "GraphModel":
-        from nextword.tasks.triples_model import GraphModel
+        from nextword.verbs.triples.load import GraphModel
 
         return GraphModel.open(open_result(self.path, "model"), self._runtime)
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 from nextword.api.arguments import Several, Triples, Where, maybe, paths, take_runtime, triples_file
 from nextword.api.model import Model
-from nextword.store.errors import NextwordError
-from nextword.store.settings import parse_settings
+from nextword.base.errors import NextwordError
+from nextword.base.settings import parse_settings
 
 
 def extract(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
     """Write the articles of MediaWiki dumps as JSON Lines. Gives the counts of pages."""
-    from nextword.wiki import extract
+    from nextword.data.wiki import extract
 
     runtime = take_runtime(settings)
     parsed = parse_settings(extract.Settings, settings)
@@ -31,8 +31,8 @@ def build_corpus(
     **settings: Any,
 ) -> Path:
     """Make tokens, a vocabulary and three splits from dumps or text."""
-    from nextword.corpus import build
-    from nextword.corpus.settings import Settings
+    from nextword.data.corpus import build
+    from nextword.data.corpus.settings import Settings
 
     runtime = take_runtime(settings)
     parsed, given = parse_settings(Settings, settings), (paths(valid), paths(test), maybe(vocab))
@@ -41,7 +41,7 @@ def build_corpus(
 
 def build_graph(triples: Triples, out: Where, **settings: Any) -> Path:
     """Read and split triples: a file, a folder or archive of splits, rows, or `family-trees`."""
-    from nextword.graph import build
+    from nextword.data.graph import build
 
     parsed = parse_settings(build.Settings, settings)
     with triples_file(triples) as source:
@@ -52,7 +52,7 @@ def build_tree(
     kind: str, corpus: Where, out: Where, *, base: Where | None = None, **settings: Any
 ) -> Path:
     """Make a `random` or `huffman` tree, or one `learned` from the model `base`."""
-    from nextword.tasks import trees
+    from nextword.verbs import trees
 
     runtime = take_runtime(settings)
     return trees.build_tree(kind, Path(corpus), Path(out), settings, runtime, maybe(base)).path
@@ -68,7 +68,7 @@ def train(
     **settings: Any,
 ) -> Model:
     """Train a model on a corpus or a graph. `base` is the command's `--from`."""
-    from nextword.tasks.train import train
+    from nextword.verbs.train import train
 
     runtime = take_runtime(settings)
     train(kind, Path(data), Path(out), settings, runtime, maybe(tree), paths(base))
@@ -99,7 +99,7 @@ def audit(
     **settings: Any,
 ) -> pd.DataFrame:
     """Every triple or the first `k`, most suspect first, each with a likelier replacement."""
-    from nextword.tasks.triples_audit import audit
+    from nextword.verbs.triples.audit import audit
 
     runtime = take_runtime(settings)
     with triples_file(triples) as source:

@@ -6,8 +6,8 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import Vocabulary
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import Vocabulary
 
 
 def largest(values: NDArray[np.floating], k: int) -> NDArray[np.int64]:

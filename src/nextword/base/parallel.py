@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from typing import TypeVar
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 A = TypeVar("A")
 B = TypeVar("B")

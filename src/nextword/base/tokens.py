@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.vocabulary import END
+from nextword.base.vocabulary import END
 
 Ids = NDArray[np.int32]
 

@@ -39,9 +39,9 @@ def register(commands: Commands) -> None:
 
 
 def _corpus(args: Arguments) -> None:
-    from nextword.corpus.build import build_corpus
-    from nextword.corpus.settings import Settings
-    from nextword.store.settings import parse_settings
+    from nextword.base.settings import parse_settings
+    from nextword.data.corpus.build import build_corpus
+    from nextword.data.corpus.settings import Settings
 
     settings = parse_settings(Settings, settings_of(args, *_FLAGS))
     corpus = build_corpus(

@@ -17,7 +17,7 @@ from nextword.cli.options import (
 from nextword.cli.triples import add_header
 
 if TYPE_CHECKING:
-    from nextword.tasks.score import LineScores
+    from nextword.verbs.score import LineScores
 
 _MODEL = "a model folder or an ARPA file"
 _LOWERCASE = "lower the text's case for the model"
@@ -65,7 +65,7 @@ def register(commands: Commands) -> None:
 
 
 def _predict(args: Arguments) -> None:
-    from nextword.tasks.predict import predict
+    from nextword.verbs.predict import predict
 
     rows = predict(open_words(args), args.text, args.k, args.partial, args.words_only)
     if not rows:
@@ -74,7 +74,7 @@ def _predict(args: Arguments) -> None:
 
 
 def _generate(args: Arguments) -> None:
-    from nextword.tasks.predict import generate
+    from nextword.verbs.predict import generate
 
     lines = generate(
         open_words(args), args.text, args.sentences, args.seed, args.temperature, args.max_words
@@ -86,8 +86,8 @@ def _generate(args: Arguments) -> None:
 
 
 def _score(args: Arguments) -> None:
-    from nextword.tasks.load import holds_triple_model
-    from nextword.tasks.score import score_file
+    from nextword.verbs.load import holds_triple_model
+    from nextword.verbs.score import score_file
 
     if holds_triple_model(args.model):
         _score_triples(args)
@@ -113,8 +113,8 @@ def _format(args: Arguments, scores: "LineScores") -> bytes:
 
 def _score_triples(args: Arguments) -> None:
     from nextword.store.results import open_result
-    from nextword.tasks.triples_model import GraphModel
-    from nextword.tasks.triples_queries import score_triples
+    from nextword.verbs.triples.load import GraphModel
+    from nextword.verbs.triples.queries import score_triples
 
     opened = GraphModel.open(open_result(args.model), runtime_of(args))
     rows = score_triples(opened, args.file, args.header)
@@ -126,7 +126,7 @@ def _score_triples(args: Arguments) -> None:
 
 
 def _rescore(args: Arguments) -> None:
-    from nextword.tasks.rescore import rescore
+    from nextword.verbs.rescore import rescore
 
     options = {key: vars(args)[key] for key in ("references", "tune_references", "weights")}
     opened = open_words(args)

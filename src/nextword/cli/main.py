@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from nextword.base.errors import NextwordError, explain
 from nextword.cli import corpus, language, models, project, trees, triples, vectors, wiki
 from nextword.store import runtime
-from nextword.store.errors import NextwordError, explain
 
 
 class _Parser(argparse.ArgumentParser):

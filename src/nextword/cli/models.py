@@ -65,7 +65,7 @@ def register(commands: Commands) -> None:
 
 
 def _train(args: Arguments) -> None:
-    from nextword.tasks.train import train
+    from nextword.verbs.train import train
 
     settings, runtime = settings_of(args), runtime_of(args)
     _describe(
@@ -74,7 +74,7 @@ def _train(args: Arguments) -> None:
 
 
 def _mix(args: Arguments) -> None:
-    from nextword.tasks.train import train
+    from nextword.verbs.train import train
 
     kind, data = ("mix", args.corpus) if args.corpus else ("triple-mix", args.graph)
     settings = settings_of(args, "cache")
@@ -88,13 +88,13 @@ def _describe(args: Arguments, model: "Result") -> None:
 
 
 def _evaluate(args: Arguments) -> None:
-    from nextword.tasks.evaluate import evaluate
+    from nextword.verbs.evaluate import evaluate
 
     show(args, evaluate(args.model, args.data, args.split, runtime_of(args)))
 
 
 def _export(args: Arguments) -> None:
-    from nextword.tasks.export import export
+    from nextword.verbs.export import export
 
     export(open_words(args), args.output)
     show(args, {"file": str(args.output)})

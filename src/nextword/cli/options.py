@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 if TYPE_CHECKING:
     from nextword.store.runtime import Runtime
-    from nextword.tasks.load import WordModel
+    from nextword.verbs.load import WordModel
 
 Arguments: TypeAlias = argparse.Namespace
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
@@ -61,7 +61,7 @@ def runtime_of(args: Arguments) -> "Runtime":
 
 
 def open_words(args: Arguments) -> "WordModel":
-    from nextword.tasks.load import WordModel
+    from nextword.verbs.load import WordModel
 
     return WordModel.open(args.model, runtime_of(args))
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from nextword.base.errors import NextwordError
 from nextword.cli.options import Arguments, Commands, add_command, count, show
-from nextword.store.errors import NextwordError
 
 
 def register(commands: Commands) -> None:
@@ -36,14 +36,14 @@ def register(commands: Commands) -> None:
 
 
 def _init(args: Arguments) -> None:
-    from nextword.pipeline.workspace import init
+    from nextword.pipeline.project.files import init
 
     init(args.folder, args.preset)
     show(args, {"project": str(args.folder), "next": "run `snakemake` or `dvc repro` there"})
 
 
 def _preset(args: Arguments) -> None:
-    from nextword.pipeline.workspace import choose_preset, presets
+    from nextword.pipeline.project.files import choose_preset, presets
 
     if args.name is None:
         titles = {n: p.read_text("utf-8").partition("\n")[0] for n, p in presets(Path()).items()}
@@ -54,13 +54,13 @@ def _preset(args: Arguments) -> None:
 
 
 def _dashboard(args: Arguments) -> None:
-    from nextword.pipeline.dashboard import serve
+    from nextword.pipeline.tracking.dashboard import serve
 
     serve(args.port)
 
 
 def _verify(args: Arguments) -> None:
-    from nextword.pipeline.verify import verify
+    from nextword.pipeline.project.verify import verify
 
     rows = list(verify(args.folders))
     show(args, rows)
@@ -69,13 +69,13 @@ def _verify(args: Arguments) -> None:
 
 
 def _clean(args: Arguments) -> None:
-    from nextword.pipeline.workspace import clean
+    from nextword.pipeline.project.files import clean
 
     heading = "would remove" if args.dry_run else "removed"
     show(args, [{heading: str(path)} for path in clean(args.dry_run)])
 
 
 def _step(args: Arguments) -> None:
-    from nextword.pipeline.job import run_step
+    from nextword.pipeline.run.job import run_step
 
     run_step(args.receipt, args.threads, args.mem_mb, args.gpus)

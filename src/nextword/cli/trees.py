@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
 
 
 def _tree(args: Arguments) -> None:
-    from nextword.tasks.trees import build_tree
+    from nextword.verbs.trees import build_tree
 
     settings, runtime = settings_of(args), runtime_of(args)
     tree = build_tree(args.kind, args.corpus, args.output, settings, runtime, args.base)

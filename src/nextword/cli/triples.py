@@ -50,8 +50,8 @@ def add_header(parser: argparse.ArgumentParser) -> None:
 
 
 def _graph(args: Arguments) -> None:
-    from nextword.graph.build import Settings, build_graph
-    from nextword.store.settings import parse_settings
+    from nextword.base.settings import parse_settings
+    from nextword.data.graph.build import Settings, build_graph
 
     settings = parse_settings(Settings, {"header": args.header} | settings_of(args))
     graph = build_graph(args.input, args.output, settings)
@@ -60,15 +60,15 @@ def _graph(args: Arguments) -> None:
 
 def _complete(args: Arguments) -> None:
     from nextword.store.results import open_result
-    from nextword.tasks.triples_model import GraphModel
-    from nextword.tasks.triples_queries import complete
+    from nextword.verbs.triples.load import GraphModel
+    from nextword.verbs.triples.queries import complete
 
     opened = GraphModel.open(open_result(args.model, "model"), runtime_of(args))
     show(args, complete(opened, args.entity, args.relation, args.k, args.heads, args.new))
 
 
 def _audit(args: Arguments) -> None:
-    from nextword.tasks.triples_audit import audit
+    from nextword.verbs.triples.audit import audit
 
     rows = audit(args.input, args.output, settings_of(args), runtime_of(args), args.k, args.header)
     show(args, rows[:_SHOWN_SUSPECTS])

@@ -30,19 +30,19 @@ def register(commands: Commands) -> None:
 
 
 def _similar(args: Arguments) -> None:
-    from nextword.tasks.vectors import similar
+    from nextword.verbs.vectors import similar
 
     show(args, similar(open_words(args), args.word, args.k))
 
 
 def _guess(args: Arguments) -> None:
-    from nextword.tasks.vectors import guess
+    from nextword.verbs.vectors import guess
 
     show(args, guess(open_words(args), args.sentences, args.k))
 
 
 def _map(args: Arguments) -> None:
-    from nextword.report.vectors import write_map
+    from nextword.report.vectors.section import write_map
 
     write_map(open_words(args), args.output, args.words)
     show(args, {"file": str(args.output)})

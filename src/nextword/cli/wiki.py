@@ -43,9 +43,9 @@ def register(commands: Commands) -> None:
 
 
 def _fetch(args: Arguments) -> None:
-    from nextword.sources.folder import fetch_source
-    from nextword.sources.resolve import Source
-    from nextword.store.settings import parse_settings
+    from nextword.base.settings import parse_settings
+    from nextword.data.sources.folder import fetch_source
+    from nextword.data.sources.resolve import Source
 
     values = settings_of(args, "date", "parts", "mirror", "checksum")
     values["url" if "://" in args.source else "wiki"] = args.source
@@ -53,8 +53,8 @@ def _fetch(args: Arguments) -> None:
 
 
 def _extract(args: Arguments) -> None:
-    from nextword.store.settings import parse_settings
-    from nextword.wiki.extract import Settings, extract
+    from nextword.base.settings import parse_settings
+    from nextword.data.wiki.extract import Settings, extract
 
     settings = parse_settings(Settings, settings_of(args, "language", "max_articles"))
     summary = extract(args.dumps, args.output, settings, runtime_of(args))

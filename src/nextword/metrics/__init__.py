@@ -1,1 +1,1 @@
-"""Perplexity, ranking, similarity and mixtures."""
+"""Perplexity, ranking, similarity and intervals."""

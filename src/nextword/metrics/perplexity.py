@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.errors import NextwordError
-from nextword.store.models import LanguageModel
-from nextword.store.progress import progress
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import UNKNOWN
+from nextword.base.errors import NextwordError
+from nextword.base.models import LanguageModel
+from nextword.base.progress import progress
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import UNKNOWN
 
 _BLOCK = 1 << 20
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import Edges
-from nextword.graph.names import Indices, Triples
-from nextword.store.errors import NextwordError
-from nextword.store.models import TripleModel
-from nextword.store.progress import progress
+from nextword.base.errors import NextwordError
+from nextword.base.models import TripleModel
+from nextword.base.progress import progress
+from nextword.data.graph.edges import Edges
+from nextword.data.graph.names import Indices, Triples
 
 Scores = NDArray[np.float32]
 

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.scoring.similarity_sets import WordSet
-from nextword.store.errors import NextwordError
-from nextword.store.models import WordVectors, largest
-from nextword.store.vocabulary import END
+from nextword.base.errors import NextwordError
+from nextword.base.models import WordVectors, largest
+from nextword.base.vocabulary import END
+from nextword.metrics.word_sets import WordSet
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

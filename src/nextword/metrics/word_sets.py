@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from nextword.sources.files import open_text
-from nextword.sources.tables import Table
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import open_text
+from nextword.data.sources.tables import Table
 
 # A line's number and its cells.
 Row = tuple[int, list[str]]

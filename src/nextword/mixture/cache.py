@@ -7,8 +7,8 @@ the document, among the words that followed the same `history` words as now.
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END
 
 CACHES = ((0, 100), (0, 500), (0, 2000), (1, 2000), (2, 2000))
 _HISTORY = max(history for history, _ in CACHES)

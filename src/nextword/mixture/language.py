@@ -9,18 +9,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.stored import Corpus
-from nextword.scoring.cache import cache_counts, cache_followers
-from nextword.scoring.gate import LEVELS, Floats, Gate, fit_gate
-from nextword.scoring.perplexity import perplexity, token_scores
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.models import LanguageModel
+from nextword.base.settings import BaseSettings
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
+from nextword.metrics.perplexity import perplexity, token_scores
+from nextword.mixture.cache import cache_counts, cache_followers
+from nextword.mixture.gate import LEVELS, Floats, Gate, fit_gate
 from nextword.store.job import Job
-from nextword.store.models import LanguageModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END
 
 # A few hundred weights need no more validation tokens than this.
 _FITTING_TOKENS = 300_000
@@ -103,7 +103,7 @@ def train(corpus: Corpus, settings: Settings, job: Job) -> None:
     for base, member in zip(job.bases, members, strict=True):
         if not isinstance(member, LanguageModel):
             raise NextwordError(f"'{base.path}' has no probabilities to mix: it is a {base.kind}.")
-        job.draft.add_part(base)
+        job.draft.add_submodel(base)
     text = corpus.split("valid").head(_FITTING_TOKENS)
     components = Components(corpus.counts, settings.cache)
     scores = np.stack([token_scores(member, text) for member in members], axis=1)

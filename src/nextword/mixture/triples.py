@@ -10,16 +10,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import both_ways
-from nextword.graph.names import Indices, Triples
-from nextword.graph.ranking import Scores, blocks, by_question, checked_scores
-from nextword.graph.stored import Facts
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.models import TripleModel
+from nextword.base.settings import BaseSettings, Count, Positive
+from nextword.data.graph.edges import both_ways
+from nextword.data.graph.names import Indices, Triples
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import Scores, blocks, by_question, checked_scores
 from nextword.store.job import Job
-from nextword.store.models import TripleModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings, Count, Positive
 
 Weights = NDArray[np.float64]
 
@@ -107,7 +107,7 @@ def train(facts: Facts, settings: Settings, job: Job) -> None:
     if len(job.bases) < 2:
         raise NextwordError("A mixture needs two or more models.")
     for base in job.bases:
-        job.draft.add_part(base)
+        job.draft.add_submodel(base)
     width = 2 * facts.relations
     if len(facts.valid):
         sample = np.random.default_rng(0).permutation(facts.valid)[: settings.max_triples]

@@ -1,1 +1,1 @@
-"""Word models, their output layers and their fused kernels."""
+"""Neural models of words."""

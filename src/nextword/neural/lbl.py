@@ -10,16 +10,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.corpus.stored import Corpus
+from nextword.base.settings import parse_settings
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.softmax import softmax_layer
 from nextword.neural.learner import NetworkLearner
-from nextword.neural.logbilinear import LogBilinear
 from nextword.neural.network import Network, NeuralModel
 from nextword.neural.settings import SoftmaxSettings, resolve
-from nextword.neural.softmax import softmax_layer
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import parse_settings
 from nextword.store.weights import load_weights, save_weights
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
-from nextword.corpus.stored import Corpus
+from nextword.base.learner import Learner, Plan
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.layers.embedding import Embedding, RowRMSprop
 from nextword.neural.network import Network
-from nextword.neural.spans import Batches, Spans
-from nextword.neural.table import RowRMSprop, Table
+from nextword.neural.spans import Spans, SpanSampler
 from nextword.neural.validation import Validation
-from nextword.store.learner import Learner, Plan
 
 # Neighbouring words share most of their history, so a batch is made of runs of this length.
 RUN_LENGTH = 16
@@ -35,7 +35,7 @@ class ScheduledLearner(Learner):
 
     def __init__(self, module: nn.Module, schedule: Schedule, steps_per_epoch: int) -> None:
         self.module, self.schedule = module, schedule
-        self.tables = [part for part in module.modules() if isinstance(part, Table)]
+        self.tables = [part for part in module.modules() if isinstance(part, Embedding)]
         steps = schedule.max_epochs * steps_per_epoch
         # Once an epoch, but often enough in a run of few epochs to draw a curve.
         points = -(-6 // schedule.max_epochs)
@@ -82,7 +82,7 @@ class NetworkLearner(ScheduledLearner):
 
     def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
         self.data = data
-        self.batches = Batches(
+        self.batches = SpanSampler(
             data.split("train"),
             network.encoder.history,
             RUN_LENGTH,

@@ -7,12 +7,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from nextword.base.models import LanguageModel, largest
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, Vocabulary
+from nextword.neural.layers.embedding import Embedding
 from nextword.neural.repeats import first_alike
 from nextword.neural.spans import DeviceText, Spans
-from nextword.neural.table import Table
-from nextword.store.models import LanguageModel, largest
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END, Vocabulary
 
 # Text is scored in runs of this many words, this many runs at a time.
 RUN, RUNS = 32, 64
@@ -21,7 +21,7 @@ RUN, RUNS = 32, 64
 class Encoder(nn.Module):
     """`forward(spans)` gives a vector of `width` for each target, from `history` earlier words."""
 
-    words: Table
+    words: Embedding
     history: int
     width: int
 

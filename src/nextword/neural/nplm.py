@@ -16,21 +16,21 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nextword.corpus.stored import Corpus
-from nextword.neural.dropout import Dropout
+from nextword.base.matrices import Linear
+from nextword.base.settings import Natural, parse_settings
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.layers.dropout import Dropout
+from nextword.neural.layers.embedding import Embedding
+from nextword.neural.layers.softmax import softmax_layer
+from nextword.neural.layers.summary import DECAYS, Summary
+from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.learner import NetworkLearner
 from nextword.neural.network import Encoder, Network, NeuralModel, OutputLayer
 from nextword.neural.settings import SoftmaxSettings, resolve
-from nextword.neural.softmax import softmax_layer
 from nextword.neural.spans import Spans
-from nextword.neural.summary import DECAYS, Summary
-from nextword.neural.table import Table
-from nextword.neural.tree_output import TreeOutput
 from nextword.store.job import Job
-from nextword.store.matrices import Linear
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import Natural, parse_settings
 from nextword.store.weights import load_weights, save_weights
 
 
@@ -64,7 +64,7 @@ class Nplm(Encoder):
         assert dim is not None and hidden is not None and dropout is not None
         self.context, self.direct = settings.context, settings.direct
         self.history = max(settings.context, settings.summary)
-        self.words = Table(len(counts), dim, spread=0.1)
+        self.words = Embedding(len(counts), dim, spread=0.1)
         self.dropout = Dropout(dropout * 2 / 3)
         self.summary = Summary(settings.summary, counts) if settings.summary else None
         inputs = dim * (settings.context + (len(DECAYS) if self.summary else 0))
@@ -99,7 +99,7 @@ class Nplm(Encoder):
 
 
 def _softmax(encoder: Nplm, settings: Settings, counts: NDArray[np.int64]) -> OutputLayer:
-    words = encoder.words if settings.tied else Table(len(counts), encoder.width, spread=0.0)
+    words = encoder.words if settings.tied else Embedding(len(counts), encoder.width, spread=0.0)
     return softmax_layer(words, counts, settings.output, settings.samples)
 
 

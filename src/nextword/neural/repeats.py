@@ -6,7 +6,7 @@ The hypotheses of an n-best list, and the candidates of `guess`, share most of t
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.tokens import Tokens
+from nextword.base.tokens import Tokens
 
 
 def first_alike(text: Tokens) -> NDArray[np.int64]:

@@ -5,9 +5,7 @@ from typing import Annotated, Literal, TypeVar
 
 import msgspec
 
-from nextword.neural.learner import Schedule
-from nextword.store.results import Draft
-from nextword.store.settings import (
+from nextword.base.settings import (
     BaseSettings,
     Count,
     Fraction,
@@ -15,6 +13,8 @@ from nextword.store.settings import (
     Positive,
     Seed,
 )
+from nextword.neural.learner import Schedule
+from nextword.store.results import Draft
 
 _LEARNING_RATE = 3e-3
 

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END
 from nextword.neural.shuffle import Shuffle
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END
 
 # The share of training runs that see nothing before their own sentence. `score` and `predict`
 # start afresh at each line, which a corpus of long documents would never teach.
@@ -81,7 +81,7 @@ class DeviceText:
             )
 
 
-class Batches:
+class SpanSampler:
     """Every token once an epoch, in runs of `length`, in an order set by the seed and the epoch."""
 
     def __init__(self, text: Tokens, history: int, length: int, size: int, seed: int) -> None:

@@ -2,7 +2,7 @@
 
 import torch
 
-from nextword.corpus.stored import Corpus
+from nextword.data.corpus.stored import Corpus
 from nextword.neural.network import RUN, RUNS, Network
 from nextword.neural.spans import DeviceText
 from nextword.store.runtime import fast_bfloat16

@@ -21,18 +21,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.ngram.counting import count_ngrams, count_windows, count_words, cut_windows
-from nextword.ngram.discounts import BINS, choose_discounts, tally, tally_as_lmplz
+from nextword.base.errors import NextwordError
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import Vocabulary
+from nextword.ngram.estimation.counting import count_ngrams, count_windows, count_words, cut_windows
+from nextword.ngram.estimation.discounts import BINS, choose_discounts, tally, tally_as_lmplz
+from nextword.ngram.estimation.slices import Budget, counting_sort
+from nextword.ngram.estimation.smoothing import smooth
+from nextword.ngram.estimation.workspace import Workspace
 from nextword.ngram.model import NgramModel
 from nextword.ngram.settings import Settings
-from nextword.ngram.slices import Budget, counting_sort
-from nextword.ngram.smoothing import smooth
-from nextword.ngram.trie import TableFile, read_only, table_shapes
-from nextword.ngram.workspace import Workspace
-from nextword.store.errors import NextwordError
+from nextword.ngram.trie import PackedFile, read_only, table_shapes
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import Vocabulary
 
 
 def estimate(
@@ -56,7 +56,7 @@ def estimate_tables(
         unigram_counts, tallies = _count(work)
         discounts, sizes = choose_discounts(tallies, settings.smoothing), work.sizes
         entries, contexts = (
-            work.enter_context(closing(TableFile(folder / f"{name}.npy", shape)))
+            work.enter_context(closing(PackedFile(folder / f"{name}.npy", shape)))
             for name, shape in table_shapes(sizes).items()
         )
         unigrams = _smooth_unigrams(unigram_counts, discounts[0])
@@ -65,7 +65,7 @@ def estimate_tables(
             write = partial(_write_ngrams, work, n, discounts[n - 1], unigrams, entries, contexts)
             work.each(write, work.slices.groups(n))
             if n > 2:
-                for spent in work.shelves[n - 1], work.first_words[n], work.lower[n]:
+                for spent in work.counted[n - 1], work.first_words[n], work.lower[n]:
                     spent.close()
         contexts.write(sum(sizes[:-1]), np.array([sum(sizes)]), np.zeros(1))
     return sizes
@@ -80,7 +80,7 @@ def _count(work: Workspace) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         tallies[1:] = sum(work.each(partial(_count_slice, work), range(len(work.slices))))
         work.windows.close()
     if work.orders and work.settings.kneser_ney:
-        last_words = (work.shelves[2].get(("words", s)) for s in range(len(work.slices)))
+        last_words = (work.counted[2].get(("words", s)) for s in range(len(work.slices)))
         counts[:] = sum(np.bincount(words, minlength=len(counts)) for words in last_words)
         tally_as_lmplz(tallies, work.ids, first_places)
     tallies[0] += tally(counts)  # on top of what `tally_as_lmplz` moved
@@ -94,7 +94,7 @@ def _send_windows(work: Workspace, start: int) -> None:
 
 
 def _count_slice(work: Workspace, s: int) -> NDArray[np.int64]:
-    """Shelve the n-grams of slice `s`, and tally their counts, for each order from 2."""
+    """Store the n-grams of slice `s`, and tally their counts, for each order from 2."""
     settings, start, tallies = work.settings, work.sentence_start, []
     windows = count_windows(work.windows.receive(s), settings.order, start, 2 * work.budget.size)
     for n in work.orders:
@@ -114,7 +114,7 @@ def _count_slice(work: Workspace, s: int) -> NDArray[np.int64]:
             work.first_words[n + 1].send(s, extensions.firsts.take(places), edges)
             arrays |= {"suffixes": extensions.suffixes.take(places), "edges": edges}
         for name, array in arrays.items():
-            work.shelves[n].put((name, s), array)
+            work.counted[n].put((name, s), array)
     return np.array(tallies)
 
 
@@ -132,14 +132,14 @@ def _write_ngrams(
     n: int,
     discounts: NDArray[np.float64],
     unigrams: NDArray[np.float64],
-    entry_file: TableFile,
-    context_file: TableFile,
+    entry_file: PackedFile,
+    context_file: PackedFile,
     group: range,
 ) -> None:
     """Write the n-grams of some slices and their contexts, and send their probabilities upward."""
-    shelf, first = work.shelves[n], group[0]
+    store, first = work.counted[n], group[0]
     contexts, words, counts, kept = (
-        _joined(shelf.get((name, s)) for s in group)
+        _joined(store.get((name, s)) for s in group)
         for name in ("contexts", "words", "counts", "kept")
     )
     first_words = work.slices.words(first, group[-1])
@@ -150,7 +150,7 @@ def _write_ngrams(
         keys = _joined(work.first_words[n].receive(first)) - first_words.start
         lower = _joined(work.lower[n].receive(first)).take(counting_sort(keys, len(first_words))[0])
         context_start = work.start(n - 1, first)
-        context_kept = work.shelves[n - 1].get(("kept", first))
+        context_kept = work.counted[n - 1].get(("kept", first))
 
     counts, interpolate = counts.astype(np.float64), work.settings.kneser_ney
     probabilities, backoffs, children = smooth(
@@ -163,9 +163,9 @@ def _write_ngrams(
 
     if n < work.settings.order:
         for s in group:
-            sent = probabilities.take(shelf.get(("suffixes", s)))
-            work.lower[n + 1].send(s, sent, shelf.get(("edges", s)))
-            probabilities = probabilities[shelf.length(("words", s)) :]
+            sent = probabilities.take(store.get(("suffixes", s)))
+            work.lower[n + 1].send(s, sent, store.get(("edges", s)))
+            probabilities = probabilities[store.length(("words", s)) :]
 
 
 def _joined(arrays: Iterable[NDArray[Any]]) -> NDArray[Any]:

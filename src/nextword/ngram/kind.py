@@ -1,6 +1,6 @@
 """The kind `ngram`."""
 
-from nextword.corpus.stored import Corpus
+from nextword.data.corpus.stored import Corpus
 from nextword.ngram.model import NgramModel, describe
 from nextword.ngram.settings import Settings
 from nextword.store.job import Job

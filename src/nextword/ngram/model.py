@@ -15,13 +15,13 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.ngram.trie import ABSENT, Table, Trie, read_only
-from nextword.sources.parallel import map_in_threads
-from nextword.store.models import LanguageModel, largest
+from nextword.base.models import LanguageModel, largest
+from nextword.base.parallel import map_in_threads
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, Vocabulary
+from nextword.ngram.trie import ABSENT, Packed, Trie, read_only
 from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END, Vocabulary
 
 # The most tokens that are scored together, and the fewest that are worth another thread.
 _BATCH, _LEAST_SHARE = 1 << 18, 1 << 10
@@ -34,8 +34,8 @@ class NgramModel(LanguageModel):
         self,
         vocabulary: Vocabulary,
         sizes: Sequence[int],
-        entries: Table,
-        contexts: Table,
+        entries: Packed,
+        contexts: Packed,
         runtime: Runtime,
     ) -> None:
         self.vocabulary = vocabulary

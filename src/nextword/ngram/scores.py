@@ -14,10 +14,10 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
 from nextword.ngram.trie import Trie
-from nextword.store.kernels import kernel
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END
 
 # A batch has fewer than 2 ** _PLACE_BITS tokens.
 _PLACE_BITS = 21

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from nextword.store.settings import BaseSettings, Natural
+from nextword.base.settings import BaseSettings, Natural
 
 MAX_ORDER = 16
 

@@ -10,10 +10,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
 from nextword.ngram.trie import ABSENT, Trie
-from nextword.store.kernels import kernel
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END
 
 
 def rank_entries(trie: Trie, ranked_words: NDArray[np.int64]) -> NDArray[np.int32]:

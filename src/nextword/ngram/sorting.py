@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.kernels import kernel
+from nextword.base.kernels import kernel
 
 Rows = NDArray[np.int32]
 

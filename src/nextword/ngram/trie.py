@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Table = NDArray[np.uint8]
+Packed = NDArray[np.uint8]
 ABSENT = -1
 _HUGE_PAGE = 2 << 20
 
@@ -39,7 +39,7 @@ def table_shapes(sizes: Sequence[int]) -> dict[str, tuple[int, int]]:
     }
 
 
-def pack(integers: NDArray[np.integer], values: NDArray[np.floating], table: Table) -> None:
+def pack(integers: NDArray[np.integer], values: NDArray[np.floating], table: Packed) -> None:
     """Fill the first rows of `table`."""
     rows, size = len(integers), table.shape[1] - 4
     if rows:
@@ -50,11 +50,11 @@ def pack(integers: NDArray[np.integer], values: NDArray[np.floating], table: Tab
         _column(table, "<f4", size, rows)[:] = values
 
 
-def _column(table: Table, dtype: str, offset: int, rows: int) -> NDArray[Any]:
+def _column(table: Packed, dtype: str, offset: int, rows: int) -> NDArray[Any]:
     return np.ndarray(rows, dtype, table, offset, table.shape[1])
 
 
-class TableFile:
+class PackedFile:
     """A table in a .npy file, which threads fill in any order. A memory map would count against
     the budget, and would crash on a full disk."""
 
@@ -100,8 +100,8 @@ class Trie(NamedTuple):
     backoffs: NDArray[np.float32]
 
     @classmethod
-    def of(cls, sizes: Sequence[int], entries: Table, contexts: Table) -> "Trie":
-        def columns(table: Table) -> tuple[NDArray[np.int64], int, NDArray[np.float32]]:
+    def of(cls, sizes: Sequence[int], entries: Packed, contexts: Packed) -> "Trie":
+        def columns(table: Packed) -> tuple[NDArray[np.int64], int, NDArray[np.float32]]:
             table, rows, size = read_only(table), len(table) - 1, table.shape[1] - 4
             return _column(table, "<i8", 0, rows), 256**size - 1, _column(table, "<f4", size, rows)
 

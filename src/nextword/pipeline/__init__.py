@@ -1,1 +1,1 @@
-"""Parameters, fingerprints, MLflow and workspaces."""
+"""The Snakemake workflow: its plan, its jobs, MLflow and the project around them."""

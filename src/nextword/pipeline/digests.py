@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
+from nextword.data.sources.source_file import file_checksum
 from nextword.pipeline import files
 from nextword.pipeline.layout import STATE
-from nextword.sources.part import file_checksum
 
 _CACHE = STATE / "checksums.json"
 # A path, with the stamp and the checksum of its file.

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 PARAMS = Path("params.yaml")
 SOURCES_LOCK = Path("sources.lock")

@@ -5,8 +5,8 @@ import logging
 from pathlib import Path
 from typing import IO
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline.layout import STATE
-from nextword.store.errors import NextwordError
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from nextword.base.errors import NextwordError
+from nextword.base.settings import BaseSettings, Count
 from nextword.pipeline.locks import try_lock
 from nextword.pipeline.steps import Needs
-from nextword.store.errors import NextwordError
 from nextword.store.runtime import available_memory, parse_memory
-from nextword.store.settings import BaseSettings, Count
 
 log = logging.getLogger(__name__)
 

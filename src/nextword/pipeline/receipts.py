@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
 from nextword.pipeline.layout import REPORTS
 from nextword.pipeline.steps import Step, identities
-from nextword.store.errors import NextwordError
 from nextword.store.replace import beside
 from nextword.store.results import DESCRIPTION, RECEIPT, open_result
 

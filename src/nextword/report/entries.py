@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.scoring.bootstrap import ratio_interval
-from nextword.scoring.perplexity import perplexity
-from nextword.store.errors import NextwordError
-from nextword.store.learner import Curve
+from nextword.base.errors import NextwordError
+from nextword.base.learner import Curve
+from nextword.metrics.bootstrap import ratio_interval
+from nextword.metrics.perplexity import perplexity
 from nextword.store.results import Result, open_result
 
 # Neighbouring sentences share a topic, so the bootstrap draws long stretches of the test text.

@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
+from nextword.base.settings import BaseSettings
 from nextword.store.results import building, open_result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings
 
 
 class Settings(BaseSettings, frozen=True):
@@ -25,8 +25,8 @@ def measure(
     timings: dict[str, float] = {}
     with building(out, "scores", result.kind, settings.as_dict(), [model, data]) as draft:
         if open_result(data, "corpus", "graph").type == "graph":
-            from nextword.graph.stored import Graph
-            from nextword.report import relations
+            from nextword.data.graph.stored import Graph
+            from nextword.report.triples import section as relations
 
             metrics = relations.measure(result, Graph.open(data), draft, runtime)
         else:

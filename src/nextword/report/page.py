@@ -5,10 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from nextword.report import relations, vectors
 from nextword.report.charts import cost_chart, curve_chart
 from nextword.report.entries import Row, language_rows
 from nextword.report.markup import render
+from nextword.report.triples import section as relations
+from nextword.report.vectors import section as vectors
 
 
 def render_page(rows: Sequence[Row], rescorings: Mapping[str, Mapping[str, Any]]) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from nextword.base.learner import Curve
 from nextword.report.entries import Entry, Row, compare
 from nextword.report.page import render_page
-from nextword.store.learner import Curve
 from nextword.store.results import write_json
 
 

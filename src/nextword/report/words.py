@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from nextword.corpus.stored import Corpus
-from nextword.scoring.perplexity import perplexity, summarize, token_scores
-from nextword.store.models import LanguageModel, WordVectors
+from nextword.base.models import LanguageModel, WordVectors
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
+from nextword.metrics.perplexity import perplexity, summarize, token_scores
 from nextword.store.results import Draft
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END
-from nextword.tasks.evaluate import split_for
-from nextword.tasks.load import WordModel
+from nextword.verbs.evaluate import split_for
+from nextword.verbs.load import WordModel
 
 _SAMPLES, _SAMPLE_WORDS, _SHOWN_CONTEXT = 4, 5, 9
 
@@ -45,7 +45,7 @@ def measure_words(
         if _counts_every_trigram(opened):
             draft.save_array("trigram-seen", opened.model.match_lengths(test) >= 3)  # type: ignore[attr-defined]
     if isinstance(opened.model, WordVectors):
-        from nextword.report import vectors
+        from nextword.report.vectors import section as vectors
 
         metrics |= vectors.measure(opened.model, corpus, draft, sets, with_map)
     return metrics, timings

@@ -1,1 +1,1 @@
-"""Result folders, settings and the protocols that every model follows."""
+"""Result folders, and the job and runtime that write them."""

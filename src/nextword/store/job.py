@@ -4,16 +4,16 @@ A kind is a module with three names:
 
     class Settings(BaseSettings)
     def train(data: Corpus | Graph, settings: Settings, job: Job) -> None
-    def load(result: Result, runtime: Runtime, *parts: Model) -> Model
+    def load(result: Result, runtime: Runtime, *submodels: Model) -> Model
 
-`train` writes into `job.draft`. `parts` are the models that it stored there, loaded in order.
+`train` writes into `job.draft`. `submodels` are the models that it stored there, loaded in order.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from nextword.store.learner import Curve, Learner
+from nextword.base.learner import Curve, Learner
 from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
 
@@ -27,8 +27,10 @@ class Services(Protocol):
     def load(self, result: Result) -> Any:
         """Open a model of any kind."""
 
-    def train_part(self, kind: str, data: Any, settings: Mapping[str, Any], draft: Draft) -> Result:
-        """Train a model of another kind as the next part of `draft`."""
+    def train_submodel(
+        self, kind: str, data: Any, settings: Mapping[str, Any], draft: Draft
+    ) -> Result:
+        """Train a model of another kind as the next submodel of `draft`."""
 
 
 @dataclass(frozen=True)

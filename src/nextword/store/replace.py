@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 
 def beside(out: Path, suffix: str) -> Path:

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.vocabulary import Vocabulary
 from nextword.store.replace import refuse_inputs, replacing_folder
-from nextword.store.vocabulary import Vocabulary
 
 FORMAT = 1
 DESCRIPTION = "nextword.json"
@@ -53,7 +53,7 @@ class Result:
         return vocabulary
 
     @property
-    def parts(self) -> list["Result"]:
+    def submodels(self) -> list["Result"]:
         """The models that this one is built on."""
         return [open_result(self.path / f"part-{i}") for i in range(self.details.get("parts", 0))]
 
@@ -81,17 +81,17 @@ class Draft:
         (self.path / VOCABULARY).write_bytes(vocabulary.lines)
         self.details["vocabulary"] = vocabulary.digest
 
-    def next_part(self) -> Path:
+    def next_submodel(self) -> Path:
         """The place of one more model that this one is built on."""
         self.details["parts"] = self.details.get("parts", 0) + 1
         return self.path / f"part-{self.details['parts'] - 1}"
 
-    def add_part(self, model: Result) -> None:
+    def add_submodel(self, model: Result) -> None:
         """Copy `model` in, so that this folder works anywhere."""
-        part = self.next_part()
+        copy = self.next_submodel()
         for name in [DESCRIPTION, *model.files]:
-            (part / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(model.path / name, part / name)
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(model.path / name, copy / name)
 
 
 def write_json(path: Path, value: Any) -> None:

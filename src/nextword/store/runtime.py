@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 if TYPE_CHECKING:
     import torch

@@ -3,7 +3,7 @@
 import torch
 from safetensors.torch import load_file, save
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 from nextword.store.results import Draft, Result
 
 _FILE = "weights.safetensors"

@@ -9,7 +9,7 @@ from typing import Any
 import pytorch_lightning as pl
 import torch
 
-from nextword.store.learner import Learner
+from nextword.base.learner import Learner
 from nextword.store.replace import replacing_file
 from nextword.training.history import History
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import torch
 
-from nextword.store.learner import Curve, Plan
+from nextword.base.learner import Curve, Plan
 
 
 @dataclass

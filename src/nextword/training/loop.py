@@ -15,7 +15,7 @@ import torch.distributed as dist
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 
-from nextword.store.learner import Curve, Learner, Logger
+from nextword.base.learner import Curve, Learner, Logger
 from nextword.store.runtime import Runtime
 from nextword.training.checkpoints import Checkpoints
 from nextword.training.history import History

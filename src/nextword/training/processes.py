@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch.distributed as dist
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 
 @contextmanager

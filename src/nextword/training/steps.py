@@ -3,7 +3,7 @@
 import pytorch_lightning as pl
 import torch
 
-from nextword.store.learner import FusedLearner, Learner
+from nextword.base.learner import FusedLearner, Learner
 from nextword.store.runtime import fast_bfloat16
 from nextword.training.replay import Replay
 

@@ -7,9 +7,9 @@ from typing import Any
 import pytorch_lightning as pl
 import torch
 
-from nextword.store.errors import NextwordError
-from nextword.store.learner import Learner, Logger
-from nextword.store.progress import progress
+from nextword.base.errors import NextwordError
+from nextword.base.learner import Learner, Logger
+from nextword.base.progress import progress
 from nextword.training.history import History
 
 # No model here has a use for a weight of this size. A saturated network reaches it without

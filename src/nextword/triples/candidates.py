@@ -7,10 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nextword.graph.edges import both_ways, sorted_once
-from nextword.graph.names import Indices
-from nextword.graph.stored import Facts
-from nextword.relations.schedule import Epochs
+from nextword.data.graph.edges import both_ways, sorted_once
+from nextword.data.graph.names import Indices
+from nextword.data.graph.stored import Facts
+from nextword.triples.schedule import Epochs
 
 
 class Batch(NamedTuple):
@@ -30,7 +30,7 @@ def corrections(log_chance: Tensor, heads: Tensor, tails: Tensor) -> Tensor:
     return log_chance.expand(len(heads), -1).scatter(1, torch.stack([heads, tails], dim=1), 0)
 
 
-class Batches(Epochs):
+class TripleSampler(Epochs):
     """The candidates are the batch's own entities, filled up with random ones to a fixed number.
 
     A graph that is not much larger than that number gets the full softmax.

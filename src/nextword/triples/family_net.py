@@ -15,19 +15,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nextword.graph.names import Indices
-from nextword.graph.ranking import Scores, blocks
-from nextword.graph.stored import Facts
-from nextword.relations.candidates import Batches, corrections
-from nextword.relations.schedule import Validation, epoch_plan, falling_rate
+from nextword.base.learner import Learner
+from nextword.base.matrices import linear
+from nextword.base.models import TripleModel
+from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed
+from nextword.data.graph.names import Indices
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import Scores, blocks
 from nextword.store.job import Job
-from nextword.store.learner import Learner
-from nextword.store.matrices import linear
-from nextword.store.models import TripleModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings, Count, NonNegative, Positive, Seed
 from nextword.store.weights import load_weights, save_weights
+from nextword.triples.candidates import TripleSampler, corrections
+from nextword.triples.schedule import Validation, epoch_plan, falling_rate
 
 # A graph with no more entities than this gets the network as Hinton drew it.
 _FAMILY_SIZE = 50
@@ -163,7 +163,9 @@ class Training(Learner):
             if not name.endswith("bias"):
                 start = torch.randn(weights.shape[1:], generator=generator)
                 weights.detach().copy_(start / math.sqrt(2 * self.chosen.dim))
-        self.draws = [Batches(f, settings.batch_size, _NEGATIVES, settings.seed) for f in draws]
+        self.draws = [
+            TripleSampler(f, settings.batch_size, _NEGATIVES, settings.seed) for f in draws
+        ]
         self.validation = Validation(facts)
         self.plan = epoch_plan(
             settings.seed, self.chosen.max_epochs, self.draws[0], self.validation, settings.patience

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from nextword.graph.edges import both_ways
-from nextword.graph.names import Indices
-from nextword.graph.ranking import tail_ranks
-from nextword.graph.stored import Facts
-from nextword.store.learner import Plan
-from nextword.store.models import TripleModel
+from nextword.base.learner import Plan
+from nextword.base.models import TripleModel
+from nextword.data.graph.edges import both_ways
+from nextword.data.graph.names import Indices
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import tail_ranks
 
 _CURVE_POINTS = 8
 

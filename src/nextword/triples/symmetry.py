@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import sorted_once
-from nextword.graph.names import Names
-from nextword.graph.stored import Facts
-from nextword.store.errors import NextwordError, nearest
+from nextword.base.errors import NextwordError, nearest
+from nextword.data.graph.edges import sorted_once
+from nextword.data.graph.names import Names
+from nextword.data.graph.stored import Facts
 
 # The share of a relation's triples that must be given both ways. A test split hides up to a tenth.
 _MUTUAL = 0.85

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from nextword.store.errors import NextwordError
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END, UNKNOWN
-from nextword.tasks.load import WordModel
+from nextword.base.errors import NextwordError
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END, UNKNOWN
+from nextword.verbs.load import WordModel
 
 
 def refuse_other_case(opened: WordModel, ids: Ids, sample: str) -> None:

@@ -5,30 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from nextword.corpus.stored import Corpus
-from nextword.scoring.perplexity import summarize, token_scores
-from nextword.store.errors import NextwordError
-from nextword.store.models import LanguageModel
+from nextword.base.errors import NextwordError
+from nextword.base.models import LanguageModel
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END, UNKNOWN
+from nextword.data.corpus.stored import Corpus
+from nextword.metrics.perplexity import summarize, token_scores
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END, UNKNOWN
-from nextword.tasks.casing import refuse_other_case
-from nextword.tasks.load import WordModel, holds_triple_model
+from nextword.verbs.casing import refuse_other_case
+from nextword.verbs.load import WordModel, holds_triple_model
 
 
 def evaluate(model: Path, data: Path, split: str, runtime: Runtime) -> dict[str, Any]:
     if not holds_triple_model(model):
         return evaluate_words(WordModel.open(model, runtime), data, split)
-    from nextword.graph.stored import Graph
-    from nextword.tasks.triples_evaluation import evaluate_graph
+    from nextword.data.graph.stored import Graph
+    from nextword.verbs.triples.evaluate import evaluate_graph
 
     return evaluate_graph(open_result(model), Graph.open(data), split, runtime)
 
 
 def evaluate_words(opened: WordModel, data: Path, split: str) -> dict[str, Any]:
     if data.is_file():
-        from nextword.tasks.vectors import evaluate_pairs
+        from nextword.verbs.vectors import evaluate_pairs
 
         if not hasattr(opened.model, "word_vectors"):
             raise NextwordError(
@@ -38,7 +38,7 @@ def evaluate_words(opened: WordModel, data: Path, split: str) -> dict[str, Any]:
         return evaluate_pairs(opened.model, data)
     corpus = Corpus.open(data)
     if not isinstance(opened.model, LanguageModel):
-        from nextword.tasks.vectors import evaluate_windows
+        from nextword.verbs.vectors import evaluate_windows
 
         return evaluate_windows(opened.model, corpus, split)
     text = split_for(opened, corpus, split)

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from nextword.sources.files import refuse_other_file
-from nextword.store.errors import NextwordError
-from nextword.store.models import WordVectors
+from nextword.base.errors import NextwordError
+from nextword.base.models import WordVectors
+from nextword.data.sources.files import refuse_other_file
 from nextword.store.replace import refuse_inputs, replacing_file
-from nextword.tasks.load import WordModel
+from nextword.verbs.load import WordModel
 
 
 def export(opened: WordModel, out: Path) -> None:
     """The name of `out` chooses the format: ARPA, or word2vec's text or binary form."""
     refuse_inputs(out, [opened.path])
     if {".arpa", ".lm"} & set(out.suffixes[-2:]):
-        from nextword.ngram.arpa_writer import write_arpa
+        from nextword.ngram.arpa.writer import write_arpa
 
         if opened.result and opened.result.kind != "ngram":
             raise NextwordError(
@@ -23,7 +23,7 @@ def export(opened: WordModel, out: Path) -> None:
         with replacing_file(out) as scratch:
             write_arpa(opened.model, scratch, opened.runtime)
     elif {".vec", ".txt", ".bin"} & set(out.suffixes[-2:]):
-        from nextword.tasks.vectors import export_vectors
+        from nextword.verbs.vectors import export_vectors
 
         if not isinstance(opened.model, WordVectors):
             raise NextwordError(f"'{opened.path}' has no word vectors: an n-gram exports to .arpa.")

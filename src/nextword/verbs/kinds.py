@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal
 
-from nextword.store.errors import NextwordError, nearest
-from nextword.store.settings import BaseSettings, parse_settings
+from nextword.base.errors import NextwordError, nearest
+from nextword.base.settings import BaseSettings, parse_settings
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,16 @@ KINDS = {
     "ngram": Kind("nextword.ngram.kind", "corpus"),
     "nplm": Kind("nextword.neural.nplm", "corpus", tree=True),
     "lbl": Kind("nextword.neural.lbl", "corpus"),
-    "serial": Kind("nextword.neural.serial", "corpus", bases=True),
-    "hlbl": Kind("nextword.neural.hlbl", "corpus", tree=True),
-    "window": Kind("nextword.neural.window", "corpus"),
-    "skipgram": Kind("nextword.neural.skipgram", "corpus"),
-    "mix": Kind("nextword.scoring.mixture", "corpus", bases=True),
-    "family-net": Kind("nextword.relations.family_net", "graph"),
-    "complex": Kind("nextword.relations.complex", "graph"),
-    "rules": Kind("nextword.relations.rules", "graph"),
-    "plausibility": Kind("nextword.relations.plausibility", "graph", bases=True),
-    "triple-mix": Kind("nextword.relations.mixture", "graph", bases=True),
+    "serial": Kind("nextword.neural.serial.model", "corpus", bases=True),
+    "hlbl": Kind("nextword.neural.hlbl.model", "corpus", tree=True),
+    "window": Kind("nextword.neural.vectors.window.model", "corpus"),
+    "skipgram": Kind("nextword.neural.vectors.skipgram", "corpus"),
+    "mix": Kind("nextword.mixture.language", "corpus", bases=True),
+    "family-net": Kind("nextword.triples.family_net", "graph"),
+    "complex": Kind("nextword.triples.complex.model", "graph"),
+    "rules": Kind("nextword.triples.rules.model", "graph"),
+    "plausibility": Kind("nextword.triples.plausibility.model", "graph", bases=True),
+    "triple-mix": Kind("nextword.mixture.triples", "graph", bases=True),
 }
 
 

@@ -5,20 +5,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nextword.store.errors import NextwordError
-from nextword.store.models import LanguageModel
+from nextword.base.errors import NextwordError
+from nextword.base.models import LanguageModel
 from nextword.store.results import Result, open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks.kinds import find_kind
+from nextword.verbs.kinds import find_kind
 
 if TYPE_CHECKING:
-    from nextword.corpus.encode import Encoder
+    from nextword.data.text.encode import TextEncoder
 
 
 def load_model(result: Result, runtime: Runtime) -> Any:
-    """The model in `result`: it follows one or two of the protocols in `store.models`."""
-    parts = [load_model(part, runtime) for part in result.parts]
-    return find_kind(result.kind).imported().load(result, runtime, *parts)
+    """The model in `result`: it follows one or two of the protocols in `base.models`."""
+    submodels = [load_model(submodel, runtime) for submodel in result.submodels]
+    return find_kind(result.kind).imported().load(result, runtime, *submodels)
 
 
 def holds_triple_model(path: Path) -> bool:
@@ -37,7 +37,7 @@ class WordModel:
     @classmethod
     def open(cls, path: Path, runtime: Runtime) -> "WordModel":
         if path.exists() and not path.is_dir():
-            from nextword.ngram.arpa_reader import read_arpa
+            from nextword.ngram.arpa.reader import read_arpa
 
             return cls(path, read_arpa(path, runtime), None, runtime)
         if holds_triple_model(path):
@@ -55,8 +55,8 @@ class WordModel:
         return self.model
 
     @cached_property
-    def encoder(self) -> "Encoder":
-        from nextword.corpus.encode import Encoder
+    def encoder(self) -> "TextEncoder":
+        from nextword.data.text.encode import TextEncoder
 
         tokenizer = self.result.details["tokenizer"] if self.result else None
-        return Encoder(self.model.vocabulary, tokenizer, self.runtime.threads)
+        return TextEncoder(self.model.vocabulary, tokenizer, self.runtime.threads)

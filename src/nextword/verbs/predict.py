@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from nextword.store.errors import NextwordError
-from nextword.store.models import largest
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END, UNKNOWN
-from nextword.tasks.casing import refuse_other_case
-from nextword.tasks.load import WordModel
+from nextword.base.errors import NextwordError
+from nextword.base.models import largest
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END, UNKNOWN
+from nextword.verbs.casing import refuse_other_case
+from nextword.verbs.load import WordModel
 
 
 def predict(

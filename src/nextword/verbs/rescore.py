@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.scoring.bootstrap import ratio_interval
-from nextword.scoring.rescoring import Lists, tune_weights, word_errors
-from nextword.sources.files import refuse_other_file
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import refuse_other_file
+from nextword.metrics.bootstrap import ratio_interval
+from nextword.metrics.word_errors import word_errors
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
-from nextword.tasks.load import WordModel
-from nextword.tasks.nbest import NBest, read_nbest
-from nextword.tasks.score import score_lines
+from nextword.uses.speech.nbest import NBest, read_nbest
+from nextword.uses.speech.rescoring import Lists, tune_weights
+from nextword.verbs.load import WordModel
+from nextword.verbs.score import score_lines
 
 WEIGHTS = ("lm_weight", "word_bonus", "unknown_penalty", "rarity_bonus")
 

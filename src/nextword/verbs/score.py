@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.readers import line_blocks
-from nextword.sources.files import open_bytes
-from nextword.sources.parallel import map_in_threads
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import UNKNOWN
-from nextword.tasks.casing import refuse_other_case
-from nextword.tasks.load import WordModel
+from nextword.base.parallel import map_in_threads
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import UNKNOWN
+from nextword.data.sources.files import open_bytes
+from nextword.data.sources.readers import line_blocks
+from nextword.verbs.casing import refuse_other_case
+from nextword.verbs.load import WordModel
 
 
 @dataclass(frozen=True)

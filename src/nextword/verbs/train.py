@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nextword.corpus.stored import Corpus
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.learner import Curve, Learner, Logger
+from nextword.data.corpus.stored import Corpus
 from nextword.store.job import Job
-from nextword.store.learner import Curve, Learner, Logger
 from nextword.store.replace import beside
 from nextword.store.results import DESCRIPTION, Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks.kinds import find_kind
-from nextword.tasks.load import load_model
+from nextword.verbs.kinds import find_kind
+from nextword.verbs.load import load_model
 
 
 def train(
@@ -48,7 +48,7 @@ def train(
     checkpoints = checkpoints or owned / _identity(kind, values, inputs)
     with ExitStack() as stack:
         draft = stack.enter_context(building(out, "model", kind, values, inputs))
-        order = _Order(
+        recipe = _Recipe(
             kind,
             _open_data(source),
             values,
@@ -59,16 +59,16 @@ def train(
             from nextword.training.processes import process_group
 
             runtime = _share(runtime)
-            follow = partial(_follow, order, runtime, checkpoints, draft.path.parent)
+            follow = partial(_follow, recipe, runtime, checkpoints, draft.path.parent)
             cuda = runtime.use_torch().type == "cuda"
             stack.enter_context(process_group(runtime.devices, cuda, follow))
-        Workshop(runtime, checkpoints, logger).build(order, draft)
+        ModelBuilder(runtime, checkpoints, logger).build(recipe, draft)
     shutil.rmtree(owned, ignore_errors=True)
     return open_result(out)
 
 
 @dataclass(frozen=True)
-class _Order:
+class _Recipe:
     """One model to be trained."""
 
     kind: str
@@ -79,7 +79,7 @@ class _Order:
 
 
 @dataclass
-class Workshop:
+class ModelBuilder:
     """The `Services` of one model. Each run of the loop has a checkpoint of its own."""
 
     runtime: Runtime
@@ -89,20 +89,20 @@ class Workshop:
     runs: int = 0
     curve: Curve = field(default_factory=list)
 
-    def build(self, order: _Order, draft: Draft) -> None:
-        entry, self.label = find_kind(order.kind), order.kind
-        module, settings = entry.imported(), entry.settings(order.settings)
+    def build(self, recipe: _Recipe, draft: Draft) -> None:
+        entry, self.label = find_kind(recipe.kind), recipe.kind
+        module, settings = entry.imported(), entry.settings(recipe.settings)
         draft.settings = settings.as_dict()
-        job = Job(draft, self.runtime, self, order.tree, order.bases)
+        job = Job(draft, self.runtime, self, recipe.tree, recipe.bases)
         if entry.data == "graph":
-            from nextword.tasks.triples import train_triples
+            from nextword.verbs.triples.train import train_triples
 
-            train_triples(module, order.data, settings, job)
+            train_triples(module, recipe.data, settings, job)
         else:
-            draft.save_vocabulary(order.data.vocabulary)
-            draft.save_array("counts", order.data.counts)
-            draft.details["tokenizer"] = order.data.tokenizer
-            module.train(order.data, settings, job)
+            draft.save_vocabulary(recipe.data.vocabulary)
+            draft.save_array("counts", recipe.data.counts)
+            draft.details["tokenizer"] = recipe.data.tokenizer
+            module.train(recipe.data, settings, job)
         draft.save_json("curve", self.curve)
 
     def fit(self, learner: Learner, stage: str | None = None) -> Curve:
@@ -118,19 +118,21 @@ class Workshop:
     def load(self, result: Result) -> Any:
         return load_model(result, self.runtime)
 
-    def train_part(self, kind: str, data: Any, settings: Mapping[str, Any], draft: Draft) -> Result:
+    def train_submodel(
+        self, kind: str, data: Any, settings: Mapping[str, Any], draft: Draft
+    ) -> Result:
         self.runs += 1
-        out = draft.next_part()
-        with building(out, "model", kind, settings) as part:
-            workshop = Workshop(self.runtime, self.checkpoints / str(self.runs))
-            workshop.build(_Order(kind, data, settings), part)
+        out = draft.next_submodel()
+        with building(out, "model", kind, settings) as own:
+            builder = ModelBuilder(self.runtime, self.checkpoints / str(self.runs))
+            builder.build(_Recipe(kind, data, settings), own)
         return open_result(out)
 
 
 def _open_data(source: Result) -> Any:
     if source.type == "corpus":
         return Corpus(source)
-    from nextword.graph.stored import Graph
+    from nextword.data.graph.stored import Graph
 
     return Graph.open(source.path)
 
@@ -150,7 +152,7 @@ def _open_base(path: Path, source: Result, runtime: Runtime) -> Iterator[Result]
     if source.type == "graph" or not path.is_file():
         yield _matching(open_result(path, "model"), source)
         return
-    from nextword.ngram.arpa_reader import read_arpa
+    from nextword.ngram.arpa.reader import read_arpa
 
     model = read_arpa(path, runtime, source.vocabulary)
     with tempfile.TemporaryDirectory() as folder:
@@ -182,6 +184,6 @@ def _share(runtime: Runtime) -> Runtime:
     return replace(runtime, threads=threads, memory=runtime.memory // runtime.devices)
 
 
-def _follow(order: _Order, runtime: Runtime, checkpoints: Path, scratch: Path) -> None:
+def _follow(recipe: _Recipe, runtime: Runtime, checkpoints: Path, scratch: Path) -> None:
     """The work of a process other than rank 0, whose files are thrown away with `scratch`."""
-    Workshop(runtime, checkpoints).build(order, Draft(Path(tempfile.mkdtemp(dir=scratch)), {}))
+    ModelBuilder(runtime, checkpoints).build(recipe, Draft(Path(tempfile.mkdtemp(dir=scratch)), {}))

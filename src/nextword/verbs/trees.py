@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.stored import Corpus
-from nextword.store.errors import NextwordError, nearest
-from nextword.store.models import WordVectors
+from nextword.base.errors import NextwordError, nearest
+from nextword.base.models import WordVectors
+from nextword.base.settings import parse_settings
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.trees.counted import huffman_tree, random_tree
+from nextword.neural.trees.settings import KINDS, Settings
+from nextword.neural.trees.tree import Nested, Tree, join
 from nextword.store.results import Result, building, open_result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import parse_settings
-from nextword.tasks.load import load_model
-from nextword.trees.counted import huffman_tree, random_tree
-from nextword.trees.settings import KINDS, Settings
-from nextword.trees.tree import Nested, Tree, join
+from nextword.verbs.load import load_model
 
 
 def build_tree(
@@ -35,7 +35,7 @@ def build_tree(
     with building(out, "tree", kind, parsed.as_dict(), inputs) as draft:
         copies: list[Nested]
         if base:
-            from nextword.trees.learned import learned_tree
+            from nextword.neural.trees.learned import learned_tree
 
             features = _features(base, data, runtime or Runtime(), random)
             copies = [learned_tree(features, counts, parsed, random) for _ in range(parsed.copies)]
@@ -74,8 +74,8 @@ def _features(
     base: Path, data: Corpus, runtime: Runtime, random: np.random.Generator
 ) -> NDArray[np.float32]:
     """The mean vector predicted before each word, or failing that, the word's own vector."""
-    from nextword.neural.mean_predictions import mean_predictions
     from nextword.neural.network import NeuralModel
+    from nextword.neural.trees.mean_predictions import mean_predictions
 
     result = open_result(base, "model")
     if result.details.get("vocabulary") != data.vocabulary.digest:

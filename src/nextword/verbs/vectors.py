@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from nextword.corpus.encode import Encoder
-from nextword.corpus.stored import Corpus
-from nextword.scoring.gaps import Gap, WindowRanker, fill_from_language, fill_from_windows
-from nextword.scoring.similarity import Space
-from nextword.scoring.similarity_sets import read_word_set
-from nextword.store.errors import NextwordError
-from nextword.store.models import LanguageModel, WordVectors, largest
+from nextword.base.errors import NextwordError
+from nextword.base.models import LanguageModel, WordVectors, largest
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END, UNKNOWN
+from nextword.data.corpus.stored import Corpus
+from nextword.data.text.encode import TextEncoder
+from nextword.metrics.similarity import Space
+from nextword.metrics.word_sets import read_word_set
 from nextword.store.replace import replacing_file
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END, UNKNOWN
-from nextword.tasks.load import WordModel
+from nextword.uses.keyboard.gaps import Gap, WindowRanker, fill_from_language, fill_from_windows
+from nextword.verbs.load import WordModel
 
 Rows = list[dict[str, Any]]
 
@@ -101,7 +101,7 @@ def _endings(path: Path) -> list[str]:
     return path.suffixes[-1:] if path.suffix in (".vec", ".txt") else path.suffixes[-2:]
 
 
-def _find_gaps(encoder: Encoder, sentences: Sequence[str]) -> list[Gap]:
+def _find_gaps(encoder: TextEncoder, sentences: Sequence[str]) -> list[Gap]:
     """Every blank. Sentences with none must share exactly one unknown word, which stands for it."""
     lines = [line for text in sentences for line in text.split("\n") if line.strip()]
     if not lines:
@@ -119,12 +119,12 @@ def _find_gaps(encoder: Encoder, sentences: Sequence[str]) -> list[Gap]:
     return gaps
 
 
-def _tokens(encoder: Encoder, line: str) -> list[str]:
+def _tokens(encoder: TextEncoder, line: str) -> list[str]:
     pieces = _BLANK.split(line)
     return [token for piece in pieces for token in [_MISSING, *encoder.words(piece)]][1:]
 
 
-def _shared_unknown(encoder: Encoder, sentences: list[list[str]]) -> str:
+def _shared_unknown(encoder: TextEncoder, sentences: list[list[str]]) -> str:
     shared = set(sentences[0]).intersection(*sentences[1:])
     unknown = sorted(word for word in shared if not encoder.vocabulary.ids.get(word, UNKNOWN))
     if len(unknown) != 1:

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from nextword.corpus.build import build_corpus
-from nextword.corpus.settings import Settings
-from nextword.corpus.stored import Corpus
+from nextword.data.corpus.build import build_corpus
+from nextword.data.corpus.settings import Settings
+from nextword.data.corpus.stored import Corpus
 from nextword.store.runtime import Runtime
 
 
@@ -41,7 +41,7 @@ def small_blocks(monkeypatch):
     """A few lines then make many blocks."""
 
     def shrink(size):
-        monkeypatch.setattr("nextword.corpus.readers.BLOCK_BYTES", size)
-        monkeypatch.setattr("nextword.corpus.part.BLOCK_BYTES", size)
+        monkeypatch.setattr("nextword.data.sources.readers.BLOCK_BYTES", size)
+        monkeypatch.setattr("nextword.data.corpus.shards.BLOCK_BYTES", size)
 
     return shrink

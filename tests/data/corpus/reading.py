@@ -2,7 +2,7 @@
 
 import random
 
-from nextword.corpus.stored import SPLITS
+from nextword.data.corpus.stored import SPLITS
 
 
 def articles(count, sentences=3):

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from nextword.corpus import counting
-from nextword.corpus.gather import gather_parts
-from nextword.corpus.part import tokenize_part
-from nextword.corpus.settings import Settings
-from nextword.corpus.splits import Layout
-from nextword.corpus.stored import SPLITS, Corpus
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.corpus import counting
+from nextword.data.corpus.gather import gather_parts
+from nextword.data.corpus.settings import Settings
+from nextword.data.corpus.shards import tokenize_part
+from nextword.data.corpus.splits import Layout
+from nextword.data.corpus.stored import SPLITS, Corpus
 from nextword.store.runtime import Runtime
-from tests.corpus.reading import articles, contents
+from tests.data.corpus.reading import articles, contents
 
 ONE_THREAD = Runtime(threads=1)
 

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from nextword.store.errors import NextwordError
-from tests.corpus.reading import all_documents, contents, documents
+from nextword.base.errors import NextwordError
+from tests.data.corpus.reading import all_documents, contents, documents
 
 TEXT = "The fox ran. Ann's hen hid.\n\nThe café shut & we left.\n"
 SENTENCES = "The fox ran .\nAnn's hen hid .\nThe café shut & we left ."

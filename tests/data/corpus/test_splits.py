@@ -1,7 +1,7 @@
 import pytest
 
-from nextword.store.errors import NextwordError
-from tests.corpus.reading import all_documents, articles, documents
+from nextword.base.errors import NextwordError
+from tests.data.corpus.reading import all_documents, articles, documents
 
 
 @pytest.fixture

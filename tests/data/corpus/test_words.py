@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from nextword.store.errors import NextwordError
-from tests.corpus.reading import articles, documents
+from nextword.base.errors import NextwordError
+from tests.data.corpus.reading import articles, documents
 
 ARPA = "Made by hand\n\\data\\\nngram 1=4\n\n\\1-grams:\n-1 <s> -1\n-1\tw2\t-0.5\n-1 w1\n-1 </s>\n"
 
@@ -82,7 +82,7 @@ def test_a_wrong_vocabulary_is_refused(listed, settings, message, given, write):
 
 
 def test_a_vocabulary_past_the_limit_is_refused(given, monkeypatch):
-    monkeypatch.setattr("nextword.corpus.words.MAX_VOCABULARY", 20)
+    monkeypatch.setattr("nextword.data.corpus.words.MAX_VOCABULARY", 20)
     with pytest.raises(NextwordError, match=r"over 20 words.*--max-vocab"):
         given(articles(100))
     assert len(given(articles(100), max_vocab=20).vocabulary) == 20

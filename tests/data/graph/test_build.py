@@ -4,10 +4,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from nextword.graph import family
-from nextword.graph.build import Settings, build_graph
-from nextword.graph.stored import SPLITS
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph import family
+from nextword.data.graph.build import Settings, build_graph
+from nextword.data.graph.stored import SPLITS
 from tests.graphs import spelt, towns, write_triples
 
 

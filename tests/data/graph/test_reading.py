@@ -3,9 +3,9 @@ import gzip
 
 import pytest
 
-from nextword.graph.reading import read_triples
-from nextword.graph.writing import refuse_unwritable, write_table
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.reading import read_triples
+from nextword.data.graph.writing import refuse_unwritable, write_table
 
 FACTS = [("Ann", "born in", "New York"), ("Bo", "knows", "Ann"), ("Zoë", "knows", "Bo")]
 ODD = ["nan", "NULL", "007", '"quoted"', "New York", "=1+1"]

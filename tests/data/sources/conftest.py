@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from nextword.sources import web
+from nextword.data.sources import web
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from nextword.sources import archives
-from nextword.sources.archives import is_archive, unpack, unpacked
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources import archives
+from nextword.data.sources.archives import is_archive, unpack, unpacked
 
 
 def write_tar(path, files):

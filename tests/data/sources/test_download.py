@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nextword.sources import web
-from nextword.sources.download import fetch
-from nextword.sources.folder import fetch_source
-from nextword.sources.part import Part
-from nextword.sources.resolve import Source, resolve
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources import web
+from nextword.data.sources.download import fetch
+from nextword.data.sources.folder import fetch_source
+from nextword.data.sources.resolve import Source, resolve
+from nextword.data.sources.source_file import SourceFile
 
 BODY = random.Random(0).randbytes(20_500)
 CHECKSUM = "sha256:" + hashlib.sha256(BODY).hexdigest()
@@ -20,7 +20,7 @@ CHECKSUM = "sha256:" + hashlib.sha256(BODY).hexdigest()
 @pytest.fixture
 def part(site):
     site.files["/file"] = BODY
-    return Part("file", CHECKSUM, len(BODY), f"{site.url}/file")
+    return SourceFile("file", CHECKSUM, len(BODY), f"{site.url}/file")
 
 
 def ranges(site):
@@ -95,7 +95,7 @@ def test_the_client_names_itself(site, part, tmp_path, monkeypatch):
 def test_a_server_that_refuses_connections_is_given_up(site, tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        part = Part("file", CHECKSUM, url=f"http://127.0.0.1:{deaf.getsockname()[1]}/file")
+        part = SourceFile("file", CHECKSUM, url=f"http://127.0.0.1:{deaf.getsockname()[1]}/file")
         with pytest.raises(NextwordError, match="cannot be reached"):
             fetch(part, tmp_path / "file")
 

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from nextword.sources.files import open_bytes, open_text, plain_name
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import open_bytes, open_text, plain_name
 
 COMPRESSORS = {"bz2": bz2.compress, "gz": gzip.compress, "xz": lzma.compress}
 TEXT = " ".join(map(str, random.Random(0).choices(range(9999), k=5000))).encode()

@@ -3,9 +3,9 @@ import lzma
 
 import pytest
 
-from nextword.sources.resolve import Source, resolve
-from nextword.store.errors import NextwordError
-from nextword.store.settings import parse_settings
+from nextword.base.errors import NextwordError
+from nextword.base.settings import parse_settings
+from nextword.data.sources.resolve import Source, resolve
 
 
 def names(site, **settings):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.corpus.encode import Encoder
-from nextword.store.errors import NextwordError
-from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.base.errors import NextwordError
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.data.text.encode import TextEncoder
 
 VOCABULARY = Vocabulary.of(["He", "he", "left", "met", "Dr", ".", "s", "one", "1\xa0000", "中国"])
 TOKENIZERS = [None, {"style": "written"}, {"style": "speech"}, {"language": "zh"}]
@@ -39,7 +39,7 @@ def spelt(ids):
 @pytest.mark.parametrize("tokenizer", TOKENIZERS)
 @given(st.lists(LINES, max_size=5))
 def test_lines_agree_with_words(tokenizer, lines):
-    encoder = Encoder(VOCABULARY, tokenizer)
+    encoder = TextEncoder(VOCABULARY, tokenizer)
     text = encoder.lines("".join(f"{line}\n" for line in lines).encode())
     known = VOCABULARY.ids | {"</s>": UNKNOWN}
     expected = [[*(known.get(w, UNKNOWN) for w in encoder.words(line)), END] for line in lines]
@@ -60,19 +60,19 @@ def test_lines_agree_with_words(tokenizer, lines):
     ],
 )
 def test_lines(tokenizer, line, expected):
-    assert spelt(Encoder(VOCABULARY, tokenizer).lines(line.encode()).ids) == expected
+    assert spelt(TextEncoder(VOCABULARY, tokenizer).lines(line.encode()).ids) == expected
 
 
 def test_threads_change_nothing(monkeypatch):
     block = b"he left\n\nHe met Dr .\n" * 50 + b"one"
-    expected = Encoder(VOCABULARY, None).lines(block).ids.tolist()
-    monkeypatch.setattr("nextword.corpus.encode._SHARE_BYTES", 40)
-    assert Encoder(VOCABULARY, None, threads=2).lines(block).ids.tolist() == expected
+    expected = TextEncoder(VOCABULARY, None).lines(block).ids.tolist()
+    monkeypatch.setattr("nextword.data.text.encode._SHARE_BYTES", 40)
+    assert TextEncoder(VOCABULARY, None, threads=2).lines(block).ids.tolist() == expected
 
 
 def test_lines_must_be_utf8():
     with pytest.raises(NextwordError, match="not UTF-8"):
-        Encoder(VOCABULARY, None).lines("café".encode("latin-1"))
+        TextEncoder(VOCABULARY, None).lines("café".encode("latin-1"))
 
 
 @pytest.mark.parametrize(
@@ -88,13 +88,13 @@ def test_lines_must_be_utf8():
     ],
 )
 def test_context_closes_only_finished_sentences(tokenizer, text, expected):
-    assert spelt(Encoder(VOCABULARY, tokenizer).context(text)) == expected
+    assert spelt(TextEncoder(VOCABULARY, tokenizer).context(text)) == expected
 
 
 def test_context_does_not_import_numba():
     script = (
-        "import sys; from nextword.corpus.encode import Encoder, Vocabulary;"
-        "Encoder(Vocabulary.of([]), {'style': 'speech'}).context('He left. He');"
+        "import sys; from nextword.data.text.encode import TextEncoder, Vocabulary;"
+        "TextEncoder(Vocabulary.of([]), {'style': 'speech'}).context('He left. He');"
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

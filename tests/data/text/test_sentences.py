@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.text.sentences import is_finished, sentence_lines, split_sentences, unwrap
+from nextword.data.text.sentences import is_finished, sentence_lines, split_sentences, unwrap
 
 PROSE = (
     "The ferry left before dawn, and nobody on the quay saw it go. By noon the fog had lifted "

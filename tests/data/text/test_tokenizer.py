@@ -1,6 +1,6 @@
 import pytest
 
-from nextword.text.tokenizer import Tokenizer
+from nextword.data.text.tokenizer import Tokenizer
 
 
 @pytest.mark.parametrize(

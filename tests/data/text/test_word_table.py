@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.corpus.table import LINE_END, MISSING, WordTable
+from nextword.data.text.word_table import LINE_END, MISSING, WordTable
 
 WORDS = st.builds(
     bytes.__add__,

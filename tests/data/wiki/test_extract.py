@@ -6,15 +6,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from nextword.sources.files import open_bytes
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import open_bytes
+from nextword.data.wiki import dump as dump_module
+from nextword.data.wiki import pages as pages_module
+from nextword.data.wiki.dump import find_dumps, is_dump
+from nextword.data.wiki.extract import Settings, extract
+from nextword.data.wiki.tally import merge_summaries, read_summary
 from nextword.store.runtime import Runtime
-from nextword.wiki import dump as dump_module
-from nextword.wiki import pages as pages_module
-from nextword.wiki.dump import find_dumps, is_dump
-from nextword.wiki.extract import Settings, extract
-from nextword.wiki.tally import merge_summaries, read_summary
-from tests.wiki.dumps import dump, mills, page, revision
+from tests.data.wiki.dumps import dump, mills, page, revision
 
 
 @pytest.fixture(autouse=True)

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from nextword.store.errors import NextwordError
-from nextword.store.settings import parse_settings
-from nextword.wiki import tables
-from nextword.wiki.articles import Settings
-from nextword.wiki.prose import Renderer
-from nextword.wiki.rules import compile_rule
-from nextword.wiki.tally import Tally
+from nextword.base.errors import NextwordError
+from nextword.base.settings import parse_settings
+from nextword.data.wiki.articles import Settings
+from nextword.data.wiki.prose.passes import Renderer
+from nextword.data.wiki.tally import Tally
+from nextword.data.wiki.templates import languages as tables
+from nextword.data.wiki.templates.rules import compile_rule
 
 
 def load(name):

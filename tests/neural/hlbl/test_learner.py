@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 import torch
 
-from nextword.corpus.stored import Corpus
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.hlbl.learner import FusedTreeLearner, TreeLearner
+from nextword.neural.layers.embedding import RowRMSprop
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.learner import Schedule
-from nextword.neural.logbilinear import LogBilinear
 from nextword.neural.network import Network
 from nextword.neural.spans import Spans
-from nextword.neural.table import RowRMSprop
-from nextword.neural.tree_learner import FusedTreeLearner, TreeLearner
-from nextword.neural.tree_output import TreeOutput
 from nextword.store.runtime import Runtime
-from tests.trees.shapes import make_tree
+from tests.neural.trees.shapes import make_tree
 
 CPU = torch.device("cpu")
 

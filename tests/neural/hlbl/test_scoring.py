@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 import torch
 
-from nextword.corpus.stored import Corpus
-from nextword.neural.hlbl_scoring import CompiledHlbl
-from nextword.neural.logbilinear import LogBilinear
+from nextword.base.tokens import Tokens
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.hlbl.scoring import CompiledHlbl
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.network import Network, NeuralModel
-from nextword.neural.tree_output import TreeOutput
-from nextword.store.tokens import Tokens
-from tests.trees.shapes import make_tree
+from tests.neural.trees.shapes import make_tree
 
 
 @pytest.mark.parametrize(("shape", "context"), [("huffman", 1), ("adaptive", 16), ("joined", 3)])

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 import torch
 
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END
 from nextword.neural import nplm
-from nextword.neural.dropout import Dropout
-from nextword.neural.logbilinear import LogBilinear
+from nextword.neural.layers.dropout import Dropout
+from nextword.neural.layers.embedding import Embedding, RowRMSprop
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.softmax import Softmax
+from nextword.neural.layers.summary import DECAYS, Summary
 from nextword.neural.network import predict_after
-from nextword.neural.softmax import Softmax
 from nextword.neural.spans import DeviceText
-from nextword.neural.summary import DECAYS, Summary
-from nextword.neural.table import RowRMSprop, Table
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import END
 
 COUNTS = np.arange(2000, 0, -100)
 CONTEXT = np.array([7, 3, 9, 4, 4, 12], np.int32)
@@ -26,7 +26,7 @@ def test_the_papers_settings_give_the_papers_equation():
     paper = {"activation": "tanh", "normalize": False, "tied": False, "summary": 0, "dropout": 0}
     settings = nplm.Settings(dim=30, context=4, hidden=50, direct=True, **paper)
     encoder = nplm.Nplm(settings, COUNTS, narrow=False)
-    output = Softmax(Table(20, encoder.width, 1.0), COUNTS)
+    output = Softmax(Embedding(20, encoder.width, 1.0), COUNTS)
     x = encoder.words.weight[[12, 4, 4, 9]].flatten()
     h, d = encoder.hidden[0].weight, encoder.hidden[0].bias
     u, w = output.words.weight.split([50, 120], 1)
@@ -50,7 +50,11 @@ def test_the_log_bilinear_prediction_sums_over_the_context(diagonal):
 def test_the_summary_is_a_decaying_sum_within_the_document():
     ids = np.random.default_rng(0).integers(2, 20, 40).astype(np.int32)
     ids[[14, 39]] = END
-    text, words, summary = Tokens(ids, np.array([0, 15, 40])), Table(20, 4, 1.0), Summary(9, COUNTS)
+    text, words, summary = (
+        Tokens(ids, np.array([0, 15, 40])),
+        Embedding(20, 4, 1.0),
+        Summary(9, COUNTS),
+    )
     spans = next(DeviceText(text, torch.device("cpu")).in_order(9, 8, 5))
     expected = torch.zeros(40, len(DECAYS), 4)
     for place in range(40):
@@ -72,7 +76,7 @@ def test_dropout_keeps_the_mean(rate):
 
 def trained_table(dim, sparse, optimizer):
     torch.manual_seed(0)
-    table = Table(30, dim, 1.0)
+    table = Embedding(30, dim, 1.0)
     table.sparse, optimizer = sparse, optimizer([table.weight])
     for _ in range(40):
         optimizer.zero_grad()

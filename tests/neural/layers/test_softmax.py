@@ -3,9 +3,9 @@ import pytest
 import torch
 from torch.nn import functional
 
-from nextword.neural import softmax
-from nextword.neural.softmax import SampledSoftmax, Softmax, inclusion_chances
-from nextword.neural.table import Table
+from nextword.neural.layers import softmax
+from nextword.neural.layers.embedding import Embedding
+from nextword.neural.layers.softmax import SampledSoftmax, Softmax, inclusion_chances
 from nextword.store.runtime import Runtime
 
 COUNTS = np.append(10_000 // np.arange(1, 1000), 0)
@@ -25,7 +25,7 @@ def logits(layer, predicted):
 def test_scoring_in_slices_is_exact(device, monkeypatch):
     monkeypatch.setattr(softmax, "_CACHED_LOGITS", 1)
     monkeypatch.setattr(softmax, "_MOST_LOGITS", 1)
-    layer = Softmax(Table(1000, 8, 1.0), COUNTS).to(device).requires_grad_(False)
+    layer = Softmax(Embedding(1000, 8, 1.0), COUNTS).to(device).requires_grad_(False)
     predicted, targets = torch.randn(50, 8).to(device) * 30, torch.randint(1000, (50,)).to(device)
     expected = -functional.cross_entropy(logits(layer, predicted), targets, reduction="none")
     torch.testing.assert_close(
@@ -37,7 +37,7 @@ def test_scoring_in_slices_is_exact(device, monkeypatch):
 @pytest.mark.parametrize("most", [2**27, 7000])
 def test_the_gradient_is_the_prediction_less_the_target(device, most, monkeypatch):
     monkeypatch.setattr(softmax, "_MOST_LOGITS", most)
-    layer = Softmax(Table(1000, 8, 1.0), COUNTS).to(device)
+    layer = Softmax(Embedding(1000, 8, 1.0), COUNTS).to(device)
     predicted, targets = torch.randn(50, 8).to(device), torch.randint(1000, (50,)).to(device)
     layer.loss(predicted, targets).backward()
     errors = (logits(layer, predicted).softmax(1) - functional.one_hot(targets, 1000)) / 50
@@ -54,7 +54,7 @@ def test_chances_add_up_to_the_sample(samples):
 
 @pytest.mark.gpu
 def test_words_are_drawn_once_each_and_at_their_chances(device):
-    layer = SampledSoftmax(Table(1000, 2, 1.0), COUNTS, 100).to(device)
+    layer = SampledSoftmax(Embedding(1000, 2, 1.0), COUNTS, 100).to(device)
     draws = torch.stack([layer.draw() for _ in range(3000)]).cpu()
     assert draws.diff().min() > 0
     rates = np.bincount(draws.flatten(), minlength=1000) / 3000
@@ -63,7 +63,7 @@ def test_words_are_drawn_once_each_and_at_their_chances(device):
 
 @pytest.mark.gpu
 def test_the_sampled_loss_is_a_softmax_over_the_sample_and_the_target(device, monkeypatch):
-    layer = SampledSoftmax(Table(1000, 8, 1.0), COUNTS, 100).to(device)
+    layer = SampledSoftmax(Embedding(1000, 8, 1.0), COUNTS, 100).to(device)
     sample = layer.draw()
     monkeypatch.setattr(layer, "draw", lambda: sample)
     targets = torch.cat([sample[::10], torch.arange(0, 1000, 111, device=device)])
@@ -86,7 +86,7 @@ def test_sampling_learns_the_true_distribution():
     torch.manual_seed(0)
     truth = torch.rand(30).add(0.2).square()
     truth /= truth.sum()
-    layer = SampledSoftmax(Table(30, 1, 0.0), COUNTS[:30], 10)
+    layer = SampledSoftmax(Embedding(30, 1, 0.0), COUNTS[:30], 10)
     optimizer = torch.optim.SGD([layer.bias], 1.0)
     for step in range(1500):
         optimizer.param_groups[0]["lr"] = 2 * (1 - step / 1500) ** 3

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from nextword.neural.tree_output import TreeOutput
-from nextword.store.models import largest
-from tests.trees.shapes import SHAPES, codes, make_tree, zipf
+from nextword.base.models import largest
+from nextword.neural.layers.tree_softmax import TreeOutput
+from tests.neural.trees.shapes import SHAPES, codes, make_tree, zipf
 
 WIDTH = 8
 

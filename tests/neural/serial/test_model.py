@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from nextword.corpus.stored import Corpus
-from nextword.neural.shortlists import held_out_hits
+from nextword.base.errors import NextwordError
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.serial.shortlists import held_out_hits
 from nextword.ngram.settings import Settings
-from nextword.store.errors import NextwordError
 from nextword.store.runtime import Runtime
-from nextword.tasks.load import load_model
-from nextword.tasks.train import train
+from nextword.verbs.load import load_model
+from nextword.verbs.train import train
 from tests.corpora import write_corpus
 
 CPU = Runtime(threads=1, device="cpu")
@@ -59,7 +59,7 @@ def test_a_given_ngram_model_is_copied_in(tiny_corpus, tmp_path):
     base = train("ngram", tiny_corpus, tmp_path / "base", {"order": 2}, CPU)
     result = train("serial", tiny_corpus, tmp_path / "model", SMALL, CPU, bases=[base.path])
     assert result.settings["order"] == 2
-    assert result.parts[0].files == base.files
+    assert result.submodels[0].files == base.files
 
 
 def test_another_kind_of_base_is_refused(result, tiny_corpus, tmp_path):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from nextword.trees.counted import huffman_tree, random_tree
-from nextword.trees.learned import learned_tree
-from nextword.trees.settings import Settings
-from nextword.trees.tree import Tree, join
+from nextword.neural.trees.counted import huffman_tree, random_tree
+from nextword.neural.trees.learned import learned_tree
+from nextword.neural.trees.settings import Settings
+from nextword.neural.trees.tree import Tree, join
 
 SHAPES = ["random", "huffman", "balanced", "adaptive", "epsilon", "joined"]
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from nextword.trees.learned import learned_tree, split_odds
-from nextword.trees.settings import Settings
-from nextword.trees.tree import Tree
-from tests.trees.shapes import codes, zipf
+from nextword.neural.trees.learned import learned_tree, split_odds
+from nextword.neural.trees.settings import Settings
+from nextword.neural.trees.tree import Tree
+from tests.neural.trees.shapes import codes, zipf
 
 
 def learn(features, **settings):

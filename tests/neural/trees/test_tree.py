@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from nextword.trees.branch import small_branch
-from nextword.trees.counted import huffman_tree, random_tree
-from nextword.trees.tree import Tree
-from tests.trees.shapes import SHAPES, codes, make_tree, zipf
+from nextword.neural.trees.branch import small_branch
+from nextword.neural.trees.counted import huffman_tree, random_tree
+from nextword.neural.trees.tree import Tree
+from tests.neural.trees.shapes import SHAPES, codes, make_tree, zipf
 
 
 @pytest.mark.parametrize("words", [2, 3, 5, 200])

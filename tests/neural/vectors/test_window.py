@@ -7,21 +7,21 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from nextword.corpus.stored import Corpus
-from nextword.neural import window
-from nextword.neural.window_batches import Batches, Layout
-from nextword.neural.window_ranking import HeldOut, windows_at
-from nextword.neural.window_scorers import Bilinear, Mlp
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import UNKNOWN
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.vectors.window import model as window
+from nextword.neural.vectors.window.batches import Layout, WindowSampler
+from nextword.neural.vectors.window.ranking import HeldOut, windows_at
+from nextword.neural.vectors.window.scorers import Bilinear, Mlp
 from nextword.store.job import Job
 from nextword.store.results import Draft
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import UNKNOWN
-from nextword.tasks.load import WordModel
-from nextword.tasks.train import train
-from nextword.tasks.vectors import evaluate_windows, similar
 from nextword.training.loop import fit
+from nextword.verbs.load import WordModel
+from nextword.verbs.train import train
+from nextword.verbs.vectors import evaluate_windows, similar
 from tests.corpora import DAYS, story, write_corpus
 
 SCORERS = ["mlp", "bilinear"]
@@ -101,7 +101,7 @@ def numbered_batches(thin_context, keep):
     """Batches from a text whose words are 2, 3, 4 and so on, in documents of several lengths."""
     text = Tokens(np.arange(2, 258, dtype=np.int32), np.array([0, 3, 3, 100, 101, 256]))
     layout = Layout(group=16, stretch=4, thin_context=thin_context, rival_power=1)
-    return text, Batches(
+    return text, WindowSampler(
         text, keep, np.r_[0, 0, np.ones(256)], layout, side=2, groups=2, rivals=3, seed=0
     )
 
@@ -178,5 +178,6 @@ def test_skipgram_gives_the_same_bytes_again(tiny_corpus, tmp_path):
 
 def test_the_blas_that_numba_calls_is_loaded_in_time_to_be_held_to_one_thread():
     """Left with its own threads, it makes a step on two cores several times slower."""
-    check = "import sys, nextword.neural.window_learner; sys.modules['scipy.linalg.cython_blas']"
+    learner = "nextword.neural.vectors.window.learner"
+    check = f"import sys, {learner}; sys.modules['scipy.linalg.cython_blas']"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -5,13 +5,14 @@ import random
 import numpy as np
 import pytest
 
-from nextword.ngram import arpa_reader, arpa_writer
-from nextword.ngram.arpa_lines import parse_lines
-from nextword.ngram.arpa_reader import read_arpa
-from nextword.ngram.arpa_writer import write_arpa
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.vocabulary import Vocabulary
+from nextword.ngram.arpa import reader as arpa_reader
+from nextword.ngram.arpa import writer as arpa_writer
+from nextword.ngram.arpa.lines import parse_lines
+from nextword.ngram.arpa.reader import read_arpa
+from nextword.ngram.arpa.writer import write_arpa
 from nextword.store.runtime import Runtime
-from nextword.store.vocabulary import Vocabulary
 from tests.ngram.slow import (
     ONE_THREAD,
     arpa_entries,

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from nextword.pipeline import params as parameters
-from nextword.pipeline.memo import Memo
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.pipeline.plan import params as parameters
+from nextword.pipeline.plan.memo import Memo
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 CLEAN = """\
 corpus:
   source: my text.txt

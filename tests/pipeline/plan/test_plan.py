@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline import needs
 from nextword.pipeline.digests import Checksums
-from nextword.pipeline.imports import PACKAGE
-from nextword.pipeline.plan import plan_project
-from nextword.pipeline.step_code import code_of, is_neural
-from nextword.store.errors import NextwordError
-from nextword.tasks.kinds import KINDS
-from tests.wiki.dumps import dump, mills
+from nextword.pipeline.plan.imports import PACKAGE
+from nextword.pipeline.plan.planner import plan_project
+from nextword.pipeline.plan.step_code import code_of, is_neural
+from nextword.verbs.kinds import KINDS
+from tests.data.wiki.dumps import dump, mills
 
 PARAMS = """\
 corpus: {source: dump, min_count: 2, style: written}
@@ -56,9 +56,9 @@ def test_a_second_plan_is_the_same_and_imports_no_model():
     first = {name: step.fingerprint for name, step in steps().items()}
     program = f"""
 import sys
-from nextword.pipeline.plan import Checksums, plan_project
+from nextword.pipeline.plan.planner import Checksums, plan_project
 _, steps = plan_project({PARAMS!r}.encode(), Checksums(), 2)
-print(*(step.fingerprint for step in steps), "nextword.neural.hlbl" in sys.modules)"""
+print(*(step.fingerprint for step in steps), "nextword.neural.hlbl.model" in sys.modules)"""
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert printed.split() == [*first.values(), "False"]
 
@@ -162,7 +162,7 @@ def test_no_module_is_imported_by_a_name_that_cannot_be_followed():
 RUN_ACTION = """
 import sys
 from pathlib import Path
-from nextword.pipeline import actions
+from nextword.pipeline.run import actions
 from nextword.store.runtime import Runtime
 
 rule, settings, inputs = eval(sys.argv[1])
@@ -181,7 +181,7 @@ def test_a_step_imports_nothing_that_its_fingerprint_leaves_out(tiny_corpus):
         order = repr((rule, {"kind": kind} if rule == "train" else {}, inputs))
         imported = subprocess.check_output([sys.executable, "-c", RUN_ACTION, order], text=True)
         ours = {name for name in imported.split() if name.startswith("nextword.")}
-        assert ours - code_of(rule, kind).modules <= {"nextword.tasks.kinds"}
+        assert ours - code_of(rule, kind).modules <= {"nextword.verbs.kinds"}
 
 
 def test_jobs_side_by_side_stay_within_the_machine(monkeypatch):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nextword.pipeline.layout import FOLDERS
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def files_in(folder):

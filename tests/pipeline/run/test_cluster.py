@@ -10,8 +10,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.corpora import story
+from tests.data.wiki.dumps import dump, page
 from tests.pipeline.projects import Project
-from tests.wiki.dumps import dump, page
 
 NAMES = [f"enwiki-20260101-pages-articles{n}.xml-p{n}00p{n}99.bz2" for n in (1, 2)]
 PROFILE = """\

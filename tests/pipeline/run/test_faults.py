@@ -10,7 +10,7 @@ import time
 import pytest
 
 from nextword.pipeline.locks import hold_project, try_lock
-from nextword.pipeline.verify import verify
+from nextword.pipeline.project.verify import verify
 from tests.pipeline.projects import REPORT, TRIGRAM
 
 

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from nextword.pipeline.imports import PACKAGE
-from nextword.pipeline.job import saved_plan
+from nextword.pipeline.plan.imports import PACKAGE
 from nextword.pipeline.receipts import make_receipt, read_upstream, write_receipt
-from nextword.tasks.train import train
+from nextword.pipeline.run.job import saved_plan
+from nextword.verbs.train import train
 from tests.pipeline.projects import BIGRAM, CORPUS, REPORT, TRIGRAM, Project, text
 
 EVERYTHING = CORPUS | BIGRAM | TRIGRAM | REPORT

@@ -14,7 +14,7 @@ import pytest
 from mlflow import MlflowClient
 
 from nextword.pipeline.timings import JOURNALS, Journal
-from nextword.pipeline.tracking import import_results, open_tracking
+from nextword.pipeline.tracking.runs import import_results, open_tracking
 from tests.pipeline.projects import Project
 
 PARAMS = """\
@@ -153,7 +153,7 @@ def test_a_server_that_is_down_stops_nothing_and_its_results_are_logged_later(in
     assert not (inside / "mlflow.db").exists()
 
     # Two at once, on a new database.
-    script = "from nextword.pipeline.tracking import import_results; print(import_results())"
+    script = "from nextword.pipeline.tracking.runs import import_results; print(import_results())"
     both = [inside.start(f"{sys.executable} -c '{script}'") for _ in range(2)]
     assert sorted(process.communicate()[0] for process in both) == ["0\n", "2\n"]
     assert sorted(run.data.params["order"] for run in runs(inside)) == ["2", "4"]

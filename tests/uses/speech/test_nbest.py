@@ -1,7 +1,7 @@
 import pytest
 
-from nextword.store.errors import NextwordError
-from nextword.tasks.nbest import read_nbest
+from nextword.base.errors import NextwordError
+from nextword.uses.speech.nbest import read_nbest
 
 ROWS = [("u1", "-2.5", "a nice beach"), ("u2", "-1", ""), ("u1", "-1.5", "recognise speech")]
 

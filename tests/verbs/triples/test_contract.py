@@ -8,16 +8,16 @@ import sys
 import numpy as np
 import pytest
 
-from nextword.graph.build import Settings, build_graph
-from nextword.graph.stored import Graph
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.build import Settings, build_graph
+from nextword.data.graph.stored import Graph
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
-from nextword.tasks.kinds import KINDS
-from nextword.tasks.train import train
-from nextword.tasks.triples_evaluation import evaluate_graph
-from nextword.tasks.triples_model import GraphModel
-from nextword.tasks.triples_queries import complete
+from nextword.verbs.kinds import KINDS
+from nextword.verbs.train import train
+from nextword.verbs.triples.evaluate import evaluate_graph
+from nextword.verbs.triples.load import GraphModel
+from nextword.verbs.triples.queries import complete
 from tests.graphs import spelt, towns, write_triples
 
 pytestmark = pytest.mark.gpu

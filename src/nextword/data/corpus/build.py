@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nextword.corpus.gather import gather, given_vocabulary
-from nextword.corpus.part import tokenize_part
-from nextword.corpus.settings import Settings
+from nextword.data.corpus.gather import gather, given_vocabulary
+from nextword.data.corpus.settings import Settings
+from nextword.data.corpus.shards import tokenize_part
 from nextword.store.results import Result, building, open_result
 from nextword.store.runtime import Runtime
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nextword.corpus.hashes import BLANK, Hashes
-from nextword.corpus.splits import TEST, TRAIN, VALID, Layout
-from nextword.corpus.stored import SPLITS
+from nextword.data.corpus.hashes import BLANK, Hashes
+from nextword.data.corpus.splits import TEST, TRAIN, VALID, Layout
+from nextword.data.corpus.stored import SPLITS
 
 _SENTENCES_AT_ONCE = 1 << 20
 

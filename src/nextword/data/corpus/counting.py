@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.table import WordTable
+from nextword.data.text.word_table import WordTable
 
 Counts = NDArray[np.int64]
 # Distinct words, one a line, and the count of each.

@@ -12,24 +12,24 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from nextword.corpus.arrays import growing_array
-from nextword.corpus.block import Block
-from nextword.corpus.card import split_figures
-from nextword.corpus.counting import Counted, Counts, add_up
-from nextword.corpus.settings import Settings
-from nextword.corpus.splits import TRAIN, Layout, Splits, choose_splits
-from nextword.corpus.stored import SPLITS
-from nextword.corpus.table import WordTable
-from nextword.corpus.words import choose_vocabulary, count_vocabulary, read_vocabulary
-from nextword.corpus.workers import THREAD_BYTES, affordable
-from nextword.sources.parallel import map_in_threads
-from nextword.store.errors import NextwordError
-from nextword.store.progress import progress
+from nextword.base.errors import NextwordError
+from nextword.base.parallel import map_in_threads
+from nextword.base.progress import progress
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.data.corpus.arrays import growing_array
+from nextword.data.corpus.card import split_figures
+from nextword.data.corpus.counting import Counted, Counts, add_up
+from nextword.data.corpus.settings import Settings
+from nextword.data.corpus.splits import TRAIN, Layout, Splits, choose_splits
+from nextword.data.corpus.stored import SPLITS
+from nextword.data.corpus.words import choose_vocabulary, count_vocabulary, read_vocabulary
+from nextword.data.corpus.workers import THREAD_BYTES, affordable
+from nextword.data.text.block import Block
+from nextword.data.text.word_table import WordTable
+from nextword.data.wiki.tally import merge_summaries
 from nextword.store.results import Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
-from nextword.wiki.tally import merge_summaries
 
 logger = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from typing import Annotated, ClassVar
 
 import msgspec
 
+from nextword.base.settings import BaseSettings, Count, parse_settings
+from nextword.data.text.tokenizer import ChineseScript, Style, Tokenizer
 from nextword.store.results import is_result, open_result
-from nextword.store.settings import BaseSettings, Count, parse_settings
-from nextword.text.tokenizer import ChineseScript, Style, Tokenizer
 
 logger = logging.getLogger(__name__)
 

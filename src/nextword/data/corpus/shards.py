@@ -20,22 +20,22 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.arrays import growing_array
-from nextword.corpus.block import Block, read_block
-from nextword.corpus.hashes import Hashes, hash_sentences
-from nextword.corpus.inputs import extract_dumps, find_files
-from nextword.corpus.readers import BLOCK_BYTES, Passage, read_passages
-from nextword.corpus.settings import Settings
-from nextword.corpus.stored import SPLITS
-from nextword.corpus.table import LINE_END
-from nextword.corpus.workers import PROCESS_BYTES, THREAD_BYTES, affordable
-from nextword.sources.parallel import map_in_processes, map_in_threads
-from nextword.store.progress import progress
+from nextword.base.parallel import map_in_processes, map_in_threads
+from nextword.base.progress import progress
+from nextword.data.corpus.arrays import growing_array
+from nextword.data.corpus.hashes import Hashes, hash_sentences
+from nextword.data.corpus.settings import Settings
+from nextword.data.corpus.stored import SPLITS
+from nextword.data.corpus.workers import PROCESS_BYTES, THREAD_BYTES, affordable
+from nextword.data.sources.inputs import extract_dumps, find_files
+from nextword.data.sources.readers import BLOCK_BYTES, Passage, read_passages
+from nextword.data.text.block import Block, read_block
+from nextword.data.text.sentences import sentence_lines
+from nextword.data.text.tokenizer import Tokenizer
+from nextword.data.text.word_table import LINE_END
+from nextword.data.wiki.tally import read_summary
 from nextword.store.results import Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
-from nextword.text.sentences import sentence_lines
-from nextword.text.tokenizer import Tokenizer
-from nextword.wiki.tally import read_summary
 
 # Passages, each with the index of the split that it was given in.
 Batch = list[tuple[Passage, int]]

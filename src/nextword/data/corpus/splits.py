@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.hashes import Hashes, hash_runs
-from nextword.corpus.settings import Settings
-from nextword.corpus.stored import SPLITS
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.corpus.hashes import Hashes, hash_runs
+from nextword.data.corpus.settings import Settings
+from nextword.data.corpus.stored import SPLITS
 from nextword.store.results import Result
 
 TRAIN, VALID, TEST = range(3)

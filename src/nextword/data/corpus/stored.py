@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import Vocabulary
 from nextword.store.results import Result, open_result
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import Vocabulary
 
 SPLITS = ("train", "valid", "test")
 

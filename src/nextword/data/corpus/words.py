@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from nextword.corpus.counting import Counted, Counts, Tally
-from nextword.corpus.marks import START_WORD
-from nextword.corpus.settings import MAX_VOCABULARY
-from nextword.corpus.table import WordTable
-from nextword.sources.files import open_text
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.vocabulary import END, END_WORD, UNKNOWN_WORD, Vocabulary
+from nextword.data.corpus.counting import Counted, Counts, Tally
+from nextword.data.corpus.settings import MAX_VOCABULARY
+from nextword.data.sources.files import open_text
+from nextword.data.text.marks import START_WORD
+from nextword.data.text.tokenizer import Tokenizer
+from nextword.data.text.word_table import WordTable
 from nextword.store.results import open_result
-from nextword.store.vocabulary import END, END_WORD, UNKNOWN_WORD, Vocabulary
-from nextword.text.tokenizer import Tokenizer
 
 _NUMBER = re.compile(r"-?[0-9][0-9.e+-]*")
 _MARKS = f"{UNKNOWN_WORD}\n{END_WORD}\n{START_WORD}\n".encode()

@@ -8,17 +8,17 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from nextword.graph import family
-from nextword.graph.edges import Edges, distinct
-from nextword.graph.names import NO_TRIPLES, Names, Triples
-from nextword.graph.reading import read_triples
-from nextword.graph.splitting import hold_out, hold_out_freely
-from nextword.graph.stored import NEGATIVES, SPLITS, Graph
-from nextword.sources.archives import unpacked
-from nextword.sources.files import plain_name
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.settings import BaseSettings, Count, Seed
+from nextword.data.graph import family
+from nextword.data.graph.edges import Edges, distinct
+from nextword.data.graph.names import NO_TRIPLES, Names, Triples
+from nextword.data.graph.reading import read_triples
+from nextword.data.graph.splitting import hold_out, hold_out_freely
+from nextword.data.graph.stored import NEGATIVES, SPLITS, Graph
+from nextword.data.sources.archives import unpacked
+from nextword.data.sources.files import plain_name
 from nextword.store.results import building, is_result
-from nextword.store.settings import BaseSettings, Count, Seed
 
 _SPLIT_FILE = re.compile(
     r"(?:.*[-_.])?(?:(?P<train>train|training)|(?P<valid>valid|validation|val|dev)|test)"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nextword.graph.edges import Edges, inverted, sorted_once
-from nextword.graph.names import Indices, Triples
+from nextword.data.graph.edges import Edges, inverted, sorted_once
+from nextword.data.graph.names import Indices, Triples
 
 
 class Corrupter:

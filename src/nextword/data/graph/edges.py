@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.names import Indices, Triples
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.names import Indices, Triples
 
 
 def inverted(triples: Triples, relations: int) -> Triples:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 _IRI = r"<[^<>\s]+>"
 _BLANK = r"_:[^\s<>\"]*[^\s<>\".]"

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nextword.graph.names import Names, Triples
-from nextword.graph.ntriples import is_ntriples, parse_ntriples
-from nextword.sources.files import open_text, plain_name
-from nextword.sources.tables import SEPARATORS, Table
+from nextword.data.graph.names import Names, Triples
+from nextword.data.graph.ntriples import is_ntriples, parse_ntriples
+from nextword.data.sources.files import open_text, plain_name
+from nextword.data.sources.tables import SEPARATORS, Table
 
 # The usual names of the three columns, likeliest first. Each may end in "id", "name" or the like.
 _COLUMNS = (

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nextword.graph.names import NO_TRIPLES, Names, Triples
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.names import NO_TRIPLES, Names, Triples
 
 # Fewer held-out triples than this, if more were wanted, say little about a model.
 _ENOUGH = 200

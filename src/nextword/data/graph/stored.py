@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nextword.graph.edges import Edges, distinct
-from nextword.graph.names import NO_TRIPLES, Names, Triples
+from nextword.data.graph.edges import Edges, distinct
+from nextword.data.graph.names import NO_TRIPLES, Names, Triples
 from nextword.store.results import Draft, Result, open_result
 
 SPLITS = ("train", "valid", "test")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 # What a spreadsheet would take for a formula, number, date, time, truth value or error.
 _NOT_TEXT = re.compile(

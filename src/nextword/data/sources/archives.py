@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from nextword.sources.files import open_bytes
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import open_bytes
 
 MAX_MEMBERS = 100_000
 # Text shrinks about tenfold. An archive may always unpack to the allowance, however small it is.

@@ -11,17 +11,17 @@ from typing import BinaryIO
 
 import requests
 
-from nextword.sources.part import Part
-from nextword.sources.web import MAX_CONNECTIONS, NotFoundError, TryAgainError, get
-from nextword.sources.wikimedia import listed_dates
-from nextword.store.errors import NextwordError
-from nextword.store.progress import progress
+from nextword.base.errors import NextwordError
+from nextword.base.progress import progress
+from nextword.data.sources.source_file import SourceFile
+from nextword.data.sources.web import MAX_CONNECTIONS, NotFoundError, TryAgainError, get
+from nextword.data.sources.wikimedia import listed_dates
 from nextword.store.replace import replacing_file
 
 log = logging.getLogger(__name__)
 
 
-def fetch(part: Part, out: Path, partial: Path | None = None) -> None:
+def fetch(part: SourceFile, out: Path, partial: Path | None = None) -> None:
     """Write `part` to the file `out`. An unfinished download waits in the folder `partial`."""
     if out.is_file():
         if part.matches(out):
@@ -48,7 +48,7 @@ def fetch(part: Part, out: Path, partial: Path | None = None) -> None:
             shutil.move(unfinished, scratch)
 
 
-def fetch_all(parts: list[Part], folder: Path) -> list[Path]:
+def fetch_all(parts: list[SourceFile], folder: Path) -> list[Path]:
     """Fetch into `folder`, a few parts at once. The first failure is raised when the rest end."""
     waiting = iter(parts)
     failures: list[Exception] = []
@@ -71,7 +71,7 @@ def fetch_all(parts: list[Part], folder: Path) -> list[Path]:
     return [folder / part.name for part in parts]
 
 
-def local_file(part: Part) -> Path:
+def local_file(part: SourceFile) -> Path:
     """Where a part that needs no download lies. Its package is found without being imported."""
     if part.path is not None:
         return Path(part.path)
@@ -82,7 +82,7 @@ def local_file(part: Part) -> Path:
     return Path(spec.origin).parent / inside
 
 
-def _copy(part: Part, out: Path) -> None:
+def _copy(part: SourceFile, out: Path) -> None:
     original = local_file(part)
     if not original.is_file():
         raise NextwordError(f"There is no file '{original}'.")
@@ -97,7 +97,7 @@ def _size(file: BinaryIO) -> int:
     return os.fstat(file.fileno()).st_size
 
 
-def _download_verified(part: Part, url: str, file: BinaryIO, path: Path) -> None:
+def _download_verified(part: SourceFile, url: str, file: BinaryIO, path: Path) -> None:
     # The fault may lie in bytes kept from an earlier run, so one fresh start is worth its cost.
     for last in (False, True):
         try:
@@ -121,7 +121,7 @@ def _download_verified(part: Part, url: str, file: BinaryIO, path: Path) -> None
     )
 
 
-def _receive(response: requests.Response, part: Part, file: BinaryIO) -> None:
+def _receive(response: requests.Response, part: SourceFile, file: BinaryIO) -> None:
     if response.status_code == 416:
         return  # nothing lies beyond the bytes that are here
     if response.status_code != 206:

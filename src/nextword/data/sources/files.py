@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 COMPRESSED_SUFFIXES = (".bz2", ".gz", ".xz", ".zst")
 _BZIP2 = tuple(b"BZh%d" % level for level in range(1, 10))

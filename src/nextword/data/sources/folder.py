@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
-from nextword.sources.download import fetch_all
-from nextword.sources.part import Part
-from nextword.sources.resolve import Source, resolve
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.download import fetch_all
+from nextword.data.sources.resolve import Source, resolve
+from nextword.data.sources.source_file import SourceFile
 from nextword.store.replace import replacing_file
 
 PIN = ".nextword-source.json"
@@ -15,7 +15,7 @@ PIN = ".nextword-source.json"
 
 class _Pin(msgspec.Struct):
     source: Source
-    parts: list[Part]
+    parts: list[SourceFile]
 
 
 def fetch_source(source: Source, folder: Path) -> list[dict[str, str | int | None]]:
@@ -29,7 +29,7 @@ def fetch_source(source: Source, folder: Path) -> list[dict[str, str | int | Non
     ]
 
 
-def _pinned_parts(source: Source, folder: Path) -> list[Part]:
+def _pinned_parts(source: Source, folder: Path) -> list[SourceFile]:
     whole = msgspec.structs.replace(source, parts=None)
     if (folder / PIN).exists():
         try:

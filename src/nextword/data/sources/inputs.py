@@ -8,13 +8,13 @@ from mimetypes import guess_type
 from pathlib import Path
 from tempfile import mkdtemp
 
-from nextword.corpus.stored import SPLITS
-from nextword.sources.archives import is_archive, unpack
-from nextword.sources.part import visible_files
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.corpus.stored import SPLITS
+from nextword.data.sources.archives import is_archive, unpack
+from nextword.data.sources.source_file import visible_files
+from nextword.data.wiki.dump import is_dump
 from nextword.store.results import DESCRIPTION
 from nextword.store.runtime import Runtime
-from nextword.wiki.dump import is_dump
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def extract_dumps(
     """`files`, with each run of dumps replaced by one file of their articles."""
     for dumps, run in groupby(files, lambda file: file.is_file() and is_dump(file)):
         if dumps:
-            from nextword.wiki.extract import Settings, extract
+            from nextword.data.wiki.extract import Settings, extract
 
             articles = Path(mkdtemp(dir=scratch)) / "articles.jsonl"
             extract(list(run), articles, Settings(language=language), runtime)

@@ -11,9 +11,9 @@ from typing import BinaryIO
 
 import msgspec
 
-from nextword.sources.files import open_bytes, plain_name
-from nextword.store.errors import NextwordError
-from nextword.text.sentences import unwrap
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import open_bytes, plain_name
+from nextword.data.text.sentences import unwrap
 
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20

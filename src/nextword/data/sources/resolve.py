@@ -9,13 +9,18 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from nextword.sources.part import Part, file_checksum, parse_checksum, visible_files
-from nextword.store.errors import NextwordError
-from nextword.store.settings import BaseSettings, Count
+from nextword.base.errors import NextwordError
+from nextword.base.settings import BaseSettings, Count
+from nextword.data.sources.source_file import (
+    SourceFile,
+    file_checksum,
+    parse_checksum,
+    visible_files,
+)
 
 _EXCERPT_NAME = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 # The first 206 pages of an English dump, which the gensim package ships.
-EXCERPT = Part(
+EXCERPT = SourceFile(
     _EXCERPT_NAME,
     "sha256:a53f4648dec40467ebdcbc7a1307eddb51fe6e28e9309f6ebde81ba0d04bea2d",
     size=1_695_871,
@@ -72,23 +77,25 @@ def _parse_date(date: object) -> str:
         raise ValueError(f"the date '{date}' is neither `newest` nor like 2026-11-01.") from None
 
 
-def resolve(source: Source, checksum_of: Callable[[Path], str] = file_checksum) -> list[Part]:
+def resolve(source: Source, checksum_of: Callable[[Path], str] = file_checksum) -> list[SourceFile]:
     """The files of `source`, in order. Only a `wiki` needs the network."""
     if source.wiki is not None:
-        from nextword.sources.wikimedia import find_dump
+        from nextword.data.sources.wikimedia import find_dump
 
         return find_dump(source.mirror, source.wiki, source.date, source.layout)[: source.parts]
     if source.url is not None and source.checksum is not None:
         name = PurePosixPath(unquote(urlsplit(source.url).path)).name.lstrip(".")
-        return [Part(name or "download", source.checksum, url=source.url)]
+        return [SourceFile(name or "download", source.checksum, url=source.url)]
     if source.path is not None:
         return _local_parts(Path(source.path).expanduser(), source, checksum_of)
     return [EXCERPT]
 
 
-def _local_parts(path: Path, source: Source, checksum_of: Callable[[Path], str]) -> list[Part]:
+def _local_parts(
+    path: Path, source: Source, checksum_of: Callable[[Path], str]
+) -> list[SourceFile]:
     if path.is_file():
-        part = Part(
+        part = SourceFile(
             path.name, source.checksum or checksum_of(path), path.stat().st_size, path=str(path)
         )
         if source.checksum and not part.matches(path):
@@ -102,6 +109,6 @@ def _local_parts(path: Path, source: Source, checksum_of: Callable[[Path], str])
     if not files:
         raise NextwordError(f"The folder '{path}' holds no files.")
     return [
-        Part(f.relative_to(path).as_posix(), checksum_of(f), f.stat().st_size, path=str(f))
+        SourceFile(f.relative_to(path).as_posix(), checksum_of(f), f.stat().st_size, path=str(f))
         for f in files
     ]

@@ -9,7 +9,7 @@ import msgspec
 _ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
 
 
-class Part(msgspec.Struct, frozen=True, omit_defaults=True):
+class SourceFile(msgspec.Struct, frozen=True, omit_defaults=True):
     """A file at a `url` or a local `path`. The address `package:NAME/FILE` is in a Python package.
 
     A part of a Wikimedia dump also has its run's `date`, and the `listing` of the wiki's runs.

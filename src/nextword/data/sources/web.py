@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import requests
 import urllib3
 
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
 
 MAX_CONNECTIONS = 3
 # Failures in a row before giving up; fewer on a server that has never answered.

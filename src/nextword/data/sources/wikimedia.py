@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import msgspec
 
-from nextword.sources.part import Part, natural_order, parse_checksum
-from nextword.sources.web import NotFoundError, get_text
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.source_file import SourceFile, natural_order, parse_checksum
+from nextword.data.sources.web import NotFoundError, get_text
 
 # The jobs that recombine these parts into one file are left out: they hold the same pages.
 _JOBS = ("articlesmultistreamdump", "articlesdump")
@@ -34,12 +34,12 @@ class _Status(msgspec.Struct):
 class _XmlDumps:
     listing: str
 
-    def parts(self, date: str) -> list[Part]:
+    def parts(self, date: str) -> list[SourceFile]:
         run = self.listing + date.replace("-", "")
         jobs = msgspec.json.decode(get_text(f"{run}/dumpstatus.json"), type=_Status).jobs
         done = (jobs[name].files for name in _JOBS if name in jobs and jobs[name].status == "done")
         return [
-            Part(name, parse_checksum(file.sha1 or file.md5), file.size, f"{run}/{name}")
+            SourceFile(name, parse_checksum(file.sha1 or file.md5), file.size, f"{run}/{name}")
             for name, file in next(done, {}).items()
             if _DUMP_NAME.fullmatch(name)
         ]
@@ -49,11 +49,11 @@ class _XmlDumps:
 class _ContentExports:
     listing: str
 
-    def parts(self, date: str) -> list[Part]:
+    def parts(self, date: str) -> list[SourceFile]:
         run = f"{self.listing}{date}/xml/bzip2"
         rows = re.findall(r"^(\S+) +\*?(?:\./)?(\S+)", get_text(f"{run}/SHA256SUMS"), re.MULTILINE)
         return [
-            Part(name, parse_checksum(checksum), url=f"{run}/{name}")
+            SourceFile(name, parse_checksum(checksum), url=f"{run}/{name}")
             for checksum, name in rows
             if _DUMP_NAME.fullmatch(name)
         ]
@@ -72,7 +72,7 @@ def listed_dates(listing: str) -> list[str]:
     return sorted({"-".join(date) for date in dates})
 
 
-def _finished_parts(layout: _Layout, date: str) -> list[Part]:
+def _finished_parts(layout: _Layout, date: str) -> list[SourceFile]:
     """A run's parts in page order: none if the run is missing or unfinished."""
     try:
         parts = layout.parts(date)
@@ -86,7 +86,7 @@ def _finished_parts(layout: _Layout, date: str) -> list[Part]:
     return [msgspec.structs.replace(part, date=date, listing=layout.listing) for part in parts]
 
 
-def find_dump(mirror: str, wiki: str, date: str, layout: str) -> list[Part]:
+def find_dump(mirror: str, wiki: str, date: str, layout: str) -> list[SourceFile]:
     """The parts of the run of `date`, or of the newest finished run."""
     mirror = mirror.rstrip("/")
     # Of two runs on one day, the XML dump is taken: it leaves out talk and user pages.

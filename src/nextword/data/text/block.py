@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.marks import strip_marks
-from nextword.corpus.table import LINE_END, WordTable
-from nextword.store.kernels import kernel
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END, UNKNOWN
-from nextword.text.tokenizer import Tokenizer
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END, UNKNOWN
+from nextword.data.text.marks import strip_marks
+from nextword.data.text.tokenizer import Tokenizer
+from nextword.data.text.word_table import LINE_END, WordTable
 
 
 def read_block(lines: bytes, tokenizer: Tokenizer) -> tuple[Ids, WordTable]:

@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nextword.corpus.marks import strip_marks
-from nextword.sources.parallel import map_in_threads
-from nextword.store.errors import NextwordError
-from nextword.store.settings import parse_settings
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
-from nextword.text.sentences import is_finished, sentence_lines
-from nextword.text.tokenizer import Tokenizer
+from nextword.base.errors import NextwordError
+from nextword.base.parallel import map_in_threads
+from nextword.base.settings import parse_settings
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.data.text.marks import strip_marks
+from nextword.data.text.sentences import is_finished, sentence_lines
+from nextword.data.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
-    from nextword.corpus.table import WordTable
+    from nextword.data.text.word_table import WordTable
 
 _SHARE_BYTES = 2 << 20
 
 
-class Encoder:
+class TextEncoder:
     """With no `tokenizer`, text is split at white space. Only `lines` imports Numba."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Encoder:
 
     def lines(self, block: bytes) -> Tokens:
         """A document of one sentence for each line of UTF-8, blank ones too."""
-        from nextword.corpus.block import Block, read_block
+        from nextword.data.text.block import Block, read_block
 
         vocabulary = self._table
 
@@ -73,7 +73,7 @@ class Encoder:
 
     @cached_property
     def _table(self) -> "WordTable":
-        from nextword.corpus.table import WordTable
+        from nextword.data.text.word_table import WordTable
 
         return WordTable.of(self.vocabulary.lines)
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 import regex
 
-from nextword.store.settings import BaseSettings
-from nextword.text.spoken import read_aloud
-from nextword.text.unspaced import convert_chinese, space_words
+from nextword.base.settings import BaseSettings
+from nextword.data.text.spoken import read_aloud
+from nextword.data.text.unspaced import convert_chinese, space_words
 
 Style = Literal["written", "speech"]
 ChineseScript = Literal["simplified", "traditional", "both"]

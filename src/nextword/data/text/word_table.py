@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nextword.store.kernels import kernel
-from nextword.store.tokens import Ids
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids
 
 _Bytes = NDArray[np.uint8]
 _Keys = NDArray[np.uint64]

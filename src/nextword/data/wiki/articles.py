@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import msgspec
 
-from nextword.store.settings import BaseSettings, Count
-from nextword.wiki.dump import Batch, Site
-from nextword.wiki.pages import read_pages
-from nextword.wiki.prose import Renderer
-from nextword.wiki.rules import compile_rule
-from nextword.wiki.tally import Tally
+from nextword.base.settings import BaseSettings, Count
+from nextword.data.wiki.dump import Batch, Site
+from nextword.data.wiki.pages import read_pages
+from nextword.data.wiki.prose.passes import Renderer
+from nextword.data.wiki.tally import Tally
+from nextword.data.wiki.templates.rules import compile_rule
 
 
 class Settings(BaseSettings, frozen=True):

@@ -9,9 +9,9 @@ from html import unescape
 from pathlib import Path
 from typing import BinaryIO
 
-from nextword.sources.files import open_bytes
-from nextword.sources.part import natural_order, visible_files
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import open_bytes
+from nextword.data.sources.source_file import natural_order, visible_files
 
 BATCH_BYTES = 2**20
 # No wiki accepts a revision of this size, so a file that has one is not read to its end.

@@ -10,15 +10,15 @@ from typing import IO, Any
 
 import msgspec
 
-from nextword.sources.files import COMPRESSED_SUFFIXES, refuse_other_file
-from nextword.sources.parallel import map_in_processes
-from nextword.store.errors import NextwordError
-from nextword.store.progress import progress
+from nextword.base.errors import NextwordError
+from nextword.base.parallel import map_in_processes
+from nextword.base.progress import progress
+from nextword.data.sources.files import COMPRESSED_SUFFIXES, refuse_other_file
+from nextword.data.wiki.articles import Settings, read_articles
+from nextword.data.wiki.dump import Batch, Site, batches, find_dumps
+from nextword.data.wiki.tally import Tally, write_summary
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
-from nextword.wiki.articles import Settings, read_articles
-from nextword.wiki.dump import Batch, Site, batches, find_dumps
-from nextword.wiki.tally import Tally, write_summary
 
 # Decompressing is about a sixth of the work.
 _WORKERS_PER_DECODER = 4

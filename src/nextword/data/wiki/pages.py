@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from nextword.store.errors import NextwordError
-from nextword.wiki.dump import Batch, Site
+from nextword.base.errors import NextwordError
+from nextword.data.wiki.dump import Batch, Site
 
 # Wikimedia lets a page hold 2 MiB. Nothing but markup, this many take about 400 MB to render.
 MAX_PAGE_CHARACTERS = 2_500_000

@@ -15,10 +15,10 @@ import numpy as np
 from numba import njit, prange
 from numpy.typing import NDArray
 
-from nextword.neural.rows import Table, load, prefetch, store, total, zeros
-from nextword.neural.visits import Examples
-from nextword.store.kernels import kernel
-from nextword.trees.tree import Paths
+from nextword.base.kernels import kernel
+from nextword.neural.hlbl.rows import AlignedRows, load, prefetch, store, total, zeros
+from nextword.neural.hlbl.visits import Examples
+from nextword.neural.trees.tree import Paths
 
 Floats = NDArray[np.float32]
 _LOWER = 0xFFFFFFFF
@@ -31,25 +31,25 @@ _kernel = njit(error_model="numpy", fastmath={"contract"}, _nrt=False)  # type: 
 class Weights(NamedTuple):
     """The model's rows, each with RMSprop's mean square. A node's last feature is its bias."""
 
-    words: Table
+    words: AlignedRows
     word_squares: Floats
-    context: Table
+    context: AlignedRows
     context_squares: Floats
-    nodes: Table
+    nodes: AlignedRows
     node_squares: Floats
     prior: Floats
-    unit: Table  # one row: 1 at the place of a node's bias
+    unit: AlignedRows  # one row: 1 at the place of a node's bias
     dim: int
 
 
 class Scratch(NamedTuple):
     """What one batch passes from phase to phase."""
 
-    predicted: Table  # by rank
-    gradients: Table  # by example: of the predicted vectors
+    predicted: AlignedRows  # by rank
+    gradients: AlignedRows  # by example: of the predicted vectors
     choices: Floats  # by choice: its logit, then its chance, then its error
     chances: NDArray[np.float64]  # by visit: of the whole path
-    context_gradients: Table  # (parts x context,)
+    context_gradients: AlignedRows  # (parts x context,)
     losses: NDArray[np.float64]  # (parts,)
 
 
@@ -214,7 +214,7 @@ def _move_context(w: Weights, s: Scratch, rate: float, gain: float) -> None:
 
 @njit(inline="always")
 def _rmsprop(
-    table: Table, squares: Floats, row: int, gradient: Any, rate: float, gain: float
+    table: AlignedRows, squares: Floats, row: int, gradient: Any, rate: float, gain: float
 ) -> None:
     squares[row] += gain * total(gradient * gradient)
     store(table, row, load(table, row) + gradient * (rate / (math.sqrt(squares[row]) + 1e-12)))

@@ -7,16 +7,16 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nextword.corpus.stored import Corpus
+from nextword.base.learner import FusedLearner
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.hlbl.fused_step import Scratch, Weights, train_batches
+from nextword.neural.hlbl.rows import AlignedRows, aligned_rows, as_matrix
+from nextword.neural.hlbl.visits import Examples, arrange
+from nextword.neural.layers.embedding import RowRMSprop
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.learner import RUN_LENGTH, NetworkLearner, Schedule
-from nextword.neural.logbilinear import LogBilinear
 from nextword.neural.network import Network
-from nextword.neural.rows import Table, as_matrix, new_table
-from nextword.neural.table import RowRMSprop
-from nextword.neural.tree_output import TreeOutput
-from nextword.neural.tree_step import Scratch, Weights, train_batches
-from nextword.neural.visits import Examples, arrange
-from nextword.store.learner import FusedLearner
 
 # A batch is cut into parts of this many examples, and threads share the parts.
 _PART = 64
@@ -65,7 +65,7 @@ class FusedTreeLearner(TreeLearner, FusedLearner):
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
         dim = self.encoder.width
-        unit = new_table(1, dim + 1)
+        unit = aligned_rows(1, dim + 1)
         as_matrix(unit)[0, dim] = 1
         self.weights = Weights(
             *_as_rows(self.encoder.words.weight, dim + 1),
@@ -107,18 +107,18 @@ class FusedTreeLearner(TreeLearner, FusedLearner):
         features, parts = self.weights.dim + 1, -(-self.size // _PART)
         edges = examples.first_visit[:: self.size]
         return Scratch(
-            predicted=new_table(self.size, features),
-            gradients=new_table(self.size, features),
+            predicted=aligned_rows(self.size, features),
+            gradients=aligned_rows(self.size, features),
             choices=np.empty(np.diff(examples.first_choice[edges]).max(), np.float32),
             chances=np.empty(np.diff(edges).max()),
-            context_gradients=new_table(parts * self.encoder.history, features),
+            context_gradients=aligned_rows(parts * self.encoder.history, features),
             losses=np.zeros(parts),
         )
 
 
-def _as_rows(parameter: nn.Parameter, features: int) -> tuple[Table, NDArray[np.float32]]:
+def _as_rows(parameter: nn.Parameter, features: int) -> tuple[AlignedRows, NDArray[np.float32]]:
     """Move a parameter into a padded table that it goes on sharing. Also gives zeroed squares."""
-    table = new_table(len(parameter), features)
+    table = aligned_rows(len(parameter), features)
     shared = torch.from_numpy(as_matrix(table))[:, : parameter.shape[1]]
     parameter.data = shared.copy_(parameter.detach())
     return table, np.zeros(len(table), np.float32)

@@ -13,15 +13,15 @@ import msgspec
 import numpy as np
 import torch
 
-from nextword.corpus.stored import Corpus
+from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed, parse_settings
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.learner import RUN_LENGTH, Schedule
-from nextword.neural.logbilinear import LogBilinear
 from nextword.neural.network import Network, NeuralModel
-from nextword.neural.tree_output import TreeOutput
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings, Count, NonNegative, Positive, Seed, parse_settings
 from nextword.store.weights import load_weights, save_weights
 
 _LEARNING_RATE = 0.01
@@ -67,9 +67,9 @@ def _encoder(settings: Settings, words: int) -> LogBilinear:
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    from nextword.neural.hlbl_scoring import CompiledHlbl
-    from nextword.neural.own_tree import own_tree
-    from nextword.neural.tree_learner import FusedTreeLearner, TreeLearner
+    from nextword.neural.hlbl.learner import FusedTreeLearner, TreeLearner
+    from nextword.neural.hlbl.own_tree import own_tree
+    from nextword.neural.hlbl.scoring import CompiledHlbl
 
     on_gpu = job.runtime.use_torch().type == "cuda"
     job.runtime.use_numba()
@@ -97,7 +97,7 @@ def load(result: Result, runtime: Runtime) -> NeuralModel:
     network = Network(_encoder(settings, output.tree.words), output)
     load_weights(network, result)
     if device.type == "cpu":
-        from nextword.neural.hlbl_scoring import CompiledHlbl
+        from nextword.neural.hlbl.scoring import CompiledHlbl
 
         return CompiledHlbl(network, result.vocabulary, runtime.threads)
     return NeuralModel(network, result.vocabulary, device)

@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from nextword.corpus.stored import Corpus
+from nextword.base.progress import progress
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.hlbl.learner import FusedTreeLearner
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.learner import Schedule
-from nextword.neural.logbilinear import LogBilinear
-from nextword.neural.mean_predictions import mean_predictions
 from nextword.neural.network import Network
-from nextword.neural.tree_learner import FusedTreeLearner
-from nextword.neural.tree_output import TreeOutput
-from nextword.store.progress import progress
-from nextword.trees.counted import huffman_tree
-from nextword.trees.learned import learned_tree
-from nextword.trees.settings import Settings
-from nextword.trees.tree import Tree
+from nextword.neural.trees.counted import huffman_tree
+from nextword.neural.trees.learned import learned_tree
+from nextword.neural.trees.mean_predictions import mean_predictions
+from nextword.neural.trees.settings import Settings
+from nextword.neural.trees.tree import Tree
 
 _MOST_TOKENS = 50_000_000
 

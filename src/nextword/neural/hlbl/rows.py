@@ -18,7 +18,7 @@ from numba.core import cgutils
 from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
-Table = NDArray[np.void]
+AlignedRows = NDArray[np.void]
 # Numba's own annotation keeps the first parameter, which callers do not pass.
 intrinsic: Any = extending.intrinsic
 
@@ -29,7 +29,7 @@ _INT = ir.IntType(32)
 _FIELD = f"row{zlib.crc32(Path(__file__).read_bytes())}"
 
 
-def new_table(rows: int, features: int) -> Table:
+def aligned_rows(rows: int, features: int) -> AlignedRows:
     """Zeroed rows of at least `features` floats, each on cache lines of its own."""
     width = -(-features // _LANES) * _LANES
     memory = np.zeros(rows * width + _LANES, np.float32)
@@ -37,7 +37,7 @@ def new_table(rows: int, features: int) -> Table:
     return memory[skip : skip + rows * width].view([(_FIELD, np.float32, (width,))])
 
 
-def as_matrix(table: Table) -> NDArray[np.float32]:
+def as_matrix(table: AlignedRows) -> NDArray[np.float32]:
     """The table's own memory, as (rows, width)."""
     return table[_FIELD]
 

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.neural.logbilinear import LogBilinear
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, Vocabulary
+from nextword.neural.layers.logbilinear import LogBilinear
+from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.network import Network, NeuralModel
-from nextword.neural.tree_output import TreeOutput
-from nextword.store.kernels import kernel
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END, Vocabulary
 
 Floats = NDArray[np.float32]
 _BLOCK = 4096

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.kernels import kernel
 from nextword.neural.spans import Spans
-from nextword.store.kernels import kernel
-from nextword.trees.tree import Paths
+from nextword.neural.trees.tree import Paths
 
 Longs = NDArray[np.int64]
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-class Table(nn.Module):
+class Embedding(nn.Module):
     """An embedding. The learner sets `sparse` where a gradient may list just the rows in use."""
 
     def __init__(self, rows: int, dim: int, spread: float) -> None:

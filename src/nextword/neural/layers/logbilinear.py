@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from nextword.neural.dropout import Dropout
+from nextword.neural.layers.dropout import Dropout
+from nextword.neural.layers.embedding import Embedding
 from nextword.neural.network import Encoder
 from nextword.neural.spans import Spans
-from nextword.neural.table import Table
 
 
 class LogBilinear(Encoder):
@@ -17,7 +17,7 @@ class LogBilinear(Encoder):
     ) -> None:
         super().__init__()
         self.history, self.width, self.diagonal = context, dim, diagonal
-        self.words = Table(vocabulary, dim, spread=0.1)
+        self.words = Embedding(vocabulary, dim, spread=0.1)
         self.dropout = Dropout(dropout)
         if diagonal:
             weights = (1 / torch.arange(1.0, context + 1))[:, None].repeat(1, dim)

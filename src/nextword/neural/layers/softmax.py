@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
+from nextword.base.matrices import linear, log_sum_exp
+from nextword.neural.layers.embedding import Embedding
 from nextword.neural.network import OutputLayer
-from nextword.neural.table import Table
-from nextword.store.matrices import linear, log_sum_exp
 
 # The most logits held at once. In scoring, a CPU holds only as many as stay in its cache.
 _MOST_LOGITS, _CACHED_LOGITS = 2**27, 2**19
@@ -27,7 +27,7 @@ class Softmax(OutputLayer):
 
     static = True
 
-    def __init__(self, words: Table, counts: NDArray[np.int64]) -> None:
+    def __init__(self, words: Embedding, counts: NDArray[np.int64]) -> None:
         super().__init__()
         self.words = words
         self.bias = nn.Parameter(log_unigram(counts))
@@ -74,7 +74,7 @@ class SampledSoftmax(Softmax):
     log_chances: Tensor
     odds_against: Tensor
 
-    def __init__(self, words: Table, counts: NDArray[np.int64], samples: int) -> None:
+    def __init__(self, words: Embedding, counts: NDArray[np.int64], samples: int) -> None:
         super().__init__(words, counts)
         self.samples = samples
         chances = torch.tensor(inclusion_chances(counts, samples))
@@ -101,7 +101,9 @@ class SampledSoftmax(Softmax):
         return -logits.log_softmax(1).gather(1, place).float().mean()
 
 
-def softmax_layer(words: Table, counts: NDArray[np.int64], output: str, samples: int) -> Softmax:
+def softmax_layer(
+    words: Embedding, counts: NDArray[np.int64], output: str, samples: int
+) -> Softmax:
     """The layer that the settings `output` and `samples` ask for."""
     if output == "sampled" and samples < len(counts):
         return SampledSoftmax(words, counts, samples)

@@ -5,9 +5,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nextword.neural.softmax import log_unigram
+from nextword.neural.layers.embedding import Embedding
+from nextword.neural.layers.softmax import log_unigram
 from nextword.neural.spans import Spans
-from nextword.neural.table import Table
 
 # One summary follows the clause, and one the topic.
 DECAYS = (0.85, 0.98)
@@ -32,7 +32,7 @@ class Summary(nn.Module):
 
     # A gradient would reach several times as many rows of the table as the rest of a step does.
     @torch.no_grad()
-    def forward(self, spans: Spans, words: Table) -> Tensor:
+    def forward(self, spans: Spans, words: Embedding) -> Tensor:
         """(examples, decays, dim)"""
         ids = spans.recent(self.size)  # (runs, places)
         features = words(ids)

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from nextword.corpus.stored import Corpus
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.layers.embedding import Embedding
 from nextword.neural.network import OutputLayer
-from nextword.neural.table import Table
+from nextword.neural.trees.branch import small_branch
+from nextword.neural.trees.tree import Tree
 from nextword.store.results import Draft, Result
-from nextword.trees.branch import small_branch
-from nextword.trees.tree import Tree
 
 
 class TreeOutput(OutputLayer):
@@ -32,7 +32,7 @@ class TreeOutput(OutputLayer):
     def __init__(self, tree: Tree, width: int) -> None:
         super().__init__()
         self.tree = tree
-        self.nodes = Table(tree.nodes, width + 1, spread=0.0)
+        self.nodes = Embedding(tree.nodes, width + 1, spread=0.0)
         self.register_buffer("prior", torch.zeros(tree.nodes))
         self._paths: list[Tensor] = []  # `Paths`, on the device of the latest batch
 
@@ -68,7 +68,7 @@ class TreeOutput(OutputLayer):
             # The rounding errors of bfloat16 would add up along a path.
             with torch.autocast(predicted.device.type, enabled=False):
                 return self._follow_paths(predicted.float(), targets)
-        from nextword.trees.walks import follow_paths
+        from nextword.neural.trees.walks import follow_paths
 
         nodes, prior, vectors = self._arrays(predicted)
         scores = follow_paths(self.tree.paths, nodes, prior, vectors, targets.numpy())
@@ -80,7 +80,7 @@ class TreeOutput(OutputLayer):
     @torch.no_grad()
     def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
         """Every word's probability after one vector, from one product and one pass."""
-        from nextword.trees.walks import spread
+        from nextword.neural.trees.walks import spread
 
         extended = functional.pad(predicted.float(), (0, 1), value=1.0)
         logits = torch.addmv(self.prior, self.nodes.weight, extended)
@@ -91,7 +91,7 @@ class TreeOutput(OutputLayer):
     def top(self, predicted: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         if predicted.is_cuda or not self.tree.single:
             return super().top(predicted, k)
-        from nextword.trees.walks import best_first
+        from nextword.neural.trees.walks import best_first
 
         nodes, prior, vectors = self._arrays(predicted)
         words, probabilities = best_first(

@@ -15,25 +15,25 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nextword.corpus.stored import Corpus
-from nextword.neural.dropout import Dropout
+from nextword.base.errors import NextwordError
+from nextword.base.models import LanguageModel
+from nextword.base.settings import Count, parse_settings
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.layers.dropout import Dropout
+from nextword.neural.layers.embedding import Embedding
 from nextword.neural.learner import VALIDATION_TOKENS, ScheduledLearner
 from nextword.neural.network import Encoder, predict_after
+from nextword.neural.serial.shortlists import Shortlists, held_out_hits, hits
 from nextword.neural.settings import TrainingSettings, resolve
-from nextword.neural.shortlists import Shortlists, held_out_hits, hits
 from nextword.neural.shuffle import Shuffle
 from nextword.neural.spans import DeviceText, Spans
-from nextword.neural.table import Table
 from nextword.ngram import settings as ngram
 from nextword.ngram.model import NgramModel
-from nextword.store.errors import NextwordError
 from nextword.store.job import Job
-from nextword.store.models import LanguageModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import Count, parse_settings
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END
 from nextword.store.weights import load_weights, save_weights
 
 
@@ -53,7 +53,7 @@ class Serial(Encoder):
         super().__init__()
         assert settings.dim is not None and settings.dropout is not None
         self.history, self.width = settings.context, settings.hidden
-        self.words = Table(vocabulary, settings.dim, spread=0.1)
+        self.words = Embedding(vocabulary, settings.dim, spread=0.1)
         self.dropout = Dropout(settings.dropout)
         self.context = nn.Linear(settings.context * settings.dim, settings.hidden)
         self.candidate = nn.Linear(settings.dim, settings.hidden, bias=False)
@@ -167,10 +167,10 @@ def _some_sentences(text: Tokens, size: int) -> Tokens:
 def _base(data: Corpus, settings: Settings, job: Job) -> tuple[NgramModel, ngram.Settings]:
     """The n-gram model, stored as a part, and the settings that make another like it."""
     if not job.bases:
-        result = job.services.train_part("ngram", data, {"order": settings.order}, job.draft)
+        result = job.services.train_submodel("ngram", data, {"order": settings.order}, job.draft)
     elif [base.kind for base in job.bases] == ["ngram"]:
         result = job.bases[0]
-        job.draft.add_part(result)
+        job.draft.add_submodel(result)
     else:
         raise NextwordError("`serial` is built on one n-gram model: give that to --from.")
     model: NgramModel = job.services.load(result)

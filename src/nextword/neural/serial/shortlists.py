@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.errors import NextwordError
+from nextword.base.progress import progress
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import Vocabulary
 from nextword.ngram.model import NgramModel
 from nextword.ngram.settings import Settings
-from nextword.store.errors import NextwordError
-from nextword.store.progress import progress
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Tokens
-from nextword.store.vocabulary import Vocabulary
 
 _FOLDS = 4
 # A fold is made of this many long stretches, so that its topics are new, like a test split's.

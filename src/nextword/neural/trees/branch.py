@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.trees.tree import Tree
+from nextword.neural.trees.tree import Tree
 
 Branch: TypeAlias = "str | list[Branch]"
 

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.trees.tree import Nested, join
+from nextword.neural.trees.tree import Nested, join
 
 
 def random_tree(words: int, random: np.random.Generator) -> Nested:

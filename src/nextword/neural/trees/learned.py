@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.kernels import float_kernel
-from nextword.trees.settings import Settings
-from nextword.trees.tree import Nested, join
+from nextword.base.kernels import float_kernel
+from nextword.neural.trees.settings import Settings
+from nextword.neural.trees.tree import Nested, join
 
 _EM_STEPS = 10
 # From this depth on every split is balanced, so that no features can make a chain.

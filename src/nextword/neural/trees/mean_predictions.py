@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.corpus.stored import Corpus
+from nextword.base.progress import progress
+from nextword.data.corpus.stored import Corpus
 from nextword.neural.network import Encoder
 from nextword.neural.spans import DeviceText
-from nextword.store.progress import progress
 
 # A word of count c is sampled about this many times the root of c, so a rare word every time.
 _SAMPLES = 6

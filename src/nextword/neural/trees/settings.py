@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from nextword.store.settings import BaseSettings, Seed
+from nextword.base.settings import BaseSettings, Seed
 
 KINDS = ("random", "huffman", "learned")
 

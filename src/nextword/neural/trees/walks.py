@@ -10,8 +10,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nextword.store.kernels import kernel
-from nextword.trees.tree import Paths
+from nextword.base.kernels import kernel
+from nextword.neural.trees.tree import Paths
 
 Floats = NDArray[np.float32]
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.corpus.stored import Corpus
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.progress import progress
+from nextword.base.settings import BaseSettings, Count, Positive, Seed
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.data.corpus.stored import Corpus
 from nextword.store.job import Job
-from nextword.store.progress import progress
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings, Count, Positive, Seed
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
 
 _BLOCK = 1 << 20
 

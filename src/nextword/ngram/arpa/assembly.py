@@ -8,14 +8,14 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.base.errors import NextwordError
+from nextword.base.kernels import kernel
+from nextword.base.parallel import map_in_threads
+from nextword.base.vocabulary import Vocabulary
 from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows, sorting_order
 from nextword.ngram.trie import ABSENT, pack, table_shapes
-from nextword.sources.parallel import map_in_threads
-from nextword.store.errors import NextwordError
-from nextword.store.kernels import kernel
 from nextword.store.runtime import Runtime
-from nextword.store.vocabulary import Vocabulary
 
 
 class Listed(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from nextword.store.kernels import kernel
+from nextword.base.kernels import kernel
 
 _NEWLINE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _E, _I, _N, _F = b"\n +-.0einf"
 _LOWER_CASE = 32

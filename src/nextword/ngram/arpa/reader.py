@@ -10,17 +10,17 @@ from typing import BinaryIO
 
 import numpy as np
 
-from nextword.corpus.table import MISSING, WordTable
-from nextword.ngram.arpa_lines import Lines, count_lines, parse_lines
-from nextword.ngram.assembly import Listed, assemble
+from nextword.base.errors import NextwordError
+from nextword.base.parallel import map_in_threads
+from nextword.base.progress import progress
+from nextword.base.vocabulary import END, END_WORD, UNKNOWN, UNKNOWN_WORD, Vocabulary
+from nextword.data.sources.files import open_bytes
+from nextword.data.text.word_table import MISSING, WordTable
+from nextword.ngram.arpa.assembly import Listed, assemble
+from nextword.ngram.arpa.lines import Lines, count_lines, parse_lines
 from nextword.ngram.model import NgramModel
 from nextword.ngram.settings import MAX_ORDER
-from nextword.sources.files import open_bytes
-from nextword.sources.parallel import map_in_threads
-from nextword.store.errors import NextwordError
-from nextword.store.progress import progress
 from nextword.store.runtime import Runtime
-from nextword.store.vocabulary import END, END_WORD, UNKNOWN, UNKNOWN_WORD, Vocabulary
 
 _BLOCK_BYTES = _LONGEST_PREAMBLE = _LONGEST_LINE = 1 << 20
 _COUNT = re.compile(rb"ngram\s+(\d{1,18})\s*=\s*(\d{1,18})")

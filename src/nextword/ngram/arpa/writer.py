@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.errors import NextwordError
+from nextword.base.kernels import kernel
+from nextword.base.parallel import map_in_threads
+from nextword.base.progress import progress
 from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows
 from nextword.ngram.trie import Trie
-from nextword.sources.parallel import map_in_threads
-from nextword.store.errors import NextwordError
-from nextword.store.kernels import kernel
-from nextword.store.progress import progress
 from nextword.store.runtime import Runtime
 
 _LINES_AT_ONCE = 1 << 15

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.ngram.slices import Slices
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
+from nextword.ngram.estimation.slices import Slices
 from nextword.ngram.sorting import Rows, sorting_order
-from nextword.store.kernels import kernel
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END
 
 Counts = NDArray[np.uint32]
 

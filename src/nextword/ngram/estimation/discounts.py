@@ -10,8 +10,8 @@ import logging
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
 
 # Katz discounts counts up to this one.
 _RELIABLE = 5

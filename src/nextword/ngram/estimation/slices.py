@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.errors import NextwordError
-from nextword.store.kernels import kernel
+from nextword.base.errors import NextwordError
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
 from nextword.store.runtime import Runtime
-from nextword.store.tokens import Ids
-from nextword.store.vocabulary import END
 
 # Tokens in a slice: at best few enough for the processor's cache.
 BEST_SIZE, LEAST_SIZE = 1 << 18, 1 << 14

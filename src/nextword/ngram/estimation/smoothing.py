@@ -14,7 +14,7 @@ et al. 2013, "Scalable Modified Kneser-Ney Language Model Estimation".
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.kernels import kernel
+from nextword.base.kernels import kernel
 
 # Less probability than this is rounding: every word has been seen.
 _NOTHING = 1e-10

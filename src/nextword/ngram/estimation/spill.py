@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Shelf:
+class SpillStore:
     """Arrays by key, for any thread. Given a folder, it keeps them in a nameless file there,
     which even a killed run does not leave behind."""
 
@@ -49,7 +49,7 @@ class Shelf:
             self._file.close()
 
 
-class Exchange(Shelf):
+class Exchange(SpillStore):
     """Rows that numbered senders address to slices. A slice receives them in senders' order."""
 
     def __init__(self, folder: Path | None) -> None:

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from nextword.base.parallel import map_in_threads
+from nextword.base.progress import progress
+from nextword.base.tokens import Ids
+from nextword.ngram.estimation.slices import Budget, Slices
+from nextword.ngram.estimation.spill import Exchange, SpillStore
 from nextword.ngram.settings import Settings
-from nextword.ngram.shelf import Exchange, Shelf
-from nextword.ngram.slices import Budget, Slices
-from nextword.sources.parallel import map_in_threads
-from nextword.store.progress import progress
-from nextword.store.tokens import Ids
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,7 +21,7 @@ R = TypeVar("R")
 class Workspace(ExitStack):
     """Counting fills it, for each order n from 2 and each slice s:
 
-    `shelves[n]` has these arrays, under (name, s):
+    `counted[n]` has these arrays, under (name, s):
         contexts, words, counts   as in `counting.Ngrams`, with the counts that smoothing uses
         kept                      false for the n-grams that pruning drops
         suffixes, edges           the n-grams that longer ones end with, by the longer ones' slice
@@ -39,7 +39,7 @@ class Workspace(ExitStack):
         self.orders = range(2, settings.order + 1)
         disk = folder if budget.spill else None
         self.windows = self.enter_context(closing(Exchange(disk)))
-        self.shelves = {n: self.enter_context(closing(Shelf(disk))) for n in self.orders}
+        self.counted = {n: self.enter_context(closing(SpillStore(disk))) for n in self.orders}
         self.first_words = {n: self.enter_context(closing(Exchange(disk))) for n in self.orders[1:]}
         self.lower = {n: self.enter_context(closing(Exchange(disk))) for n in self.orders[1:]}
         self.kept = {n: np.zeros(len(self.slices), np.int64) for n in self.orders}

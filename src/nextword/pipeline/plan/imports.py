@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 # A module that holds one of these reads files that lie beside it, such as templates.
 _READS_FILES = ("__file__", "importlib.resources", "PackageLoader")
 

@@ -7,14 +7,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from nextword.corpus.inputs import text_files
+from nextword.base.errors import NextwordError
+from nextword.data.sources.inputs import text_files
+from nextword.data.sources.resolve import Source, resolve
+from nextword.data.sources.source_file import SourceFile
+from nextword.data.wiki.dump import is_dump
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
 from nextword.pipeline.layout import DATA, SOURCES_LOCK, real_project
-from nextword.sources.part import Part
-from nextword.sources.resolve import Source, resolve
-from nextword.store.errors import NextwordError
-from nextword.wiki.dump import is_dump
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Origin(Source, frozen=True):
 class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
     """A file or a whole folder. Each part of a `dump` is extracted by a job of its own."""
 
-    part: Part
+    part: SourceFile
     dump: bool = False
 
 
@@ -84,7 +84,7 @@ class SourcesLock:
             pieces = [piece for piece in pieces if piece.part.path in texts]
         elif path.is_dir():
             size = sum(part.size or 0 for part in parts)
-            pieces = [Piece(Part("folder", _folder_checksum(parts), size, path=str(path)))]
+            pieces = [Piece(SourceFile("folder", _folder_checksum(parts), size, path=str(path)))]
         self._pin(origin, [replace(p, part=replace(p.part, path=None)) for p in pieces])
         return pieces
 
@@ -103,12 +103,12 @@ def check_local(path: Path, checksum: str, checksums: Checksums) -> None:
     if path.is_dir():
         same = _folder_checksum(resolve(Source(path=str(path)), checksums)) == checksum
     else:
-        same = checksums(path) == checksum or Part(path.name, checksum).matches(path)
+        same = checksums(path) == checksum or SourceFile(path.name, checksum).matches(path)
     if not same:
         raise NextwordError(f"'{path}' was edited during the run: run again.")
 
 
-def _folder_checksum(parts: list[Part]) -> str:
+def _folder_checksum(parts: list[SourceFile]) -> str:
     return "folder:" + digest([(part.name, part.checksum) for part in parts])
 
 

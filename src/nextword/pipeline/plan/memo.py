@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from nextword.pipeline import files
 from nextword.pipeline.digests import digest
-from nextword.pipeline.imports import PACKAGE, source_digest
 from nextword.pipeline.layout import STATE
+from nextword.pipeline.plan.imports import PACKAGE, source_digest
 
 T = TypeVar("T")
 _FILE = STATE / "memo.json"

@@ -5,14 +5,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from nextword.corpus.settings import Settings as CorpusSettings
-from nextword.graph import family
-from nextword.graph.build import Settings as GraphSettings
-from nextword.pipeline.inputs import Origin
+from nextword.base.errors import NextwordError
+from nextword.base.settings import BaseSettings, parse_settings
+from nextword.data.corpus.settings import Settings as CorpusSettings
+from nextword.data.graph import family
+from nextword.data.graph.build import Settings as GraphSettings
+from nextword.data.wiki.extract import Settings as ExtractSettings
+from nextword.neural.trees import settings as trees
 from nextword.pipeline.layout import PARAMS
-from nextword.pipeline.memo import Memo
 from nextword.pipeline.needs import RunSettings
-from nextword.pipeline.values import (
+from nextword.pipeline.plan.inputs import Origin
+from nextword.pipeline.plan.memo import Memo
+from nextword.pipeline.plan.values import (
     as_list,
     as_mapping,
     check_keys,
@@ -24,11 +28,7 @@ from nextword.pipeline.values import (
     settings_beside,
 )
 from nextword.report.measure import Settings as ScoreSettings
-from nextword.store.errors import NextwordError
-from nextword.store.settings import BaseSettings, parse_settings
-from nextword.tasks.kinds import KINDS
-from nextword.trees import settings as trees
-from nextword.wiki.extract import Settings as ExtractSettings
+from nextword.verbs.kinds import KINDS
 
 _SECTIONS = ("corpus", "extract", "graph", "trees", "models", "scores", "rescore", "run")
 

@@ -9,18 +9,18 @@ from typing import Any
 
 import msgspec
 
-from nextword.corpus.settings import Settings as CorpusSettings
-from nextword.graph import family
-from nextword.pipeline.actions import ARTICLES
+from nextword.data.corpus.settings import Settings as CorpusSettings
+from nextword.data.graph import family
 from nextword.pipeline.digests import Checksums, digest
-from nextword.pipeline.inputs import Origin, Piece, SourcesLock
-from nextword.pipeline.memo import Memo
 from nextword.pipeline.needs import Machine
-from nextword.pipeline.params import Data, Entry, Params, Rescoring, parse_params
-from nextword.pipeline.step_code import is_neural, libraries_of, sources_of
+from nextword.pipeline.plan.inputs import Origin, Piece, SourcesLock
+from nextword.pipeline.plan.memo import Memo
+from nextword.pipeline.plan.params import Data, Entry, Params, Rescoring, parse_params
+from nextword.pipeline.plan.step_code import is_neural, libraries_of, sources_of
+from nextword.pipeline.plan.values import EXCERPT
+from nextword.pipeline.run.actions import ARTICLES
 from nextword.pipeline.steps import Input, Needs, Step, fingerprint
-from nextword.pipeline.values import EXCERPT
-from nextword.tasks.kinds import KINDS
+from nextword.verbs.kinds import KINDS
 
 Inputs = dict[str, list[Input]]
 

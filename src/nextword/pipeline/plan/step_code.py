@@ -2,26 +2,26 @@
 
 from functools import cache
 
-from nextword.pipeline.imports import Code, function_imports, reachable, strings_beside
-from nextword.tasks.kinds import KINDS
+from nextword.pipeline.plan.imports import Code, function_imports, reachable, strings_beside
+from nextword.verbs.kinds import KINDS
 
-ACTIONS = "nextword.pipeline.actions"
-_WORK = ["nextword.store.results", "nextword.store.runtime", "nextword.store.settings"]
+ACTIONS = "nextword.pipeline.run.actions"
+_WORK = ["nextword.store.results", "nextword.store.runtime", "nextword.base.settings"]
 # Libraries whose version decides what a word or a sentence is. Those that only do arithmetic are
 # left out: a clone with another build of PyTorch has nothing to train again.
 _SHAPING = ("icu4py", "opencc", "regex", "sentencex")
 # Shared verbs import these late, on branches that only some steps take.
-_NEVER = {"nextword.tasks.kinds", "nextword.ngram.arpa_reader"}
+_NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader"}
 _ONLY_FOR = {
     "corpus": {"nextword.report.words"},
     "graph": {
-        "nextword.graph.stored",
-        "nextword.report.relations",
-        "nextword.tasks.triples",
-        "nextword.tasks.triples_evaluation",
+        "nextword.data.graph.stored",
+        "nextword.report.triples.section",
+        "nextword.verbs.triples.train",
+        "nextword.verbs.triples.evaluate",
     },
     "loop": {"nextword.training.loop", "nextword.training.processes"},
-    "raw text": {"nextword.corpus.encode"},
+    "raw text": {"nextword.data.text.encode"},
 }
 
 
@@ -36,7 +36,7 @@ def code_of(rule: str, kind: str | None = None) -> Code:
     }
     unused = _NEVER.union(*(modules for key, modules in _ONLY_FOR.items() if not taken[key]))
     shared = reachable([*function_imports(ACTIONS, rule), *_WORK], unused)
-    own = reachable(_kind_modules(kind) if kind else (), {"nextword.tasks.kinds"})
+    own = reachable(_kind_modules(kind) if kind else (), {"nextword.verbs.kinds"})
     return Code(frozenset([ACTIONS]), frozenset()) | shared | own
 
 
@@ -44,16 +44,14 @@ def code_of(rule: str, kind: str | None = None) -> Code:
 def is_neural(kind: str) -> bool:
     """Whether the kind, or one that it trains as a part of itself, runs the training loop."""
     # Every kind imports `store.job`, and that the learner's interface.
-    return (
-        "nextword.store.learner" in reachable(_kind_modules(kind), {"nextword.store.job"}).modules
-    )
+    return "nextword.base.learner" in reachable(_kind_modules(kind), {"nextword.store.job"}).modules
 
 
 @cache
 def _kind_modules(kind: str) -> frozenset[str]:
     """The kind's module, and those of the kinds that it names in asking for a part."""
     own = KINDS[kind].module
-    named = {s for m in reachable([own]).modules for s in strings_beside(m, "train_part")}
+    named = {s for m in reachable([own]).modules for s in strings_beside(m, "train_submodel")}
     return frozenset({own, *(KINDS[name].module for name in named & KINDS.keys())})
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from nextword.pipeline.inputs import Origin
-from nextword.store.errors import NextwordError, nearest
-from nextword.store.settings import BaseSettings, parse_settings
+from nextword.base.errors import NextwordError, nearest
+from nextword.base.settings import BaseSettings, parse_settings
+from nextword.pipeline.plan.inputs import Origin
 
 EXCERPT = "wikipedia-excerpt"
 # A name becomes a folder's.

@@ -5,13 +5,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from nextword.base.errors import NextwordError, nearest
 from nextword.pipeline.digests import Checksums
 from nextword.pipeline.layout import FOLDERS, PARAMS, folders_on_disk, require_project
 from nextword.pipeline.locks import hold_project
-from nextword.store.errors import NextwordError, nearest
 from nextword.store.replace import replacing_file
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 # A wheel carries these files (see pyproject.toml). In a checkout they are the repository's own.
 _TEMPLATE = _PACKAGE / "_project" if (_PACKAGE / "_project").is_dir() else _PACKAGE.parents[1]
 _PRESETS = Path("workflow/presets")
@@ -99,9 +99,9 @@ def _find_preset(name: str, project: Path) -> Path:
 
 def clean(dry_run: bool = False) -> list[Path]:
     """Remove the pipeline's results, and its checkpoints, that `params.yaml` has no step for."""
-    from nextword.pipeline.job import UNFINISHED
-    from nextword.pipeline.plan import plan_project
+    from nextword.pipeline.plan.planner import plan_project
     from nextword.pipeline.receipts import holds_only_its_result
+    from nextword.pipeline.run.job import UNFINISHED
     from nextword.pipeline.timings import JOURNALS, timing_path
 
     require_project()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline.digests import Checksums
 from nextword.pipeline.layout import FOLDERS, REPORTS, folder_of, folders_on_disk, require_project
 from nextword.pipeline.receipts import Receipt, check_intact, find_receipt, unpublished
-from nextword.store.errors import NextwordError
 
 
 def verify(folders: Sequence[Path] = ()) -> Iterator[dict[str, str]]:

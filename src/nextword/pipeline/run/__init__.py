@@ -10,17 +10,17 @@ from typing import Any
 
 from snakemake.io import ancient
 
+from nextword.base.errors import NextwordError, explain
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums
-from nextword.pipeline.job import PLAN, Plan, saved_plan
 from nextword.pipeline.layout import FOLDERS, PARAMS, REPORTS, STATE, TIMINGS, folder_of, log_of
 from nextword.pipeline.locks import hold_project
-from nextword.pipeline.logs import last_words
 from nextword.pipeline.receipts import Receipt, check_intact, read_receipt, unpublished
+from nextword.pipeline.run.job import PLAN, Plan, saved_plan
+from nextword.pipeline.run.logs import last_words
 from nextword.pipeline.steps import Step
 from nextword.pipeline.timings import provenance
-from nextword.pipeline.tracker import Tracker
-from nextword.store.errors import NextwordError, explain
+from nextword.pipeline.tracking.tracker import Tracker
 
 # The parameters as they were read. dvc.yaml compares them with the file once Snakemake has ended.
 PARAMS_READ = STATE / PARAMS.name
@@ -102,7 +102,7 @@ class Run:
         return self._steps[rule, wildcards.get("name", "")]
 
     def _make_plan(self) -> Plan:
-        from nextword.pipeline.plan import plan_project
+        from nextword.pipeline.plan.planner import plan_project
 
         if self._workflow.config:
             raise NextwordError(

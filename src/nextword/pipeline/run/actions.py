@@ -13,9 +13,9 @@ from typing import Any
 
 import msgspec
 
+from nextword.base.settings import parse_settings
 from nextword.store.results import building, open_result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import parse_settings
 
 ARTICLES = "articles.jsonl"
 
@@ -44,16 +44,16 @@ class Work:
 
 
 def fetch(work: Work) -> None:
-    from nextword.sources import download
-    from nextword.sources.part import Part
+    from nextword.data.sources import download
+    from nextword.data.sources.source_file import SourceFile
 
-    part = msgspec.convert(work.settings, Part)
+    part = msgspec.convert(work.settings, SourceFile)
     with building(work.out, "download", "download", {}) as draft:
         download.fetch(part, draft.path / part.name, work.keep)
 
 
 def extract(work: Work) -> None:
-    from nextword.wiki.extract import Settings, extract
+    from nextword.data.wiki.extract import Settings, extract
 
     settings = parse_settings(Settings, work.settings)
     with building(work.out, "articles", "articles", work.settings) as draft:
@@ -61,8 +61,8 @@ def extract(work: Work) -> None:
 
 
 def tokenize(work: Work) -> None:
-    from nextword.corpus.part import tokenize_part
-    from nextword.corpus.settings import Settings
+    from nextword.data.corpus.settings import Settings
+    from nextword.data.corpus.shards import tokenize_part
 
     settings = parse_settings(Settings, work.settings)
     held_out = work.all("valid"), work.all("test")
@@ -71,9 +71,9 @@ def tokenize(work: Work) -> None:
 
 
 def corpus(work: Work) -> None:
-    from nextword.corpus.build import build_corpus
-    from nextword.corpus.gather import gather_parts
-    from nextword.corpus.settings import Settings
+    from nextword.data.corpus.build import build_corpus
+    from nextword.data.corpus.gather import gather_parts
+    from nextword.data.corpus.settings import Settings
 
     settings, vocab = parse_settings(Settings, work.settings), work.optional("vocab")
     if work.all("parts"):
@@ -84,8 +84,8 @@ def corpus(work: Work) -> None:
 
 
 def graph(work: Work) -> None:
-    from nextword.graph import family
-    from nextword.graph.build import Settings, build_graph
+    from nextword.data.graph import family
+    from nextword.data.graph.build import Settings, build_graph
 
     settings, files = parse_settings(Settings, work.settings), work.all("source")
     if len(files) < 2:
@@ -98,7 +98,7 @@ def graph(work: Work) -> None:
 
 
 def tree(work: Work) -> None:
-    from nextword.tasks.trees import build_tree
+    from nextword.verbs.trees import build_tree
 
     settings = dict(work.settings)
     kind = settings.pop("kind")
@@ -106,7 +106,7 @@ def tree(work: Work) -> None:
 
 
 def train(work: Work) -> None:
-    from nextword.tasks.train import train
+    from nextword.verbs.train import train
 
     settings = dict(work.settings)
     kind = settings.pop("kind")
@@ -133,7 +133,7 @@ def score(work: Work) -> None:
 
 
 def rescore(work: Work) -> None:
-    from nextword.tasks.rescore import rescore
+    from nextword.verbs.rescore import rescore
 
     lists = work.one("nbest"), work.one("tune")
     with building(work.out, "rescoring", "rescoring", work.settings) as draft:

@@ -10,17 +10,18 @@ from pathlib import Path
 
 import msgspec
 
-from nextword.pipeline import actions, files
+from nextword.base.errors import NextwordError
+from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
-from nextword.pipeline.imports import source_digest
 from nextword.pipeline.layout import STATE
 from nextword.pipeline.locks import wait_for_lock
-from nextword.pipeline.logs import Labelled
 from nextword.pipeline.needs import BUDGET_SHARE, claimed_gpus
+from nextword.pipeline.plan.imports import source_digest
 from nextword.pipeline.receipts import Receipt, make_receipt, read_upstream, write_receipt
+from nextword.pipeline.run import actions
+from nextword.pipeline.run.logs import Labelled
 from nextword.pipeline.steps import Input, Step
 from nextword.pipeline.timings import JOURNALS, Journal, Timing, timing_path
-from nextword.store.errors import NextwordError
 from nextword.store.runtime import Runtime
 
 log = logging.getLogger(__name__)
@@ -111,7 +112,7 @@ def _check_code(step: Step) -> None:
 
 def _check_local_inputs(step: Step) -> None:
     if local := [input for input in step.all_inputs if input.receipt is None]:
-        from nextword.pipeline.inputs import check_local
+        from nextword.pipeline.plan.inputs import check_local
 
         checksums = Checksums()
         for input in local:
@@ -124,7 +125,7 @@ def _opened(input: Input) -> Iterator[Path]:
     if input.member is None:
         yield Path(input.path)
         return
-    from nextword.sources.archives import unpacked
+    from nextword.data.sources.archives import unpacked
 
     with unpacked(Path(input.path)) as folder:
         if not (folder / input.member).exists():

@@ -5,9 +5,9 @@ import os
 import socket
 import sys
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline.layout import require_project
-from nextword.pipeline.tracking import import_results, is_server, open_tracking, tracking_uri
-from nextword.store.errors import NextwordError
+from nextword.pipeline.tracking.runs import import_results, is_server, open_tracking, tracking_uri
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline.layout import STATE, folder_of, folders_on_disk, real_project
 from nextword.pipeline.locks import wait_for_lock
 from nextword.pipeline.receipts import Receipt, find_receipt
 from nextword.pipeline.timings import Journal, Timing, read_timing
-from nextword.store.errors import NextwordError
 from nextword.store.results import open_result
 
 if TYPE_CHECKING:

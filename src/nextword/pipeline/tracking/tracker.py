@@ -6,10 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from nextword.base.errors import NextwordError
 from nextword.pipeline.layout import folder_of, folders_on_disk
 from nextword.pipeline.timings import JOURNALS, Journal
-from nextword.pipeline.tracking import failure, open_tracking
-from nextword.store.errors import NextwordError
+from nextword.pipeline.tracking.runs import failure, open_tracking
 
 _POLL_SECONDS = 3
 _RETRY_SECONDS = 60

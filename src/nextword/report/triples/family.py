@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.graph import family
-from nextword.graph.stored import Facts, Graph
-from nextword.relations import family_net
-from nextword.report.relations_pictures import draw_hinton, draw_losses
+from nextword.base.settings import parse_settings
+from nextword.data.graph import family
+from nextword.data.graph.stored import Facts, Graph
+from nextword.report.triples.pictures import draw_hinton, draw_losses
 from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import parse_settings
-from nextword.tasks.triples_evaluation import Trial, trials
 from nextword.training.loop import fit
+from nextword.triples import family_net
+from nextword.verbs.triples.evaluate import Trial, trials
 
 _TRAITS = {
     "nationality": np.repeat([0, 1], len(family.ENGLISH)),

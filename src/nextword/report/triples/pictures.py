@@ -11,9 +11,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
-from nextword.graph import family
-from nextword.scoring.verdicts import Values
-from nextword.store.learner import Curve
+from nextword.base.learner import Curve
+from nextword.data.graph import family
+from nextword.metrics.verdicts import Values
 
 _MOST_BLOCKS = 12
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from nextword.graph import family
-from nextword.graph.stored import Graph
-from nextword.relations.rules import Rules
+from nextword.data.graph import family
+from nextword.data.graph.stored import Graph
+from nextword.metrics import verdicts
 from nextword.report.markup import render
-from nextword.scoring import verdicts
 from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
-from nextword.tasks.triples_evaluation import Trial, evaluate_graph, trials
-from nextword.tasks.triples_queries import complete
+from nextword.triples.rules.model import Rules
+from nextword.verbs.triples.evaluate import Trial, evaluate_graph, trials
+from nextword.verbs.triples.queries import complete
 
 _SAMPLES = 6
 _RULES = 12
@@ -31,7 +31,7 @@ def measure(result: Result, graph: Graph, draft: Draft, runtime: Runtime) -> dic
     if first.opened.calibrated:
         scores |= _calibration(result, graph, draft, runtime)
     if result.kind == "family-net" and graph.result.kind == family.NAME:
-        from nextword.report.relations_family import measure_family
+        from nextword.report.triples.family import measure_family
 
         figures, shown["encoding"] = measure_family(result, graph, draft, runtime)
         scores |= figures
@@ -63,7 +63,7 @@ def _sample_answers(trial: Trial) -> list[dict[str, Any]]:
 
 def _calibration(result: Result, graph: Graph, draft: Draft, runtime: Runtime) -> dict[str, float]:
     """A graph with no false triples is given some, by swapping the tails of its test triples."""
-    from nextword.report.relations_pictures import draw_reliability
+    from nextword.report.triples.pictures import draw_reliability
 
     given, judged = graph.result.details["test_negatives"], []
     for trial in trials(result, graph, runtime):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.scoring.similarity import Space
-from nextword.store.errors import NextwordError
-from nextword.store.models import largest
+from nextword.base.errors import NextwordError
+from nextword.base.models import largest
+from nextword.metrics.similarity import Space
 
 WORDS, FEWEST_WORDS, MOST_WORDS = 2500, 4, 20_000
 # Dark enough to read as text on white.

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from numpy.typing import NDArray
 
-from nextword.report.vectors_map import WordMap
+from nextword.report.vectors.layout import WordMap
 
 _WIDTH, _HEIGHT, _MARGIN, _DPI = 2000, 1400, 60, 100
 _FAMILY, _POINTS, _LINE = "DejaVu Sans", 10, 16

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from nextword.corpus.stored import Corpus
+from nextword.base.errors import NextwordError
+from nextword.base.models import WordVectors
+from nextword.data.corpus.stored import Corpus
+from nextword.data.sources.files import plain_name
+from nextword.metrics.similarity import Space
+from nextword.metrics.word_sets import english_sets, read_word_set
 from nextword.report.markup import render
-from nextword.report.vectors_map import FEWEST_WORDS, lay_out
-from nextword.scoring.gaps import WindowRanker
-from nextword.scoring.similarity import Space
-from nextword.scoring.similarity_sets import english_sets, read_word_set
-from nextword.sources.files import plain_name
-from nextword.store.errors import NextwordError
-from nextword.store.models import WordVectors
+from nextword.report.vectors.layout import FEWEST_WORDS, lay_out
 from nextword.store.replace import replacing_file
 from nextword.store.results import Draft, Result
-from nextword.tasks.load import WordModel
-from nextword.tasks.vectors import evaluate_windows
+from nextword.uses.keyboard.gaps import WindowRanker
+from nextword.verbs.load import WordModel
+from nextword.verbs.vectors import evaluate_windows
 
 
 def measure(
@@ -43,7 +43,7 @@ def measure(
     if isinstance(model, WindowRanker):
         metrics |= evaluate_windows(model, corpus, "test")
     if with_map and len(space.words) >= FEWEST_WORDS:
-        from nextword.report.vectors_picture import draw
+        from nextword.report.vectors.picture import draw
 
         word_map = lay_out(space, corpus.counts)
         draft.save_json("map", asdict(word_map))
@@ -70,6 +70,6 @@ def write_map(opened: WordModel, out: Path, words: int) -> None:
             page = render("map-page.html", name=opened.path.resolve().name, map=asdict(word_map))
             scratch.write_text(page, encoding="utf-8")
         else:
-            from nextword.report.vectors_picture import draw
+            from nextword.report.vectors.picture import draw
 
             draw(word_map, scratch)

@@ -10,9 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nextword.graph.names import Indices
-from nextword.relations.candidates import Batch
-from nextword.store.kernels import float_kernel
+from nextword.base.kernels import float_kernel
+from nextword.data.graph.names import Indices
+from nextword.triples.candidates import Batch
 
 Matrix = NDArray[np.float32]
 

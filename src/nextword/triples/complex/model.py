@@ -14,24 +14,24 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nextword.graph.edges import sorted_once
-from nextword.graph.names import Indices
-from nextword.graph.ranking import Scores
-from nextword.graph.stored import Facts
-from nextword.relations.candidates import Batch, Batches, corrections
-from nextword.relations.schedule import Validation, epoch_plan, falling_rate
-from nextword.relations.symmetry import dense_and_symmetric, penalised
+from nextword.base.learner import FusedLearner
+from nextword.base.matrices import linear
+from nextword.base.models import TripleModel
+from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed
+from nextword.data.graph.edges import sorted_once
+from nextword.data.graph.names import Indices
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import Scores
 from nextword.store.job import Job
-from nextword.store.learner import FusedLearner
-from nextword.store.matrices import linear
-from nextword.store.models import TripleModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime, fast_bfloat16
-from nextword.store.settings import BaseSettings, Count, NonNegative, Positive, Seed
 from nextword.store.weights import load_weights, save_weights
+from nextword.triples.candidates import Batch, TripleSampler, corrections
+from nextword.triples.schedule import Validation, epoch_plan, falling_rate
+from nextword.triples.symmetry import dense_and_symmetric, penalised
 
 if TYPE_CHECKING:
-    from nextword.relations.complex_step import FusedStep
+    from nextword.triples.complex.fused_step import FusedStep
 
 
 class Settings(BaseSettings, frozen=True):
@@ -151,7 +151,7 @@ class Training(FusedLearner):
         for table in self.module.parameters():
             nn.init.normal_(table, std=1e-3, generator=generator)
         self.penalties = chosen.penalty * torch.from_numpy(penalised(facts.names, chosen.spared))
-        self.batches = Batches(facts, chosen.batch_size, chosen.negatives, settings.seed)
+        self.batches = TripleSampler(facts, chosen.batch_size, chosen.negatives, settings.seed)
         self.validation = Validation(facts)
         self.plan = epoch_plan(
             settings.seed, chosen.max_epochs, self.batches, self.validation, settings.patience
@@ -181,7 +181,7 @@ class Training(FusedLearner):
 
     @cached_property
     def fused(self) -> "FusedStep":
-        from nextword.relations.complex_step import FusedStep
+        from nextword.triples.complex.fused_step import FusedStep
 
         precision = torch.bfloat16 if fast_bfloat16(torch.device("cpu")) else torch.float32
         tables = self.module.entities, self.module.relations

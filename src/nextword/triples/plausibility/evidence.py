@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nextword.graph.edges import Edges, both_ways
-from nextword.graph.names import Indices, Triples
-from nextword.graph.ranking import Scores, blocks, checked_scores
-from nextword.relations.neighbours import FEATURES, Neighbours
-from nextword.store.matrices import largest_of_rows, log_sum_exp
-from nextword.store.models import TripleModel
+from nextword.base.matrices import largest_of_rows, log_sum_exp
+from nextword.base.models import TripleModel
+from nextword.data.graph.edges import Edges, both_ways
+from nextword.data.graph.names import Indices, Triples
+from nextword.metrics.ranking import Scores, blocks, checked_scores
+from nextword.triples.plausibility.neighbours import FEATURES, Neighbours
 
 _RIVALS = 10
 _PER_MODEL, _OF_GRAPH = 5, 5 + FEATURES

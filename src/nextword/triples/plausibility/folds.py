@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.corruption import Corrupter
-from nextword.graph.edges import both_ways
-from nextword.graph.names import Indices, Triples
-from nextword.graph.ranking import Scores
-from nextword.graph.stored import Facts
-from nextword.relations.evidence import Evidence
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.corruption import Corrupter
+from nextword.data.graph.edges import both_ways
+from nextword.data.graph.names import Indices, Triples
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import Scores
 from nextword.store.job import Services
 from nextword.store.results import Draft
+from nextword.triples.plausibility.evidence import Evidence
 
 # A kind of model with its settings.
 Recipe = tuple[str, Mapping[str, Any]]
@@ -63,8 +63,10 @@ def folds(
         rest = Facts.of(facts.names, triples[~held])
         with tempfile.TemporaryDirectory(prefix="nextword-") as folder:
             scratch = Draft(Path(folder), {})
-            parts = [services.train_part(kind, rest, values, scratch) for kind, values in recipes]
-            yield triples[held], Evidence([services.load(part) for part in parts], rest.edges())
+            trained = [
+                services.train_submodel(kind, rest, values, scratch) for kind, values in recipes
+            ]
+            yield triples[held], Evidence([services.load(base) for base in trained], rest.edges())
 
 
 def negatives(true: Triples, corrupter: Corrupter, evidence: Evidence | None) -> Triples:

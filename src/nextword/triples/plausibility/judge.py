@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nextword.graph.names import Indices, Triples
-from nextword.graph.ranking import Scores
-from nextword.relations.folds import Examples
-from nextword.relations.schedule import Epochs
-from nextword.store.learner import Learner, Plan
-from nextword.store.settings import BaseSettings, Count, Natural, Positive, Seed
+from nextword.base.learner import Learner, Plan
+from nextword.base.settings import BaseSettings, Count, Natural, Positive, Seed
+from nextword.data.graph.names import Indices, Triples
+from nextword.metrics.ranking import Scores
+from nextword.triples.plausibility.folds import Examples
+from nextword.triples.schedule import Epochs
 
 _RELATION_FEATURES = 16
 _CHUNK = 4096

@@ -12,20 +12,20 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.graph.corruption import Corrupter
-from nextword.graph.names import Indices, Triples
-from nextword.graph.ranking import Scores
-from nextword.graph.stored import Facts
-from nextword.relations.evidence import Evidence, Rows, width
-from nextword.relations.folds import Examples, Recipe, folds, negatives
-from nextword.relations.judge import Judge, Settings, Training
-from nextword.relations.symmetry import dense_and_symmetric
+from nextword.base.matrices import largest_of_rows
+from nextword.base.models import TripleModel
+from nextword.data.graph.corruption import Corrupter
+from nextword.data.graph.names import Indices, Triples
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import Scores
 from nextword.store.job import Job
-from nextword.store.matrices import largest_of_rows
-from nextword.store.models import TripleModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights, save_weights
+from nextword.triples.plausibility.evidence import Evidence, Rows, width
+from nextword.triples.plausibility.folds import Examples, Recipe, folds, negatives
+from nextword.triples.plausibility.judge import Judge, Settings, Training
+from nextword.triples.symmetry import dense_and_symmetric
 
 # To rank, the network reorders this many of the bases' favourite answers.
 _SHORTLIST = 50
@@ -76,7 +76,7 @@ def own_bases(facts: Facts, settings: Settings) -> list[Recipe]:
 
 def _members(models: Sequence[Result]) -> list[Result]:
     """A mixture, or another model of this kind, stands for the models that it is made of."""
-    return [member for model in models for member in _members(model.parts) or [model]]
+    return [member for model in models for member in _members(model.submodels) or [model]]
 
 
 def train(facts: Facts, settings: Settings, job: Job) -> None:
@@ -95,8 +95,8 @@ def train(facts: Facts, settings: Settings, job: Job) -> None:
             break
 
     for base in given:
-        job.draft.add_part(base)
-    bases = given or [job.services.train_part(k, facts, v, job.draft) for k, v in recipes]
+        job.draft.add_submodel(base)
+    bases = given or [job.services.train_submodel(k, facts, v, job.draft) for k, v in recipes]
     examples, checked = Examples.join(lessons), None
     if len(facts.valid) and len(facts.valid_negatives):
         evidence = Evidence([job.services.load(base) for base in bases], facts.edges())

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import Edges
-from nextword.graph.names import Indices
-from nextword.graph.ranking import Scores
-from nextword.store.kernels import kernel
+from nextword.base.kernels import kernel
+from nextword.data.graph.edges import Edges
+from nextword.data.graph.names import Indices
+from nextword.metrics.ranking import Scores
 
 # Added to each feature before its log is taken.
 _FLOORS = (1e-4, 1e-4, 1e-2, 3e-3)

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import sorted_once
-from nextword.graph.names import Indices
-from nextword.graph.ranking import Scores
-from nextword.relations.paths import Walker
-from nextword.store.kernels import kernel
+from nextword.base.kernels import kernel
+from nextword.data.graph.edges import sorted_once
+from nextword.data.graph.names import Indices
+from nextword.metrics.ranking import Scores
+from nextword.triples.rules.paths import Walker
 
 # An answer's evidence sums its strongest rules. Rules overlap, so each counts for less.
 WEIGHTS = (1.0, 1 / 4, 1 / 16, 1 / 64)

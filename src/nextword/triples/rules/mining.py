@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nextword.graph.edges import matches, sorted_once
-from nextword.graph.names import Indices
-from nextword.relations.paths import Walker
-from nextword.store.progress import progress
+from nextword.base.progress import progress
+from nextword.data.graph.edges import matches, sorted_once
+from nextword.data.graph.names import Indices
+from nextword.triples.rules.paths import Walker
 
 Tally = tuple[Indices, Indices]
 

@@ -14,21 +14,21 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import Edges
-from nextword.graph.names import Indices, Names
-from nextword.graph.ranking import Scores
-from nextword.graph.stored import Facts
-from nextword.relations.mining import mine
-from nextword.relations.paths import Walker
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.models import TripleModel
+from nextword.base.settings import BaseSettings, Count, Fraction, NonNegative, Seed
+from nextword.data.graph.edges import Edges
+from nextword.data.graph.names import Indices, Names
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import Scores
 from nextword.store.job import Job
-from nextword.store.models import TripleModel
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings, Count, Fraction, NonNegative, Seed
+from nextword.triples.rules.mining import mine
+from nextword.triples.rules.paths import Walker
 
 if TYPE_CHECKING:
-    from nextword.relations.grounding import Grounding
+    from nextword.triples.rules.grounding import Grounding
 
 # The default length is the longest at which an entity starts no more paths than this, on average.
 _USUAL_PATHS = 30_000
@@ -67,7 +67,7 @@ class Rules(TripleModel):
 
     @cached_property
     def grounding(self) -> "Grounding":
-        from nextword.relations.grounding import Grounding
+        from nextword.triples.rules.grounding import Grounding
 
         return Grounding(self.walker, self.length, self.rules, self.confidences)
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import Edges, spans
-from nextword.graph.names import Indices
+from nextword.data.graph.edges import Edges, spans
+from nextword.data.graph.names import Indices
 
 # Paths that are held at once. An entity that starts more than this has them evenly thinned.
 _MOST_PATHS = 1_000_000

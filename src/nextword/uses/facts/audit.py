@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.corruption import Corrupter
-from nextword.graph.names import Triples
-from nextword.graph.ranking import Scores
-from nextword.graph.stored import Facts
-from nextword.relations.evidence import Evidence
-from nextword.relations.folds import Examples, folds, negatives
-from nextword.relations.judge import Settings, Training
-from nextword.relations.plausibility import Plausibility, own_bases
-from nextword.relations.replacements import Replacer
-from nextword.relations.rules import Rules
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.corruption import Corrupter
+from nextword.data.graph.names import Triples
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import Scores
 from nextword.store.job import Services
+from nextword.triples.plausibility.evidence import Evidence
+from nextword.triples.plausibility.folds import Examples, folds, negatives
+from nextword.triples.plausibility.judge import Settings, Training
+from nextword.triples.plausibility.model import Plausibility, own_bases
+from nextword.triples.rules.model import Rules
+from nextword.uses.facts.replacements import Replacer
 
 # Each triple is weighed against every entity, so the work grows with their product.
 MAX_WORK = 10**11

@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.graph.edges import Edges, both_ways, inverted, pack, sorted_once
-from nextword.graph.names import Triples
-from nextword.graph.ranking import blocks, checked_scores
-from nextword.relations.evidence import Evidence
-from nextword.relations.plausibility import Plausibility
+from nextword.data.graph.edges import Edges, both_ways, inverted, pack, sorted_once
+from nextword.data.graph.names import Triples
+from nextword.metrics.ranking import blocks, checked_scores
+from nextword.triples.plausibility.evidence import Evidence
+from nextword.triples.plausibility.model import Plausibility
 
 Chances = NDArray[np.float64]
 

@@ -10,9 +10,9 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.models import LanguageModel, largest
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.base.models import LanguageModel, largest
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 
 # A language model reads each sentence once for every candidate, so both are cut short.
 _CANDIDATES, _BEFORE, _AFTER = 2000, 8, 4

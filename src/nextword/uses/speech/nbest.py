@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.sources.files import open_text
-from nextword.sources.tables import Table
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.sources.files import open_text
+from nextword.data.sources.tables import Table
 
 # The names that a header may give each column, in the columns' order without a header.
 _COLUMNS = ("utt|id|key|file", "score|log", "text|hyp|trans", "ref|truth")

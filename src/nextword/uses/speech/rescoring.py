@@ -1,11 +1,9 @@
-"""Choosing among a recogniser's hypotheses, and counting word errors."""
+"""Choosing among a recogniser's hypotheses."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
 
 Floats = NDArray[np.float64]
 # Chosen by cross-validation over the speakers of LibriSpeech's dev-other.
@@ -32,12 +30,6 @@ class Lists:
         """The best hypothesis of each utterance. A tie goes to the recogniser's choice."""
         totals = self.scores + self.features @ weights
         return np.lexsort((-totals, self.utterances))[self.starts]
-
-
-def word_errors(hypotheses: Sequence[str], references: Sequence[str]) -> NDArray[np.int64]:
-    """Substitutions, insertions and deletions between each pair of transcripts, as they are."""
-    pairs = zip(hypotheses, references, strict=True)
-    return np.array([Levenshtein.distance(a.split(), b.split()) for a, b in pairs], np.int64)
 
 
 def tune_weights(lists: Lists, errors: NDArray[np.int64]) -> Floats:

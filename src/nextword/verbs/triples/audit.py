@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from nextword.graph import family
-from nextword.graph.build import read_splits
-from nextword.graph.edges import distinct
-from nextword.graph.stored import SPLITS, Facts, Graph
-from nextword.graph.writing import refuse_unwritable, write_table
-from nextword.relations.audit import find_suspects
-from nextword.relations.judge import Settings
-from nextword.sources.files import refuse_other_file
+from nextword.base.settings import parse_settings
+from nextword.data.graph import family
+from nextword.data.graph.build import read_splits
+from nextword.data.graph.edges import distinct
+from nextword.data.graph.stored import SPLITS, Facts, Graph
+from nextword.data.graph.writing import refuse_unwritable, write_table
+from nextword.data.sources.files import refuse_other_file
 from nextword.store.replace import replacing_file
 from nextword.store.results import is_result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import parse_settings
-from nextword.tasks.train import Workshop
+from nextword.triples.plausibility.judge import Settings
+from nextword.uses.facts.audit import find_suspects
+from nextword.verbs.train import ModelBuilder
 
 COLUMNS = (
     *("head", "relation", "tail", "probability"),
@@ -67,7 +67,9 @@ def _suspects(
     facts: Facts, settings: Settings, runtime: Runtime, k: int | None
 ) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory(prefix="nextword-") as checkpoints:
-        found = find_suspects(facts, settings, Workshop(runtime, Path(checkpoints), label="audit"))
+        found = find_suspects(
+            facts, settings, ModelBuilder(runtime, Path(checkpoints), label="audit")
+        )
     rows = []
     for triple, own, other, theirs in zip(*(column[:k].tolist() for column in found), strict=True):
         head, _, tail = facts.names.spell(other)

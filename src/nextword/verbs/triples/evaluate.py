@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.corruption import Corrupter
-from nextword.graph.edges import Edges, both_ways
-from nextword.graph.names import Triples
-from nextword.graph.ranking import rank_metrics, tail_ranks
-from nextword.graph.stored import SPLITS, Graph
-from nextword.scoring import verdicts
-from nextword.scoring.bootstrap import ratio_interval
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.data.graph.corruption import Corrupter
+from nextword.data.graph.edges import Edges, both_ways
+from nextword.data.graph.names import Triples
+from nextword.data.graph.stored import SPLITS, Graph
+from nextword.metrics import verdicts
+from nextword.metrics.bootstrap import ratio_interval
+from nextword.metrics.ranking import rank_metrics, tail_ranks
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.tasks.triples import draw_models
-from nextword.tasks.triples_model import GraphModel
+from nextword.verbs.triples.load import GraphModel
+from nextword.verbs.triples.train import draw_models
 
 
 class Trial:

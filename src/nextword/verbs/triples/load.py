@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.graph.edges import Edges
-from nextword.graph.names import Names, Triples
-from nextword.graph.ranking import blocks, by_question, checked_scores
-from nextword.graph.stored import Facts
+from nextword.data.graph.edges import Edges
+from nextword.data.graph.names import Names, Triples
+from nextword.data.graph.stored import Facts
+from nextword.metrics.ranking import blocks, by_question, checked_scores
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.tasks.load import load_model
-from nextword.tasks.triples import draw_models
+from nextword.verbs.load import load_model
+from nextword.verbs.triples.train import draw_models
 
 
 @dataclass(frozen=True)

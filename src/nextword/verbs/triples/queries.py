@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from nextword.graph.names import Names
-from nextword.graph.ranking import checked_scores
-from nextword.graph.reading import read_triples
-from nextword.relations.rules import Rules
-from nextword.store.errors import NextwordError
-from nextword.store.models import largest
-from nextword.tasks.triples_model import GraphModel
+from nextword.base.errors import NextwordError
+from nextword.base.models import largest
+from nextword.data.graph.names import Names
+from nextword.data.graph.reading import read_triples
+from nextword.metrics.ranking import checked_scores
+from nextword.triples.rules.model import Rules
+from nextword.verbs.triples.load import GraphModel
 
 Row = dict[str, Any]
 COLUMNS = ("head", "relation", "tail")

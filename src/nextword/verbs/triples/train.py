@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from nextword.graph.stored import Facts, Graph
-from nextword.store.errors import NextwordError
+from nextword.base.errors import NextwordError
+from nextword.base.learner import Curve, Learner
+from nextword.base.progress import progress
+from nextword.base.settings import BaseSettings
+from nextword.data.graph.stored import Facts, Graph
 from nextword.store.job import Job, Services
-from nextword.store.learner import Curve, Learner
-from nextword.store.progress import progress
 from nextword.store.results import Draft, Result, building, open_result
-from nextword.store.settings import BaseSettings
-from nextword.tasks.kinds import KINDS, find_kind
+from nextword.verbs.kinds import KINDS, find_kind
 
 
 def train_triples(
@@ -85,5 +85,7 @@ class _Aside:
     def load(self, result: Result) -> Any:
         return self.services.load(result)
 
-    def train_part(self, kind: str, data: Any, settings: Mapping[str, Any], draft: Draft) -> Result:
-        return self.services.train_part(kind, data, settings, draft)
+    def train_submodel(
+        self, kind: str, data: Any, settings: Mapping[str, Any], draft: Draft
+    ) -> Result:
+        return self.services.train_submodel(kind, data, settings, draft)

@@ -2,7 +2,7 @@
 
 import re
 
-from nextword.wiki.marks import ANY_HOLE, BREAK, END_HOLE, HOLE, SEAM, SILENT, Kind, hole
+from nextword.data.wiki.marks import ANY_HOLE, BREAK, END_HOLE, HOLE, SEAM, SILENT, Kind, hole
 
 # Each stands as a paragraph of its own. A sentence may run on across the first, never the second.
 LIST = hole(Kind.TAG, "(list or table)")

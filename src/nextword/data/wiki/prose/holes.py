@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from nextword.text.sentences import is_finished, split_sentences
-from nextword.wiki.blocks import LABEL_BYTES, LIST, WALL
-from nextword.wiki.marks import ANY_HOLE, END_HOLE, HOLE, Kind, blamed_name
-from nextword.wiki.tally import Tally
+from nextword.data.text.sentences import is_finished, split_sentences
+from nextword.data.wiki.marks import ANY_HOLE, END_HOLE, HOLE, Kind, blamed_name
+from nextword.data.wiki.prose.blocks import LABEL_BYTES, LIST, WALL
+from nextword.data.wiki.tally import Tally
 
 _TERMINALS = ".!?…。．！？｡؟۔।॥։።။។"
 _CLOSERS = " \"'”’»)]）」』》"

@@ -4,7 +4,7 @@ import html
 import re
 from html.entities import html5
 
-from nextword.wiki.marks import SEAM, SILENT
+from nextword.data.wiki.marks import SEAM, SILENT
 
 # The languages whose wikis convert between scripts, and the variants to prefer.
 _CONVERTED = {"zh", "gan", "wuu", "yue", "sr", "sh", "kk", "ku", "uz", "tg", "crh", "iu", "shi"}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from nextword.wiki.marks import BREAK, SILENT
+from nextword.data.wiki.marks import BREAK, SILENT
 
 _FILE, _CATEGORY = 6, 14
 # A dump gives only the main name of a namespace. Pictures under other names show by their ending.

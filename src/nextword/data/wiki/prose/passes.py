@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from nextword.wiki import blocks, inline, links, tags, tidy
-from nextword.wiki.holes import whole_sentences
-from nextword.wiki.marks import ASIDE, BROKEN, END_ASIDE, HOLE, SEAM, SILENT
-from nextword.wiki.tally import Tally
-from nextword.wiki.templates import Templates
+from nextword.data.wiki.marks import ASIDE, BROKEN, END_ASIDE, HOLE, SEAM, SILENT
+from nextword.data.wiki.prose import blocks, inline, links, tags, tidy
+from nextword.data.wiki.prose.holes import whole_sentences
+from nextword.data.wiki.tally import Tally
+from nextword.data.wiki.templates.expansion import Templates
 
 _UNSPACED = {"zh", "ja", "yue", "wuu", "gan", "lzh"}
 _MARKS = f" {SEAM}{SILENT}"

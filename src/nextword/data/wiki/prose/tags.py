@@ -2,7 +2,7 @@
 
 import re
 
-from nextword.wiki.marks import BREAK, BROKEN, FORMULA, SEAM, SILENT, Kind, hole
+from nextword.data.wiki.marks import BREAK, BROKEN, FORMULA, SEAM, SILENT, Kind, hole
 
 # What takes the place of each element, content and all. `nowiki` keeps its content.
 _EXTENSIONS = {

@@ -2,7 +2,7 @@
 
 import re
 
-from nextword.wiki.marks import ANY_HOLE, ASIDE, END_ASIDE, SEAM, SILENT
+from nextword.data.wiki.marks import ANY_HOLE, ASIDE, END_ASIDE, SEAM, SILENT
 
 _PAIRS = {"(": ")", "（": "）", "[": "]", "〈": "〉", "【": "】", "«": "»", "“": "”", "「": "」"}
 _CLOSERS = "".join(_PAIRS.values())

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from nextword.wiki.marks import SEAM, SILENT
+from nextword.data.wiki.marks import SEAM, SILENT
 
 _DECIMAL = re.compile(r"([-−+]?)([0-9]{1,30})(?:\.([0-9]+))?")
 _BLANK = f" \t\n{SEAM}{SILENT}"

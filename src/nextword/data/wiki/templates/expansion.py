@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from fnmatch import translate
 from functools import lru_cache
 
-from nextword.wiki.braces import outermost, split_arguments
-from nextword.wiki.calls import Call
-from nextword.wiki.marks import ASIDE, BROKEN, SEAM, Kind, hole
-from nextword.wiki.rules import Rule, compile_rule
-from nextword.wiki.tables import conventions_of, default_table, normal_name
+from nextword.data.wiki.marks import ASIDE, BROKEN, SEAM, Kind, hole
+from nextword.data.wiki.templates.braces import outermost, split_arguments
+from nextword.data.wiki.templates.calls import Call
+from nextword.data.wiki.templates.languages import conventions_of, default_table, normal_name
+from nextword.data.wiki.templates.rules import Rule, compile_rule
 
 # Rendered templates within one another. Others may nest to any depth, for they are not entered.
 MAX_NESTING = 20

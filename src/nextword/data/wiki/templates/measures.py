@@ -2,7 +2,7 @@
 
 import re
 
-from nextword.wiki.calls import Call
+from nextword.data.wiki.templates.calls import Call
 
 _VALUE = re.compile(r"[-−+]?\.?[0-9][0-9,./+e−–-]*")
 # What may stand between two values: in English, and in any language.

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import TypeAlias
 
-from nextword.store.errors import nearest
-from nextword.wiki.calls import Call
-from nextword.wiki.marks import ASIDE, BREAK, END_ASIDE, SEAM, SILENT, Kind, hole
-from nextword.wiki.measures import measure, quantity
+from nextword.base.errors import nearest
+from nextword.data.wiki.marks import ASIDE, BREAK, END_ASIDE, SEAM, SILENT, Kind, hole
+from nextword.data.wiki.templates.calls import Call
+from nextword.data.wiki.templates.measures import measure, quantity
 
 # Gives None where it cannot say what the reader would see.
 Render: TypeAlias = Callable[[Call], str | None]

@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from nextword.base.kernels import kernel
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import UNKNOWN
 from nextword.neural.shuffle import Shuffle
-from nextword.store.kernels import kernel
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import UNKNOWN
 
 _STEPS_AT_ONCE = 64
 
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
     rival_power: float
 
 
-class Batches:
+class WindowSampler:
     """Runs of words as (groups, runs, words), and the rivals of each group as (groups, rivals).
 
     `keep` is the chance that each word survives, and `kept` how often it does so in an epoch.

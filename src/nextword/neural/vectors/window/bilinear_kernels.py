@@ -1,13 +1,13 @@
-"""The gradients of `window_scorers.Bilinear`, by hand, as `window_learner` asks for them.
+"""The gradients of `scorers.Bilinear`, by hand, as `learner` asks for them.
 
 Scores are laid out as (rivals, windows), so that the innermost loops are long.
 """
 
 import numpy as np
 
-from nextword.neural.row_adagrad import Floats
-from nextword.store.kernels import float_kernel
-from nextword.store.tokens import Ids
+from nextword.base.kernels import float_kernel
+from nextword.base.tokens import Ids
+from nextword.neural.vectors.window.row_adagrad import Floats
 
 # Of each position, from a window's first word. A tuple's length is part of its type, so loops
 # over it are unrolled and their sums stay in registers.

@@ -17,14 +17,14 @@ import torch
 from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
-from nextword.neural.row_adagrad import Floats, RowAdagrad, chain_rows, update_rows
-from nextword.neural.window_batches import Batches, Layout
-from nextword.neural.window_bilinear_kernels import STRETCH, bilinear_gradients
-from nextword.neural.window_mlp_kernels import mlp_gradients
-from nextword.neural.window_ranking import HeldOut
-from nextword.neural.window_scorers import Scorer
-from nextword.store.learner import FusedLearner, Plan
-from nextword.store.tokens import Ids
+from nextword.base.learner import FusedLearner, Plan
+from nextword.base.tokens import Ids
+from nextword.neural.vectors.window.batches import Layout, WindowSampler
+from nextword.neural.vectors.window.bilinear_kernels import STRETCH, bilinear_gradients
+from nextword.neural.vectors.window.mlp_kernels import mlp_gradients
+from nextword.neural.vectors.window.ranking import HeldOut
+from nextword.neural.vectors.window.row_adagrad import Floats, RowAdagrad, chain_rows, update_rows
+from nextword.neural.vectors.window.scorers import Scorer
 
 # The tables with a row for each word. Every other weight is used by every window.
 _TABLES = ("features", "targets")
@@ -44,7 +44,7 @@ class WindowLearner(FusedLearner):
     def __init__(
         self,
         scorer: Scorer,
-        batches: Batches,
+        batches: WindowSampler,
         held_out: HeldOut,
         epochs: int,
         rate: float,

@@ -13,15 +13,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.corpus.stored import Corpus
-from nextword.neural.window_ranking import Calibration, HeldOut, windows_at
-from nextword.neural.window_scorers import Bilinear, Mlp, Scorer
+from nextword.base.settings import BaseSettings, Count, Positive, Seed
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END
+from nextword.data.corpus.stored import Corpus
+from nextword.neural.vectors.window.ranking import Calibration, HeldOut, windows_at
+from nextword.neural.vectors.window.scorers import Bilinear, Mlp, Scorer
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.settings import BaseSettings, Count, Positive, Seed
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END
 from nextword.store.weights import load_weights, save_weights
 
 Width = Annotated[int, msgspec.Meta(ge=1, le=2048)]
@@ -98,8 +98,8 @@ class WindowModel:
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    from nextword.neural.window_batches import Batches
-    from nextword.neural.window_learner import BilinearLearner, MlpLearner
+    from nextword.neural.vectors.window.batches import WindowSampler
+    from nextword.neural.vectors.window.learner import BilinearLearner, MlpLearner
 
     kind = MlpLearner if settings.scorer == "mlp" else BilinearLearner
     usual = _DEFAULTS[settings.scorer]
@@ -124,7 +124,9 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     torch.set_num_threads(1)  # until the loop starts, so that the first weights never vary
     torch.manual_seed(settings.seed)
     scorer, text = _scorer(job.draft.settings, len(counts)), data.split("train")
-    batches = Batches(text, keep, kept, kind.layout, side, groups, settings.rivals, settings.seed)
+    batches = WindowSampler(
+        text, keep, kept, kind.layout, side, groups, settings.rivals, settings.seed
+    )
     rate, threads = settings.learning_rate, job.runtime.threads
     job.services.fit(kind(scorer, batches, held_out, epochs, rate, threads))
     job.draft.details["calibration"] = held_out.calibrate(scorer)._asdict()

@@ -7,10 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nextword.neural.window_scorers import Scorer
-from nextword.store.errors import NextwordError
-from nextword.store.tokens import Ids, Tokens
-from nextword.store.vocabulary import END, UNKNOWN
+from nextword.base.errors import NextwordError
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, UNKNOWN
+from nextword.neural.vectors.window.scorers import Scorer
 
 _GROUP, _RIVALS = 64, 64
 

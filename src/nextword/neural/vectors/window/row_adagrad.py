@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.store.kernels import float_kernel, kernel
+from nextword.base.kernels import float_kernel, kernel
 
 Floats = NDArray[np.float32]
 

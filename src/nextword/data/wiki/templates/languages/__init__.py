@@ -6,8 +6,15 @@ for one character of a set.
 
 import re
 
-from nextword.wiki.calls import Conventions
-from nextword.wiki.tables import common, east_asian, english, germanic, romance, slavic
+from nextword.data.wiki.templates.calls import Conventions
+from nextword.data.wiki.templates.languages import (
+    common,
+    east_asian,
+    english,
+    germanic,
+    romance,
+    slavic,
+)
 
 _FAMILIES = (english, east_asian, germanic, romance, slavic)
 _TABLES = {code: table for family in _FAMILIES for code, table in family.TABLES.items()}

@@ -1,6 +1,6 @@
 """Chinese, Japanese and Korean."""
 
-from nextword.wiki.calls import Conventions
+from nextword.data.wiki.templates.calls import Conventions
 
 _YEAR_FIRST = "$1年${2:day}月${3:day}日 || $1年${2:day}月 || $1年"
 _DATES = "birth date, death date, start date, end date, birth date and age, death date and age"

@@ -1,6 +1,6 @@
 """English: the templates whose text has English words in it."""
 
-from nextword.wiki.calls import Conventions
+from nextword.data.wiki.templates.calls import Conventions
 
 _MONTHS = "January February March April May June July August September October November December"
 _DATES = ("${3:day} ${2:month} $1", "${2:month} $1", "$1")

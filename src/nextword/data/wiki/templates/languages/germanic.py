@@ -1,6 +1,6 @@
 """German, Dutch and Swedish."""
 
-from nextword.wiki.calls import Conventions
+from nextword.data.wiki.templates.calls import Conventions
 
 # German names a language's template by its code and an S: {{enS|word}}.
 _LANGUAGES = "ar cs da el en es fa fi fr grc he hi hr hu it ja ko la nl no pl pt ro ru sv tr uk"

@@ -1,6 +1,6 @@
 """French, Spanish, Italian and Portuguese."""
 
-from nextword.wiki.calls import Conventions
+from nextword.data.wiki.templates.calls import Conventions
 
 _FRENCH = {
     "<silent>": """

@@ -1,6 +1,6 @@
 """Russian, Ukrainian, Polish and Czech; and Latgalian, from the Baltic branch beside them."""
 
-from nextword.wiki.calls import Conventions
+from nextword.data.wiki.templates.calls import Conventions
 
 _DAY_FIRST = "${1:day} ${2:month} $3 || ${1:day} ${2:month} || $3"
 _EAST_SLAVIC = {

@@ -1,0 +1,1 @@
+"""What the topics share: data sets, timing and the peers' drivers."""

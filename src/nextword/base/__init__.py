@@ -1,0 +1,1 @@
+"""What every package may use: errors, settings, progress, kernels and the model protocols."""

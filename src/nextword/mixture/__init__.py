@@ -1,0 +1,1 @@
+"""Mixtures of language models or of triple models, and caches."""

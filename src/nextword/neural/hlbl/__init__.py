@@ -1,0 +1,1 @@
+"""The hierarchical log-bilinear model, and its fused training step."""

@@ -1,0 +1,1 @@
+"""A network that chooses among an n-gram model's likeliest words."""

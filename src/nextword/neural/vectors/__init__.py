@@ -1,0 +1,1 @@
+"""Models that give word vectors and no probabilities."""

@@ -1,0 +1,1 @@
+"""Making and looking after a project."""

@@ -1,0 +1,1 @@
+"""Triple models in the report."""

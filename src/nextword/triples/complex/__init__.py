@@ -1,0 +1,1 @@
+"""ComplEx, and its fused training step."""

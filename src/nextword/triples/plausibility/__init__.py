@@ -1,0 +1,1 @@
+"""The probability that a triple is true."""

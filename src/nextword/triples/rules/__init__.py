@@ -1,0 +1,1 @@
+"""Path rules: mining them, and following them."""

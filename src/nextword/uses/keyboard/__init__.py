@@ -1,0 +1,1 @@
+"""Completing, continuing and filling in text."""
