@@ -24,7 +24,7 @@ from benchmarks.support.harness import (
     scratch,
     side_by_side,
 )
-from nextword.base.models import largest
+from nextword.base.models import LanguageModel
 from nextword.data.corpus.stored import Corpus
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -178,12 +178,13 @@ def large_vocabulary() -> Iterator[Figure]:
     result = train("hlbl", corpus, _out("100k"), one_epoch, tree=tree)
     model, test = load_model(result, Runtime()), Corpus.open(corpus).split("test")
     contexts = [test.ids[end - 20 : end] for end in range(20, len(test), len(test) // 300)]
-    searched = [model.top(context, 10)[0] for context in contexts]
-    scanned = [largest(model.next_distribution(context), 10) for context in contexts]
+    states = [model.read(context) for context in contexts]
+    searched = [model.top(state, 10)[0] for state in states]
+    scanned = [LanguageModel.top(model, state, 10)[0] for state in states]
     same = statistics.mean(map(np.array_equal, searched, scanned))
     search, scan = side_by_side(
-        lambda: _seconds(lambda: [model.top(context, 10) for context in contexts]),
-        lambda: _seconds(lambda: [largest(model.next_distribution(c), 10) for c in contexts]),
+        lambda: _seconds(lambda: [model.top(state, 10) for state in states]),
+        lambda: _seconds(lambda: [LanguageModel.top(model, state, 10) for state in states]),
     )
     yield Figure(
         "The top 10 by best-first search, beside scoring every word",

@@ -22,7 +22,7 @@ def followers_by_hand(before, history, window):
 def test_counts_and_followers_equal_a_plain_search(documents):
     documents = [[*document, END] for document in documents]
     text = Tokens(np.concatenate(documents, dtype=np.int32), np.cumsum([0, *map(len, documents)]))
-    with patch.multiple(cache, CACHES=SMALL, _WINDOW=6, _BLOCK=5):
+    with patch.multiple(cache, CACHES=SMALL, MEMORY=8, _BLOCK=5):
         rows = zip(*cache.cache_counts(text), strict=True)
         for document in documents:
             for position, word in enumerate(document):
@@ -30,5 +30,5 @@ def test_counts_and_followers_equal_a_plain_search(documents):
                 expected = [followers_by_hand(before, *shape) for shape in SMALL]
                 assert hits.tolist() == [words.count(word) for words in expected]
                 assert totals.tolist() == [len(words) for words in expected]
-                found = cache.cache_followers(np.array(before, np.int32))
-                assert [words.tolist() for words in found] == expected
+                found = cache.cache_followers(np.array([before[-8:]], np.int32))
+                assert [words[words >= 0].tolist() for words in found] == expected

@@ -16,6 +16,7 @@ from nextword.store.runtime import Runtime
 from nextword.verbs.load import load_model
 from nextword.verbs.train import train
 from tests.corpora import story, write_corpus
+from tests.steps import distribution_after
 
 CPU, BEST = Runtime(threads=1, device="cpu"), Runtime(threads=1)
 SMALL = {"dim": 16, "max_epochs": 3, "batch_size": 256, "learning_rate": 0.02}
@@ -58,7 +59,7 @@ def test_defaults_survive_two_short_sentences(kind, tmp_path):
     corpus = write_corpus(tmp_path / "corpus", [["a b", "b"]])
     result = train(kind, corpus, tmp_path / "model", {}, CPU)
     assert None not in result.settings.values()
-    distribution = load_model(result, CPU).next_distribution(np.array([], np.int32))
+    distribution = distribution_after(load_model(result, CPU), np.array([], np.int32))
     assert distribution.sum() == pytest.approx(1)
 
 

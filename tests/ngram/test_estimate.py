@@ -18,6 +18,7 @@ from nextword.verbs.load import load_model
 from nextword.verbs.train import train
 from tests.corpora import write_corpus
 from tests.ngram.slow import ONE_THREAD, encode, histories, model_of, smoothed, zipf_lines
+from tests.steps import distribution_after
 
 sentences = st.lists(st.sampled_from(["a", "b", "c", "d", "<unk>"]), max_size=9).map(" ".join)
 texts = st.builds(list.__mul__, st.lists(sentences, min_size=1, max_size=12), st.integers(1, 7))
@@ -43,7 +44,7 @@ def check_against_slow(lines, unseen_lines, **values):
     expected = [slow(word, context) for word, context in histories(everything)]
     assert np.exp(scores) == pytest.approx(expected, rel=1e-5)
     for context in sorted({context for _, context in histories(everything)})[:150]:
-        distribution = model.next_distribution(model.vocabulary.encode(context[1:]))
+        distribution = distribution_after(model, model.vocabulary.encode(context[1:]))
         assert distribution.sum() == pytest.approx(1, abs=1e-6)
         np.testing.assert_allclose(distribution, [slow(word, context) for word in words], rtol=1e-5)
 

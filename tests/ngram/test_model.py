@@ -1,15 +1,11 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
-from nextword.base.models import LanguageModel
 from nextword.base.tokens import Tokens
 from nextword.ngram.trie import Trie, pack
 from nextword.store.runtime import Runtime
-from nextword.verbs.train import train
 from tests.ngram.slow import encode, histories, model_of, occurrences, zipf_lines
+from tests.steps import distribution_after
 
 LINES = zipf_lines(0, 500, 120)
 
@@ -31,22 +27,23 @@ def text(model):
 @pytest.mark.parametrize("k", [1, 10, 1000])
 def test_top_words_are_those_of_the_whole_distribution(model, text, k):
     for position in range(0, len(text), 2):
-        context = text.ids[:position]
-        words, probabilities = model.top(context, k)
-        expected_words, expected = LanguageModel.top(model, context, k)
-        assert words.tolist() == expected_words.tolist()
-        np.testing.assert_allclose(probabilities, expected)
+        state = model.read(text.ids[:position])
+        (words,), (probabilities,) = model.top(state, k)
+        (distribution,) = model.distribution(state)
+        assert len(set(words)) == min(k, len(distribution))
+        np.testing.assert_allclose(probabilities, distribution[words], rtol=1e-5)
+        np.testing.assert_allclose(probabilities, np.sort(distribution)[::-1][:k], rtol=1e-5)
 
 
 @pytest.mark.parametrize("k", [7, 1000])
 def test_shortlists_are_the_top_words_at_each_position(model, text, k):
     words, scores = model.shortlists(text, k)
     for position in range(len(text)):
-        distribution = np.log(model.next_distribution(text.ids[:position]))
+        distribution = np.log(distribution_after(model, text.ids[:position]))
         assert len(set(words[position])) == min(k, len(distribution))
         np.testing.assert_allclose(scores[position], distribution[words[position]], atol=1e-5)
         np.testing.assert_allclose(scores[position], np.sort(distribution)[::-1][:k], atol=1e-5)
-    some = np.array([40, 0, 17])
+    some = slice(17, 40)
     assert np.array_equal(model.shortlists(text, k, some)[0], words[some])
 
 
@@ -98,11 +95,3 @@ def test_tables_hold_integers_of_any_width(size):
     trie = Trie.of([3], table, table)
     assert (trie.children & trie.child_mask).tolist() == integers.tolist()
     assert trie.backoffs.tolist() == values.tolist()
-
-
-def test_predicting_does_not_import_numba(tiny_corpus, tmp_path):
-    model = train("ngram", tiny_corpus, tmp_path / "model", {"order": 3}).path
-    command = [sys.executable, "-X", "importtime", "-m", "nextword", "predict", model, "the old"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "nextword.ngram.model" in done.stderr
-    assert "numba" not in done.stderr

@@ -1,52 +1,69 @@
 """What every language model must do, whatever its kind."""
 
 import shutil
+from typing import Literal, get_args, get_origin, get_type_hints
 
+import msgspec
 import numpy as np
 import pytest
 
+from nextword.base.models import LanguageModel, State
 from nextword.base.tokens import Tokens
-from nextword.base.vocabulary import END
+from nextword.base.vocabulary import END, END_WORD
 from nextword.data.corpus.stored import Corpus
 from nextword.metrics.perplexity import perplexity
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
 from nextword.verbs.export import export
+from nextword.verbs.kinds import KINDS
 from nextword.verbs.load import WordModel
 from nextword.verbs.train import train
 from nextword.verbs.trees import build_tree
 from tests.corpora import write_corpus
 
 CPU = Runtime(threads=1, device="cpu")
-SMALL = {"dim": 16, "context": 3, "max_epochs": 3}
-# name: kind, settings, tree, bases
-MODELS = {
-    "kneser-ney": ("ngram", {"order": 4}, None, []),
-    "unigram": ("ngram", {"order": 1}, None, []),
-    "pruned": ("ngram", {"order": 3, "prune": [0, 1, 2]}, None, []),
-    "katz": ("ngram", {"order": 3, "smoothing": "katz"}, None, []),
-    "nplm": ("nplm", SMALL, None, []),
-    "nplm-tree": ("nplm", SMALL, "huffman", []),
-    "lbl": ("lbl", SMALL, None, []),
-    "serial": ("serial", SMALL, None, []),
-    "hlbl": ("hlbl", SMALL, None, []),
-    "hlbl-random": ("hlbl", SMALL, "random", []),
-    "hlbl-huffman": ("hlbl", SMALL, "huffman", []),
-    "hlbl-learned": ("hlbl", SMALL, "learned", []),
-    "hlbl-joined": ("hlbl", SMALL, "joined", []),
-    "mix": ("mix", {}, None, ["kneser-ney", "lbl"]),
-    "mix-cache": ("mix", {"cache": True}, None, ["arpa", "hlbl"]),
-}
+SMALL = {"dim": 16, "context": 3, "hidden": 32, "max_epochs": 3}
+# What a kind cannot be trained without.
+BASES = {"mix": ["arpa", "hlbl"]}
+LANGUAGE_KINDS = [
+    name
+    for name, kind in KINDS.items()
+    if issubclass(get_type_hints(kind.imported().load)["return"], LanguageModel)
+]
+
+
+def small(kind):
+    known = KINDS[kind].imported().Settings.__struct_fields__
+    return {key: value for key, value in SMALL.items() if key in known}
+
+
+def variants(kind):
+    """The kind as it comes, with each other value of each of its switches, and on each tree."""
+    bases = BASES.get(kind, [])
+    yield kind, (kind, small(kind), None, bases)
+    for field in msgspec.structs.fields(KINDS[kind].imported().Settings):
+        choices = get_args(field.type) if get_origin(field.type) is Literal else ()
+        for value in (True, False) if field.type is bool else choices:
+            if value != field.default:
+                settings = small(kind) | {field.name: value}
+                yield f"{kind}-{field.name}-{value}", (kind, settings, None, bases)
+    for tree in TREES if KINDS[kind].tree else ():
+        yield f"{kind}-{tree}", (kind, small(kind), tree, bases)
+
+
 # name: kind, settings, the model it is learnt from
 TREES = {
     "random": ("random", {}, None),
-    "huffman": ("huffman", {}, None),
-    "learned": ("learned", {}, "hlbl-random"),
     "joined": ("learned", {"copies": 3, "rule": "adaptive", "epsilon": 0.3}, "hlbl-random"),
+}
+# name: kind, settings, tree, bases
+MODELS = dict(variant for kind in LANGUAGE_KINDS for variant in variants(kind)) | {
+    "unigram": ("ngram", {"order": 1}, None, []),
+    "pruned": ("ngram", {"order": 3, "prune": [0, 1, 2]}, None, []),
 }
 
 
-class Shelf:
+class Models:
     """Builds each model once, on first use."""
 
     def __init__(self, corpus, folder):
@@ -57,7 +74,7 @@ class Shelf:
         if out.exists():
             return out
         if name == "arpa":
-            export(self.open("kneser-ney"), out)
+            export(self.open("ngram"), out)
         elif name in TREES:
             kind, settings, base = TREES[name]
             build_tree(kind, self.corpus, out, settings, CPU, base and self.path(base))
@@ -72,8 +89,8 @@ class Shelf:
 
 
 @pytest.fixture(scope="module")
-def shelf(tiny_corpus, tmp_path_factory):
-    return Shelf(tiny_corpus, tmp_path_factory.mktemp("models"))
+def models(tiny_corpus, tmp_path_factory):
+    return Models(tiny_corpus, tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture(scope="module", params=MODELS)
@@ -82,8 +99,8 @@ def name(request):
 
 
 @pytest.fixture(scope="module")
-def model(shelf, name):
-    return shelf.open(name).language_model
+def model(models, name):
+    return models.open(name).language_model
 
 
 @pytest.fixture(scope="module")
@@ -91,26 +108,87 @@ def text(tiny_corpus):
     return Corpus.open(tiny_corpus).split("test")
 
 
-def check_distributions(model, ids, positions):
-    scores = model.log_probabilities(Tokens.document(ids))
-    for position in positions:
-        distribution = model.next_distribution(ids[:position])
-        assert distribution.shape == (len(model.vocabulary),)
+def check_steps(model, ids):
+    """Step through the rows of `ids`, a document each, and hold every step to the bulk scores."""
+    texts, length = ids.shape
+    bulk = model.log_probabilities(Tokens(ids.ravel(), np.arange(texts + 1) * length))
+    state = model.start(texts)
+    for tokens, expected in zip(ids.T, bulk.reshape(ids.shape).T, strict=True):
+        distribution = model.distribution(state)
+        assert distribution.shape == (texts, len(model.vocabulary))
         assert distribution.min() > 0
-        assert distribution.sum() == pytest.approx(1, abs=1e-4)
-        assert np.log(distribution[ids[position]]) == pytest.approx(scores[position], abs=1e-3)
-        words, probabilities = model.top(ids[:position], 5)
-        assert probabilities == pytest.approx(np.sort(distribution)[::-1][:5], rel=1e-3)
-        assert probabilities == pytest.approx(distribution[words], rel=1e-3)
+        assert distribution.sum(1) == pytest.approx(1, abs=1e-4)
+        assert np.log(distribution[range(texts), tokens]) == pytest.approx(expected, abs=1e-3)
+        words, probabilities = model.top(state, 5)
+        assert probabilities == pytest.approx(-np.sort(-distribution)[:, :5], rel=1e-3)
+        assert probabilities == pytest.approx(np.take_along_axis(distribution, words, 1), rel=1e-3)
+        scores, state = model.advance(state, tokens)
+        assert scores == pytest.approx(expected, abs=1e-3)
 
 
-def test_distributions_sum_to_one_and_agree_with_token_scores(model, text):
-    ids = text.ids[: text.documents[1]]
-    check_distributions(model, ids, [*range(25), len(ids) // 2, len(ids) - 1])
+def test_steps_give_the_bulk_scores(model, text):
+    ids = np.stack([text.ids[start : start + 130] for start in text.documents[:3]])
+    ids[:, -1] = END
+    check_steps(model, ids)
 
 
-def test_it_has_learnt_something(model, text):
-    assert perplexity(model.log_probabilities(text)) < 0.8 * len(model.vocabulary)
+def test_reading_a_context_is_stepping_through_it(model, text):
+    ids = np.tile(text.ids, 3)
+    scores = model.log_probabilities(Tokens.document(ids))
+    for place in (0, 1, 2, 9, 10, 11, 150, len(ids) - 2):
+        first, state = model.advance(model.read(ids[:place]), ids[place : place + 1])
+        second, _ = model.advance(state, ids[place + 1 : place + 2])
+        assert [*first, *second] == pytest.approx(scores[place : place + 2], abs=1e-3)
+
+
+def test_a_beam_may_copy_and_reorder_texts_and_go_back_to_a_state(model, text):
+    state = model.start(3)
+    for tokens in text.ids[:21].reshape(3, 7).T:
+        _, state = model.advance(state, tokens)
+    before, rows, tokens = model.distribution(state), np.array([2, 0, 2, 2]), text.ids[3:7]
+    scores, _ = model.advance(state[rows], tokens)
+    assert scores == pytest.approx(np.log(before[rows, tokens]), abs=1e-3)
+    model.advance(state, tokens[:3])
+    assert np.array_equal(model.distribution(state), before)
+
+
+def test_a_state_stops_growing(model, text):
+    def size(state):
+        return sum(map(size, state.columns)) if isinstance(state, State) else np.prod(state.shape)
+
+    def size_after(tokens):
+        return size(model.advance(model.read(np.resize(text.ids, tokens)), text.ids[:1])[1])
+
+    assert size_after(5_000) == size_after(10_000)
+
+
+@pytest.fixture(scope="module")
+def markov(tmp_path_factory):
+    """Models of a text from a known chain, and the chain's own perplexity on the test split."""
+    random, words = np.random.default_rng(0), [END_WORD, *"abcdefg"]
+    chances = random.dirichlet(np.full(len(words), 0.4), len(words))
+    chances[:, 0] = [0, *[0.15] * (len(words) - 1)]
+    chances /= chances.sum(1, keepdims=True)
+
+    def sample(sentences):
+        path, ends = [0], 0
+        while ends < sentences:
+            path.append(random.choice(len(words), p=chances[path[-1]]))
+            ends += path[-1] == 0
+        lines = " ".join(words[word] for word in path[1:]).split(END_WORD)[:-1]
+        return [lines], np.log(chances[path[:-1], path[1:]])
+
+    (train, _), (valid, _), (test, scores) = sample(2500), sample(200), sample(500)
+    folder = tmp_path_factory.mktemp("markov")
+    return Models(write_corpus(folder / "corpus", train, valid, test), folder), perplexity(scores)
+
+
+@pytest.mark.parametrize("kind", LANGUAGE_KINDS)
+def test_it_comes_close_to_the_true_source_and_never_passes_it(kind, markov):
+    """A wrong gradient stops short of the source, and only a leak can do better."""
+    models, best = markov
+    text = Corpus.open(models.corpus).split("test")
+    assert 0.995 < perplexity(models.open(kind).model.log_probabilities(text)) / best < 1.15
 
 
 def test_no_later_token_moves_an_earlier_prediction(model, text):
@@ -135,12 +213,12 @@ def test_the_order_of_lines_does_not_matter(model, text):
     assert np.concatenate(backwards) == pytest.approx(np.concatenate(by_line(lines)), abs=1e-4)
 
 
-def test_a_copy_elsewhere_scores_as_the_model_did_in_training(shelf, name, model, text, tmp_path):
-    shutil.copytree(shelf.path(name), tmp_path / "copy")
+def test_a_copy_elsewhere_scores_as_the_model_did_in_training(models, name, model, text, tmp_path):
+    shutil.copytree(models.path(name), tmp_path / "copy")
     copy = WordModel.open(tmp_path / "copy", CPU).language_model
     assert np.array_equal(copy.log_probabilities(text), model.log_probabilities(text))
     if curve := open_result(tmp_path / "copy").json("curve"):
-        valid = copy.log_probabilities(Corpus.open(shelf.corpus).split("valid"))
+        valid = copy.log_probabilities(Corpus.open(models.corpus).split("valid"))
         best = min(point["valid_perplexity"] for point in curve)
         assert perplexity(valid) == pytest.approx(best, rel=0.01)
 
@@ -149,7 +227,7 @@ def test_a_copy_elsewhere_scores_as_the_model_did_in_training(shelf, name, model
 def test_the_smallest_vocabularies(words, tmp_path):
     names = ["<unk>", "a", "b"][: words + 1]
     lines = [" ".join(names[i % len(names) :] * (1 + i % 3)) for i in range(12)]
-    shelf = Shelf(write_corpus(tmp_path / "corpus", [lines]), tmp_path)
-    ids = Corpus.open(shelf.corpus).split("test").ids
-    for name in MODELS:
-        check_distributions(shelf.open(name).language_model, ids, range(4))
+    models = Models(write_corpus(tmp_path / "corpus", [lines]), tmp_path)
+    ids = Corpus.open(models.corpus).split("test").ids
+    for name in [*LANGUAGE_KINDS, "unigram", "pruned", "hlbl-joined", "mix-cache-True"]:
+        check_steps(models.open(name).language_model, np.append(ids[:4], np.int32(END))[None])

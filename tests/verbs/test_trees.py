@@ -5,7 +5,6 @@ import pytest
 
 from nextword.base.errors import NextwordError
 from nextword.data.corpus.stored import Corpus
-from nextword.neural.network import predict_after
 from nextword.neural.trees.mean_predictions import mean_predictions
 from nextword.neural.trees.tree import Tree
 from nextword.store.results import open_result
@@ -16,6 +15,7 @@ from nextword.verbs.train import train
 from nextword.verbs.trees import build_tree
 from tests.corpora import DAYS, story, write_corpus
 from tests.neural.trees.shapes import SHAPES, codes
+from tests.steps import distribution_after, predict_after
 
 CPU = Runtime(threads=1, device="cpu")
 SMALL = {"dim": 8, "context": 3}
@@ -99,7 +99,7 @@ def test_every_tree_serves_the_smallest_vocabularies(shape, line, tmp_path):
     tree = build_tree(kind, corpus, tmp_path / "tree", settings, CPU, base)
     model = load_model(train("hlbl", corpus, tmp_path / "model", SMALL, CPU, tree.path), CPU)
     text = Corpus.open(corpus).split("test")
-    distributions = np.array([model.next_distribution(text.ids[:i]) for i in range(len(text))])
+    distributions = np.array([distribution_after(model, text.ids[:i]) for i in range(len(text))])
     assert distributions.sum(1) == pytest.approx(1)
     chances = distributions[np.arange(len(text)), text.ids]
     assert model.log_probabilities(text) == pytest.approx(np.log(chances), abs=1e-5)

@@ -1,13 +1,16 @@
 """The protocols that scoring, mixing, prediction and ranking are written against."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import Vocabulary
+
+# The likeliest next words, likeliest first, and their probabilities: both (texts, k).
+Top = tuple[NDArray[np.integer], NDArray[np.float64]]
 
 
 def largest(values: NDArray[np.floating], k: int) -> NDArray[np.int64]:
@@ -17,8 +20,31 @@ def largest(values: NDArray[np.floating], k: int) -> NDArray[np.int64]:
     return candidates[np.argsort(-values[candidates], kind="stable")[:k]]
 
 
+def likeliest(distributions: NDArray[np.float64], k: int) -> Top:
+    words = np.array([largest(row, k) for row in distributions])
+    return words, np.take_along_axis(distributions, words, 1)
+
+
+class State:
+    """What a model remembers of a batch of texts: arrays, tensors or states with a row for each.
+
+    A step never changes a state, so a search may go on from one several times.
+    """
+
+    def __init__(self, *columns: Any) -> None:
+        self.columns = columns
+
+    def __getitem__(self, rows: Any) -> "State":
+        """Keep, copy or reorder texts."""
+        return State(*(column[rows] for column in self.columns))
+
+
 class LanguageModel(ABC):
-    """A distribution over the whole vocabulary at each position of a text."""
+    """A distribution over the whole vocabulary at each position of a text.
+
+    It scores whole texts in bulk, or runs a step at a time, at a cost that does not grow with the
+    text so far.
+    """
 
     vocabulary: Vocabulary
 
@@ -26,15 +52,24 @@ class LanguageModel(ABC):
     def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
         """The exact natural log-probability of each token, given those before it."""
 
-    @abstractmethod
-    def next_distribution(self, context: Ids) -> NDArray[np.float64]:
-        """The probability of each word after `context`: the document so far, perhaps empty."""
+    def start(self, n: int) -> State:
+        """The state of `n` empty documents."""
+        return self.read(np.empty(0, np.int32))[np.zeros(n, np.int64)]
 
-    def top(self, context: Ids, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        """The `k` likeliest next words and their probabilities, likeliest first."""
-        distribution = self.next_distribution(context)
-        words = largest(distribution, k)
-        return words, distribution[words]
+    @abstractmethod
+    def read(self, context: Ids) -> State:
+        """The state of one document after its opening tokens, which are not scored."""
+
+    @abstractmethod
+    def advance(self, state: State, tokens: Ids) -> tuple[NDArray[np.float32], State]:
+        """The log-probability of one more token of each text, and the state after it."""
+
+    @abstractmethod
+    def distribution(self, state: State) -> NDArray[np.float64]:
+        """The probability of each next word: (texts, vocabulary)."""
+
+    def top(self, state: State, k: int) -> Top:
+        return likeliest(self.distribution(state), k)
 
 
 @runtime_checkable

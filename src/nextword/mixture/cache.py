@@ -12,7 +12,8 @@ from nextword.base.vocabulary import END
 
 CACHES = ((0, 100), (0, 500), (0, 2000), (1, 2000), (2, 2000))
 _HISTORY = max(history for history, _ in CACHES)
-_WINDOW = max(window for _, window in CACHES)
+# No cache looks further back than this.
+MEMORY = _HISTORY + max(window for _, window in CACHES)
 _BLOCK = 1 << 18
 
 
@@ -20,7 +21,7 @@ def cache_counts(text: Tokens) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
     """For each token and cache: how often its history was followed by it, and by anything."""
     hits, totals = np.empty((2, len(text), len(CACHES)), np.int16)
     for start in range(0, len(text), _BLOCK):
-        first, stop = max(0, start - _WINDOW - _HISTORY), min(start + _BLOCK, len(text))
+        first, stop = max(0, start - MEMORY), min(start + _BLOCK, len(text))
         positions = np.arange(first, stop)
         edges = text.documents[np.searchsorted(text.documents, positions, "right") - 1]
         ids, reach = text.ids[first:stop], positions - np.maximum(edges, first)
@@ -32,14 +33,17 @@ def cache_counts(text: Tokens) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
     return hits, totals
 
 
-def cache_followers(context: Ids) -> list[Ids]:
-    """For each cache, the recent words that followed the history with which `context` ends."""
-    ids = np.append(context[-(_WINDOW + _HISTORY) :], END)
-    histories = _histories(ids, np.arange(len(ids)))
-    return [
-        ids[:-1][-window:][histories[history][:-1][-window:] == histories[history][-1]]
-        for history, window in CACHES
-    ]
+def cache_followers(earlier: Ids) -> list[Ids]:
+    """For each cache, the words in its window of each row, or -1 where their history was another.
+
+    A row is a document so far, or its last `MEMORY` tokens.
+    """
+    recent = np.pad(earlier, ((0, 0), (_HISTORY, 0)), constant_values=END)
+    followers = [recent[:, _HISTORY:]]
+    for back in range(1, _HISTORY + 1):
+        same = recent[:, _HISTORY - back : -back] == recent[:, -back, None]
+        followers.append(np.where(same, followers[-1], -1))
+    return [followers[history][:, -window:] for history, window in CACHES]
 
 
 def _histories(ids: Ids, reach: NDArray[np.int64]) -> list[NDArray[np.int64]]:

@@ -10,18 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
-from nextword.base.models import LanguageModel
+from nextword.base.models import LanguageModel, State
 from nextword.base.settings import BaseSettings
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END
 from nextword.data.corpus.stored import Corpus
 from nextword.metrics.perplexity import perplexity, token_scores
-from nextword.mixture.cache import cache_counts, cache_followers
+from nextword.mixture.cache import MEMORY, cache_counts, cache_followers
 from nextword.mixture.gate import LEVELS, Floats, Gate, fit_gate
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 
+Counts = NDArray[np.int16]
+Scores = NDArray[np.float32]
 # A few hundred weights need no more validation tokens than this.
 _FITTING_TOKENS = 300_000
 _SHORT_DOCUMENT = 64
@@ -41,7 +43,7 @@ class Components:
         self.commonness = np.minimum(np.log(counts + 1.0) / np.log(4), LEVELS - 2).astype(np.int64)
         self.commonness[END] = LEVELS - 1
 
-    def counts(self, text: Tokens) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    def counts(self, text: Tokens) -> tuple[Counts, Counts]:
         nothing = np.empty((len(text), 0), np.int16)
         return cache_counts(text) if self.cache else (nothing, nothing)
 
@@ -57,40 +59,66 @@ class Components:
         return np.stack(features, axis=1), able
 
     @staticmethod
-    def probabilities(
-        scores: NDArray[np.float32], hits: NDArray[np.int16], totals: NDArray[np.int16]
-    ) -> Floats:
+    def probabilities(scores: Scores, hits: Counts, totals: Counts) -> Floats:
         return np.hstack([np.exp(scores, dtype=np.float64), hits / np.maximum(totals, 1)])
 
 
 class Mixture(LanguageModel):
+    """A state holds each text's latest tokens, and then the states of the members."""
+
     def __init__(
         self, members: Sequence[LanguageModel], components: Components, gate: Gate
     ) -> None:
         self.members, self.components, self.gate = members, components, gate
-        self.vocabulary = members[0].vocabulary
+        self.vocabulary, self.memory = members[0].vocabulary, MEMORY if components.cache else 1
 
-    def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
+    def log_probabilities(self, text: Tokens) -> Scores:
         scores = np.stack([member.log_probabilities(text) for member in self.members], axis=1)
         hits, totals = self.components.counts(text)
         previous, mixed = _previous(text), np.empty(len(text), np.float32)
         for start in range(0, len(text), _BLOCK):
             block = slice(start, start + _BLOCK)
-            probabilities = self.components.probabilities(scores[block], hits[block], totals[block])
-            weights = self._weights(previous[block], totals[block])
-            mixed[block] = np.log((weights * probabilities).sum(axis=1))
+            mixed[block] = self._mix(scores[block], hits[block], totals[block], previous[block])
         return mixed
 
-    def next_distribution(self, context: Ids) -> Floats:
-        followers = cache_followers(context) if self.components.cache else []
-        previous = np.append(END, context)[-1:]
-        (weights,) = self._weights(previous, np.array([[len(words) for words in followers]], int))
-        mixed = np.zeros(len(self.vocabulary))
-        for weight, member in zip(weights, self.members, strict=False):
-            mixed += weight * member.next_distribution(context)
-        for weight, words in zip(weights[len(self.members) :], followers, strict=True):
-            np.add.at(mixed, words, weight / max(len(words), 1))
+    def read(self, context: Ids) -> State:
+        return State(context[None, -self.memory :], *(m.read(context) for m in self.members))
+
+    def advance(self, state: State, tokens: Ids) -> tuple[Scores, State]:
+        recent, *states = state.columns
+        steps = [m.advance(own, tokens) for m, own in zip(self.members, states, strict=True)]
+        followers, totals, previous = self._recall(recent)
+        hits = np.empty_like(totals)
+        for column, words in enumerate(followers):
+            hits[:, column] = (words == np.asarray(tokens)[:, None]).sum(1)
+        mixed = self._mix(np.column_stack([scores for scores, _ in steps]), hits, totals, previous)
+        recent = np.column_stack([recent, tokens])[:, -self.memory :]
+        return mixed, State(recent, *(after for _, after in steps))
+
+    def distribution(self, state: State) -> Floats:
+        recent, *states = state.columns
+        followers, totals, previous = self._recall(recent)
+        weights = self._weights(previous, totals)
+        mixed = np.zeros((len(recent), len(self.vocabulary)))
+        for weight, member, own in zip(weights.T, self.members, states, strict=False):
+            mixed += weight[:, None] * member.distribution(own)
+        shares = weights[:, len(self.members) :] / np.maximum(totals, 1)
+        for share, words in zip(shares.T, followers, strict=True):
+            rows, places = np.nonzero(words >= 0)
+            np.add.at(mixed, (rows, words[rows, places]), share[rows])
         return mixed
+
+    def _recall(self, recent: Ids) -> tuple[list[Ids], Counts, Ids]:
+        """For each text: the words of each cache, their numbers, and the last token."""
+        followers = cache_followers(recent) if self.components.cache else []
+        totals = np.array([(words >= 0).sum(1) for words in followers], np.int16)
+        previous = recent[:, -1] if recent.shape[1] else np.full(len(recent), END, np.int32)
+        return followers, totals.reshape(len(followers), len(recent)).T, previous
+
+    def _mix(self, scores: Scores, hits: Counts, totals: Counts, previous: Ids) -> Scores:
+        probabilities = self.components.probabilities(scores, hits, totals)
+        mixed = (self._weights(previous, totals) * probabilities).sum(axis=1)
+        return np.asarray(np.log(mixed), np.float32)
 
     def _weights(self, previous: Ids, totals: NDArray[np.integer]) -> Floats:
         return self.gate.weights(*self.components.context(previous, totals, len(self.members)))

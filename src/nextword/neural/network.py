@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nextword.base.models import LanguageModel, largest
+from nextword.base.models import LanguageModel, State, Top, likeliest
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.neural.layers.embedding import Embedding
@@ -25,6 +25,22 @@ class Encoder(nn.Module):
     history: int
     width: int
 
+    def read(self, context: Ids) -> State:
+        """A state holds each text's latest words, their `Spans.reach`, and the vector predicted."""
+        ids = np.append(np.full(self.history, END), context[-self.history :])
+        return self._predict(ids[None, -self.history :], np.array([len(context) + 1]))
+
+    def advance(self, state: State, tokens: Ids, afresh: NDArray[np.bool_] | bool = False) -> State:
+        """A text that starts `afresh` forgets all that came before its token."""
+        ids, reach, _ = state.columns
+        return self._predict(np.column_stack([ids[:, 1:], tokens]), np.where(afresh, 1, reach + 1))
+
+    def _predict(self, ids: NDArray[np.int64], reach: NDArray[np.int64]) -> State:
+        # A run ends with its target, which no encoder reads.
+        arrays = np.column_stack([ids, ids[:, -1]]), reach[:, None]
+        spans = Spans(*(torch.from_numpy(array).to(self.words.weight.device) for array in arrays))
+        return State(ids, reach, self(spans))
+
 
 class OutputLayer(nn.Module, ABC):
     """A distribution over the vocabulary for each row of `predicted`, (examples, width)."""
@@ -33,7 +49,7 @@ class OutputLayer(nn.Module, ABC):
     static = False
 
     @abstractmethod
-    def log_distribution(self, predicted: Tensor) -> Tensor:
+    def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
         """(examples, vocabulary), for a few examples."""
 
     @abstractmethod
@@ -44,15 +60,8 @@ class OutputLayer(nn.Module, ABC):
         """The mean training loss."""
         return -self.log_probabilities(predicted, targets).mean()
 
-    def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
-        """Every word's probability after one vector, of shape (width,)."""
-        return self.log_distribution(predicted[None])[0].double().softmax(0).cpu().numpy()
-
-    def top(self, predicted: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        """The `k` likeliest words after a (1, width) vector, and their probabilities."""
-        distribution = self.distribution(predicted[0])
-        words = largest(distribution, k)
-        return words, distribution[words]
+    def top(self, predicted: Tensor, k: int) -> Top:
+        return likeliest(self.distribution(predicted), k)
 
 
 class Network(nn.Module):
@@ -65,17 +74,6 @@ class Network(nn.Module):
 
     def log_probabilities(self, spans: Spans) -> Tensor:
         return self.output.log_probabilities(self.encoder(spans), spans.targets)
-
-
-def predict_after(encoder: Encoder, context: Ids) -> Tensor:
-    """The (1, width) vector that `encoder` predicts after a document's opening words."""
-    device = encoder.words.weight.device
-    ids = np.full(encoder.history + 1, END, np.int64)
-    recent = context[-encoder.history :]
-    ids[encoder.history - len(recent) : -1] = recent
-    reach = torch.tensor([[len(context) + 1]], device=device)
-    predicted: Tensor = encoder(Spans(torch.from_numpy(ids)[None].to(device), reach))
-    return predicted
 
 
 class NeuralModel(LanguageModel):
@@ -100,12 +98,22 @@ class NeuralModel(LanguageModel):
         return scores if first is None else scores[first]
 
     @torch.inference_mode()
-    def next_distribution(self, context: Ids) -> NDArray[np.float64]:
-        return self.network.output.distribution(predict_after(self.network.encoder, context)[0])
+    def read(self, context: Ids) -> State:
+        return self.network.encoder.read(context)
 
     @torch.inference_mode()
-    def top(self, context: Ids, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        return self.network.output.top(predict_after(self.network.encoder, context), k)
+    def advance(self, state: State, tokens: Ids) -> tuple[NDArray[np.float32], State]:
+        targets = torch.tensor(tokens, dtype=torch.int64, device=self.device)
+        scores = self.network.output.log_probabilities(state.columns[-1], targets)
+        return scores.cpu().numpy(), self.network.encoder.advance(state, tokens)
+
+    @torch.inference_mode()
+    def distribution(self, state: State) -> NDArray[np.float64]:
+        return self.network.output.distribution(state.columns[-1])
+
+    @torch.inference_mode()
+    def top(self, state: State, k: int) -> Top:
+        return self.network.output.top(state.columns[-1], k)
 
     def word_vectors(self) -> NDArray[np.float32]:
         return self.network.encoder.words.weight.detach().cpu().numpy()

@@ -42,14 +42,15 @@ class Spans(NamedTuple):
         """The ids that windows of `size` words cover: (runs, size + length - 1)."""
         return self.ids[:, -self.length - size : -1]
 
-    def windows(self, features: Tensor) -> Tensor:
-        """From features of `recent(size)` to (runs x length, size, dim), the nearest word first."""
+    def shifted(self, features: Tensor) -> Iterator[Tensor]:
+        """From features of `recent(size)`, those 1, 2 and more words back: (runs, length, dim)."""
         size = features.shape[1] - self.length + 1
-        shifted = [
-            features[:, size - back : size - back + self.length] * (self.reach >= back)[..., None]
-            for back in range(1, size + 1)
-        ]
-        return torch.stack(shifted, 2).flatten(0, 1)
+        for back in range(1, size + 1):
+            yield features.narrow(1, size - back, self.length) * (self.reach >= back)[..., None]
+
+    def windows(self, features: Tensor) -> Tensor:
+        """The same as (runs x length, size, dim)."""
+        return torch.stack(list(self.shifted(features)), 2).flatten(0, 1)
 
 
 class DeviceText:

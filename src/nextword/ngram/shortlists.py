@@ -1,4 +1,4 @@
-"""The likeliest next words at many places in a text.
+"""The likeliest next words after many contexts.
 
 Each ending of the context offers its children, likeliest first. The offers are merged, and a word
 counts only from the longest ending that it follows.
@@ -11,24 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from nextword.base.kernels import kernel
-from nextword.base.tokens import Ids
-from nextword.base.vocabulary import END
 from nextword.ngram.trie import ABSENT, Trie
-
-
-def rank_entries(trie: Trie, ranked_words: NDArray[np.int64]) -> NDArray[np.int32]:
-    """With `ranked` the result, entry `i + ranked[i]` comes i-th when each context's children
-    are put likeliest first."""
-    ranked = np.zeros(trie.starts[-1], np.int32)
-    ranked[: len(ranked_words)] = ranked_words - np.arange(len(ranked_words))
-    step = 1 << 16
-    for first in range(0, len(trie.children) - 1, step):
-        edges = trie.children[first : first + step + 1] & trie.child_mask
-        # The bits of a float that is not negative sort as the float does.
-        costs = np.abs(trie.log10_probabilities[edges[0] : edges[-1]]).view(np.int32)
-        keys = np.repeat(np.arange(len(edges) - 1) << 32, np.diff(edges)) | costs
-        ranked[edges[0] : edges[-1]] = np.argsort(keys, kind="stable") - np.arange(len(keys))
-    return ranked
 
 
 @njit(inline="always")
@@ -42,36 +25,34 @@ def _search(words: NDArray[np.int64], mask: int, start: int, stop: int, word: in
 
 
 @kernel
+def _rank(trie: Trie, ranked: NDArray[np.int32], first: int, last: int) -> None:
+    """Set `ranked[first + i]` to the place, from 1, of the i-th likeliest of these siblings.
+
+    Zero says that it is yet to be done, so the first is written last, for other threads' sake.
+    """
+    order = np.argsort(-trie.log10_probabilities[first:last], kind="mergesort")
+    for i in range(len(order) - 1, -1, -1):
+        ranked[first + i] = order[i] + 1
+
+
+@kernel
 def fill_shortlists(
     trie: Trie,
     ranked: NDArray[np.int32],
-    ids: Ids,
-    positions: NDArray[np.int64],
+    contexts: NDArray[np.int64],
     shortlists: NDArray[np.int32],
     scores: NDArray[np.float32],
 ) -> None:
-    """Set a row of words, and of natural log-probabilities, for each of `positions`."""
+    """Set a row of words, and of natural log-probabilities, for each row of `contexts`."""
     starts, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
     order, sentence_start = len(starts) - 1, starts[1] - 1
     # For each ending of the context, longest first: its children, and the best not yet offered.
     firsts, lasts = np.empty(order, np.int64), np.empty(order, np.int64)
     cursors, weights, offers = np.empty(order, np.int64), np.empty(order), np.empty(order)
 
-    for row in range(len(positions)):
-        position = oldest = positions[row]
-        while position - oldest < order - 1:
-            oldest -= 1
-            if oldest < 0 or ids[oldest] == END:
-                break
-
+    for row in range(len(contexts)):
         levels, backoff = 0, 0.0
-        for begin in range(oldest, position):
-            node = sentence_start if begin < 0 or ids[begin] == END else ids[begin]
-            for i in range(begin + 1, position):
-                low, high = children[node] & child_mask, children[node + 1] & child_mask
-                node = _search(words, word_mask, low, high, ids[i])
-                if node == ABSENT:
-                    break
+        for node in contexts[row, ::-1]:
             if node != ABSENT:
                 firsts[levels] = children[node] & child_mask
                 lasts[levels], weights[levels] = children[node + 1] & child_mask, backoff
@@ -80,20 +61,22 @@ def fill_shortlists(
         firsts[levels], lasts[levels], weights[levels] = 0, sentence_start, backoff
         levels += 1
         for level in range(levels):
-            cursors[level] = cursor = firsts[level]
-            offers[level] = weights[level] + log10_probabilities[cursor + ranked[cursor]]
+            cursors[level] = first = firsts[level]
+            if not ranked[first]:
+                _rank(trie, ranked, first, lasts[level])
+            offers[level] = weights[level] + log10_probabilities[first + ranked[first] - 1]
 
         filled = 0
         while filled < shortlists.shape[1]:
             best = 0
             for level in range(1, levels):
                 best = level if offers[level] > offers[best] else best
-            cursor, offer = cursors[best], offers[best]
-            word = words[cursor + ranked[cursor]] & word_mask
+            cursor, offer, before = cursors[best], offers[best], firsts[best] - 1
+            word = words[before + ranked[cursor]] & word_mask
             cursors[best] = cursor = cursor + 1
             offers[best] = -math.inf
             if cursor < lasts[best]:
-                offers[best] = weights[best] + log10_probabilities[cursor + ranked[cursor]]
+                offers[best] = weights[best] + log10_probabilities[before + ranked[cursor]]
             for level in range(best):
                 if _search(words, word_mask, firsts[level], lasts[level], word) != ABSENT:
                     break

@@ -13,7 +13,6 @@ integer can be read as 8 bytes and masked.
 """
 
 import io
-from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
@@ -106,22 +105,3 @@ class Trie(NamedTuple):
             return _column(table, "<i8", 0, rows), 256**size - 1, _column(table, "<f4", size, rows)
 
         return cls(np.cumsum([0, *sizes]), *columns(entries), *columns(contexts))
-
-    def span(self, node: int) -> slice:
-        """Where the children of `node` are."""
-        mask = self.child_mask
-        return slice(self.children.item(node) & mask, self.children.item(node + 1) & mask)
-
-    def find(self, ngram: Sequence[int]) -> int:
-        """The number of `ngram`, or `ABSENT`."""
-
-        def word_at(entry: int) -> int:
-            return self.words.item(entry) & self.word_mask
-
-        node = ngram[0]
-        for word in ngram[1:]:
-            span = self.span(node)
-            node = bisect_left(range(span.stop), word, span.start, key=word_at)
-            if node == span.stop or word_at(node) != word:
-                return ABSENT
-        return node

@@ -59,10 +59,10 @@ def _counts_every_trigram(opened: WordModel) -> bool:
 
 
 def _samples(opened: WordModel, test: Tokens, prompts: Sequence[str]) -> list[dict[str, Any]]:
-    words = opened.model.vocabulary.words
+    model, words = opened.language_model, opened.model.vocabulary.words
 
     def sample(prompt: str, context: Ids, truth: str | None = None) -> dict[str, Any]:
-        ids, probabilities = opened.language_model.top(context, _SAMPLE_WORDS)
+        (ids,), (probabilities,) = model.top(model.read(context), _SAMPLE_WORDS)
         top = [[words[i], round(float(p), 4)] for i, p in zip(ids, probabilities, strict=True)]
         return {"prompt": prompt, "truth": truth, "top": top}
 

@@ -30,11 +30,11 @@ def predict(
         candidates = vocabulary.starting_with(begun[0])
         if not len(candidates):
             return []
-        shares = model.next_distribution(context)[candidates]
+        shares = model.distribution(model.read(context))[0, candidates]
         chosen = largest(shares, k)
         ids, probabilities = candidates[chosen], shares[chosen] / shares.sum()
     else:
-        ids, probabilities = model.top(_context(opened, text), k + 2 * words_only)
+        (ids,), (probabilities,) = model.top(model.read(_context(opened, text)), k + 2 * words_only)
     pairs = zip(ids.tolist(), probabilities.tolist(), strict=True)
     return [
         {"word": vocabulary.words[word], "probability": probability}
@@ -56,17 +56,18 @@ def generate(
         raise NextwordError("The temperature must be above 0, and the seed 0 or more.")
     model, random = opened.language_model, np.random.default_rng(seed)
     context = _context(opened, text)
+    state = model.read(context)
     lines: list[str] = []
     unfinished = len(context) - 1 - np.append(-1, np.flatnonzero(context == END))[-1]
     words = opened.encoder.words(text)[-unfinished:] if unfinished else []
     while len(lines) < sentences:
-        chances = model.next_distribution(context).copy()
+        (chances,) = model.distribution(state)
         chances[UNKNOWN] = 0
         chances[END] *= bool(words) or not chances[END + 1 :].any()
         chances = (chances / chances.max()) ** (1 / temperature)
         word = random.choice(len(chances), p=chances / chances.sum())
         word = END if len(words) >= max_words else word
-        context = np.append(context, np.int32(word))
+        _, state = model.advance(state, np.array([word], np.int32))
         if word == END:
             lines.append(" ".join(words))
             words = []

@@ -10,8 +10,8 @@ from nextword.neural.layers.embedding import Embedding, RowRMSprop
 from nextword.neural.layers.logbilinear import LogBilinear
 from nextword.neural.layers.softmax import Softmax
 from nextword.neural.layers.summary import DECAYS, Summary
-from nextword.neural.network import predict_after
 from nextword.neural.spans import DeviceText
+from tests.steps import predict_after
 
 COUNTS = np.arange(2000, 0, -100)
 CONTEXT = np.array([7, 3, 9, 4, 4, 12], np.int32)

@@ -34,11 +34,11 @@ def test_every_way_of_scoring_agrees(shape, words):
     layer, predicted = random_layer(shape, words), torch.randn(words, WIDTH)
     expected = obvious(layer, predicted).numpy()
     assert expected.sum(1) == pytest.approx(1)
-    assert layer.log_distribution(predicted).numpy() == pytest.approx(np.log(expected), abs=1e-4)
+    assert np.log(layer.distribution(predicted)) == pytest.approx(np.log(expected), abs=1e-4)
     scores = layer.log_probabilities(predicted, torch.arange(words)).numpy()
     assert scores == pytest.approx(np.log(expected.diagonal()), abs=1e-4)
     for k in (1, 10, 100):
-        top, probabilities = layer.top(predicted[:1], k)
+        (top,), (probabilities,) = layer.top(predicted[:1], k)
         assert top.tolist() == largest(expected[0], k).tolist()
         assert probabilities == pytest.approx(expected[0, top], rel=1e-4)
 
@@ -63,7 +63,7 @@ def test_an_untrained_layer_is_the_unigram_model(shape):
     counts = np.append(zipf(30), 0)
     layer = TreeOutput.untrained(make_tree(shape, counts), counts, WIDTH)
     smoothed = (counts + 0.5) / (counts + 0.5).sum()
-    assert layer.distribution(torch.randn(WIDTH)) == pytest.approx(smoothed, rel=1e-5)
+    assert layer.distribution(torch.randn(1, WIDTH))[0] == pytest.approx(smoothed, rel=1e-5)
 
 
 @pytest.mark.parametrize("autograd", [False, True])

@@ -9,6 +9,7 @@ from nextword.store.runtime import Runtime
 from nextword.verbs.load import load_model
 from nextword.verbs.train import train
 from tests.corpora import write_corpus
+from tests.steps import distribution_after
 
 CPU = Runtime(threads=1, device="cpu")
 SMALL = {"dim": 8, "hidden": 16, "max_epochs": 1, "shortlist": 4, "batch_size": 256}
@@ -23,8 +24,8 @@ def test_only_the_shortlist_differs_from_the_ngram(result, tiny_corpus):
     model, ids = load_model(result, CPU), Corpus.open(tiny_corpus).split("test").ids
     for place in range(12):
         ours, theirs = (
-            model.next_distribution(ids[:place]),
-            model.base.next_distribution(ids[:place]),
+            distribution_after(model, ids[:place]),
+            distribution_after(model.base, ids[:place]),
         )
         changed = ours != theirs
         assert changed.sum() == 4
@@ -34,7 +35,7 @@ def test_only_the_shortlist_differs_from_the_ngram(result, tiny_corpus):
 
 def test_recall_is_the_share_of_validation_words_in_their_shortlist(result, tiny_corpus):
     base, ids = load_model(result, CPU).base, Corpus.open(tiny_corpus).split("valid").ids
-    listed = [ids[place] in base.top(ids[:place], 4)[0] for place in range(len(ids))]
+    listed = [ids[place] in base.top(base.read(ids[:place]), 4)[0] for place in range(len(ids))]
     assert result.details["shortlist_recall"] == pytest.approx(np.mean(listed), abs=0.01)
 
 

@@ -10,7 +10,6 @@ So a token costs one path, not one product for each word of the vocabulary.
 from typing import Annotated
 
 import msgspec
-import numpy as np
 import torch
 
 from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed, parse_settings
@@ -69,7 +68,6 @@ def _encoder(settings: Settings, words: int) -> LogBilinear:
 def train(data: Corpus, settings: Settings, job: Job) -> None:
     from nextword.neural.hlbl.learner import FusedTreeLearner, TreeLearner
     from nextword.neural.hlbl.own_tree import own_tree
-    from nextword.neural.hlbl.scoring import CompiledHlbl
 
     on_gpu = job.runtime.use_torch().type == "cuda"
     job.runtime.use_numba()
@@ -87,8 +85,6 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     for parameter in network.parameters():  # out of the fused step's padded tables
         parameter.data = parameter.data.clone(memory_format=torch.contiguous_format)
     save_weights(network, job.draft)
-    # Compile the kernels of prediction now, so that the first `predict` need not wait for them.
-    CompiledHlbl(network, data.vocabulary, 1).top(np.empty(0, np.int32), 1)
 
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:
@@ -96,8 +92,4 @@ def load(result: Result, runtime: Runtime) -> NeuralModel:
     output = TreeOutput.restore(result, settings.dim)
     network = Network(_encoder(settings, output.tree.words), output)
     load_weights(network, result)
-    if device.type == "cpu":
-        from nextword.neural.hlbl.scoring import CompiledHlbl
-
-        return CompiledHlbl(network, result.vocabulary, runtime.threads)
     return NeuralModel(network, result.vocabulary, device)

@@ -27,7 +27,9 @@ class LogBilinear(Encoder):
 
     def forward(self, spans: Spans) -> Tensor:
         features = self.dropout(self.words(spans.recent(self.history)))
-        windows = spans.windows(features)  # (examples, context, dim)
-        if self.diagonal:
-            return (windows * self.weights).sum(1)
-        return windows.flatten(1) @ self.weights.flatten(0, 1)
+        if not self.diagonal:
+            return spans.windows(features).flatten(1) @ self.weights.flatten(0, 1)
+        predicted = self.weights.new_zeros(*spans.reach.shape, self.width)
+        for shifted, weights in zip(spans.shifted(features), self.weights, strict=True):
+            predicted.addcmul_(shifted, weights)
+        return predicted.flatten(0, 1)

@@ -35,6 +35,9 @@ class Softmax(OutputLayer):
     def log_distribution(self, predicted: Tensor) -> Tensor:
         return functional.linear(predicted, self.words.weight, self.bias).log_softmax(1)
 
+    def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
+        return self.log_distribution(predicted).double().softmax(1).cpu().numpy()
+
     def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
         """Scores a slice of the vocabulary at a time, and keeps only each slice's log-sum."""
         tile = _CACHED_LOGITS if predicted.device.type == "cpu" else _MOST_LOGITS

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from nextword.base.models import Top
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.layers.embedding import Embedding
 from nextword.neural.network import OutputLayer
@@ -55,7 +56,7 @@ class TreeOutput(OutputLayer):
         layer = cls.untrained(tree, data.counts, width)
         # Compile the kernels of prediction now, so that the first `predict` need not wait.
         layer.top(torch.zeros(1, width), 1)
-        layer.distribution(torch.zeros(width))
+        layer.distribution(torch.zeros(1, width))
         return layer
 
     @classmethod
@@ -74,29 +75,24 @@ class TreeOutput(OutputLayer):
         scores = follow_paths(self.tree.paths, nodes, prior, vectors, targets.numpy())
         return torch.from_numpy(scores)
 
-    def log_distribution(self, predicted: Tensor) -> Tensor:
-        return torch.from_numpy(np.stack([self.distribution(row) for row in predicted])).log()
-
     @torch.no_grad()
     def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
-        """Every word's probability after one vector, from one product and one pass."""
+        """One product gives the chances at every node, and one pass those of the words."""
         from nextword.neural.trees.walks import spread
 
         extended = functional.pad(predicted.float(), (0, 1), value=1.0)
-        logits = torch.addmv(self.prior, self.nodes.weight, extended)
-        chances = torch.stack([-logits, logits]).double().sigmoid_().cpu().numpy()
-        probabilities: NDArray[np.float64] = spread(self.tree.children, chances, self.tree.words)
-        return probabilities
+        logits = functional.linear(extended, self.nodes.weight, self.prior)
+        chances = torch.stack([-logits, logits], 1).double().sigmoid_().cpu().numpy()
+        return np.array([spread(self.tree.children, own, self.tree.words) for own in chances])
 
-    def top(self, predicted: Tensor, k: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    def top(self, predicted: Tensor, k: int) -> Top:
         if predicted.is_cuda or not self.tree.single:
             return super().top(predicted, k)
         from nextword.neural.trees.walks import best_first
 
-        nodes, prior, vectors = self._arrays(predicted)
-        words, probabilities = best_first(
-            self.tree.children, nodes, prior, vectors[0], min(k, self.tree.words)
-        )
+        (nodes, prior, vectors), k = self._arrays(predicted), min(k, self.tree.words)
+        found = [best_first(self.tree.children, nodes, prior, vector, k) for vector in vectors]
+        words, probabilities = map(np.array, zip(*found, strict=True))
         return words, probabilities
 
     def _arrays(self, predicted: Tensor) -> tuple[NDArray[np.float32], ...]:

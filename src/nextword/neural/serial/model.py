@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nextword.base.errors import NextwordError
-from nextword.base.models import LanguageModel
+from nextword.base.models import LanguageModel, State
 from nextword.base.settings import Count, parse_settings
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END
@@ -24,8 +24,8 @@ from nextword.data.corpus.stored import Corpus
 from nextword.neural.layers.dropout import Dropout
 from nextword.neural.layers.embedding import Embedding
 from nextword.neural.learner import VALIDATION_TOKENS, ScheduledLearner
-from nextword.neural.network import Encoder, predict_after
-from nextword.neural.serial.shortlists import Shortlists, held_out_hits, hits
+from nextword.neural.network import Encoder
+from nextword.neural.serial.shortlists import Hits, held_out_hits, hits
 from nextword.neural.settings import TrainingSettings, resolve
 from nextword.neural.shuffle import Shuffle
 from nextword.neural.spans import DeviceText, Spans
@@ -89,23 +89,40 @@ class SerialModel(LanguageModel):
         result = self.base.log_probabilities(text)
         sentences = DeviceText(Tokens.lines(text.ids), self.device)
         for found in hits(self.base, text, self.size):
-            places, words, scores = (torch.from_numpy(part).to(self.device) for part in found)
+            places, words, scores = (torch.from_numpy(own).to(self.device) for own in found)
             spans = sentences.cut(places, self.network.history, 1)
             within = self.network.log_probabilities(spans, words, scores)
             result[found.places] = (scores.logsumexp(1) + within).cpu().numpy()
         return result
 
     @torch.inference_mode()
-    def next_distribution(self, context: Ids) -> NDArray[np.float64]:
+    def read(self, context: Ids) -> State:
         sentence = context[np.flatnonzero(context == END).max(initial=-1) + 1 :]
-        text = Tokens.document(np.append(sentence, np.int32(END)))
-        found = self.base.shortlists(text, self.size, np.array([len(sentence)]))
-        words, scores = (torch.from_numpy(part).to(self.device) for part in found)
-        within = self.network.choose(predict_after(self.network, sentence), words, scores)
-        distribution, listed = self.base.next_distribution(context), found[0][0]
-        shares = within[0].double().softmax(0).cpu().numpy()
-        distribution[listed] = distribution[listed].sum() * shares
-        return distribution
+        return State(self.base.read(sentence), self.network.read(sentence))
+
+    @torch.inference_mode()
+    def advance(self, state: State, tokens: Ids) -> tuple[NDArray[np.float32], State]:
+        counted, window = state.columns
+        scores, counted = self.base.advance(counted, tokens)
+        words, chosen = self._shortlists(state)
+        hit = words == np.asarray(tokens)[:, None]
+        scores[hit.any(1)] = chosen[hit]
+        return scores, State(counted, self.network.advance(window, tokens, np.equal(tokens, END)))
+
+    @torch.inference_mode()
+    def distribution(self, state: State) -> NDArray[np.float64]:
+        distributions = self.base.distribution(state.columns[0])
+        words, chosen = self._shortlists(state)
+        np.put_along_axis(distributions, words, np.exp(chosen), 1)
+        return distributions
+
+    def _shortlists(self, state: State) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Each text's shortlist, with the log-probabilities that the network gives its words."""
+        counted, window = state.columns
+        found = self.base.shortlists_after(counted, self.size)
+        words, scores = (torch.from_numpy(array).to(self.device) for array in found)
+        within = self.network.choose(window.columns[-1], words, scores)
+        return found[0], (scores.logsumexp(1, keepdim=True) + within).cpu().numpy()
 
     def word_vectors(self) -> NDArray[np.float32]:
         return self.network.words.weight.detach().cpu().numpy()
@@ -123,7 +140,7 @@ class SerialLearner(ScheduledLearner):
     module: Serial
 
     def __init__(
-        self, network: Serial, base: NgramModel, data: Corpus, found: Shortlists, settings: Settings
+        self, network: Serial, base: NgramModel, data: Corpus, found: Hits, settings: Settings
     ) -> None:
         self.base, self.data, self.found = base, data, found
         schedule = settings.schedule()
@@ -165,7 +182,7 @@ def _some_sentences(text: Tokens, size: int) -> Tokens:
 
 
 def _base(data: Corpus, settings: Settings, job: Job) -> tuple[NgramModel, ngram.Settings]:
-    """The n-gram model, stored as a part, and the settings that make another like it."""
+    """The n-gram model, stored as a submodel, and the settings that make another like it."""
     if not job.bases:
         result = job.services.train_submodel("ngram", data, {"order": settings.order}, job.draft)
     elif [base.kind for base in job.bases] == ["ngram"]:
@@ -190,7 +207,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     network = Serial(len(data.vocabulary), settings)
     job.services.fit(SerialLearner(network, base, data, found, settings))
     save_weights(network, job.draft)
-    recalled = sum(len(part.places) for part in hits(base, valid, size))
+    recalled = sum(len(own.places) for own in hits(base, valid, size))
     job.draft.details["shortlist_recall"] = recalled / len(valid)
 
 

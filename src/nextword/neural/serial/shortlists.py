@@ -21,7 +21,7 @@ _STRETCHES = 8
 _BLOCK = 2**16
 
 
-class Shortlists(NamedTuple):
+class Hits(NamedTuple):
     """The places of a text whose word is in its shortlist."""
 
     places: NDArray[np.int64]  # (examples,)
@@ -29,20 +29,20 @@ class Shortlists(NamedTuple):
     scores: NDArray[np.floating]  # (examples, size): the n-gram's log-probabilities
 
 
-def hits(model: NgramModel, text: Tokens, size: int) -> Iterator[Shortlists]:
+def hits(model: NgramModel, text: Tokens, size: int) -> Iterator[Hits]:
     """The shortlists that hold the right word, a block of the text at a time."""
     step = max(1, _BLOCK // size)
     for start in range(0, len(text), step):
-        places = np.arange(start, min(start + step, len(text)))
-        words, scores = model.shortlists(text, size, places)
+        words, scores = model.shortlists(text, size, slice(start, start + step))
+        places = start + np.arange(len(words))
         hit = (words == text.ids[places, None]).any(1)
         if hit.any():
-            yield Shortlists(places[hit], words[hit], scores[hit])
+            yield Hits(places[hit], words[hit], scores[hit])
 
 
 def held_out_hits(
     text: Tokens, vocabulary: Vocabulary, settings: Settings, size: int, most: int, runtime: Runtime
-) -> Shortlists:
+) -> Hits:
     """Hits in all of `text`, or in about `most` tokens of it, each from the other folds' counts.
 
     An n-gram model is far too sure of the text that it was counted on, and a network trained on
@@ -60,14 +60,14 @@ def held_out_hits(
     edges = sentences[np.unique(cuts)]
     stretches = np.split(text.ids, edges[1:-1])
     used = min(folds, round(folds * most / len(text)), len(stretches))
-    found: list[Shortlists] = []
+    found: list[Hits] = []
     with progress("shortlists", used, " folds") as bar:
         for fold in range(used):
             counted = np.concatenate([ids for i, ids in enumerate(stretches) if i % folds != fold])
             model = estimate(Tokens.document(counted), vocabulary, settings, runtime)
             for i in range(fold, len(stretches), folds):
                 found += [
-                    Shortlists(places + edges[i], words, scores.astype(np.float16))
+                    Hits(places + edges[i], words, scores.astype(np.float16))
                     for places, words, scores in hits(model, Tokens.lines(stretches[i]), size)
                 ]
             bar.update()
@@ -76,4 +76,4 @@ def held_out_hits(
             "No shortlist holds the right word, so `serial` has nothing to learn from: "
             "give it more sentences, or a longer 'shortlist'."
         )
-    return Shortlists(*map(np.concatenate, zip(*found, strict=True)))
+    return Hits(*map(np.concatenate, zip(*found, strict=True)))

@@ -1,5 +1,6 @@
 """Building the trie from n-grams that are listed in any order, as an ARPA file's are."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
 from nextword.base.kernels import kernel
+from nextword.base.models import State
 from nextword.base.parallel import map_in_threads
 from nextword.base.vocabulary import Vocabulary
 from nextword.ngram.model import NgramModel
@@ -74,20 +76,22 @@ def assemble(
     model = NgramModel(vocabulary, sizes, entries, contexts, runtime)
     for start, (rows, probabilities, _) in zip(model.trie.starts, orders, strict=False):
         # A context that was not listed gets the probability that backing off gave it.
-        for blank in np.flatnonzero(np.isnan(probabilities)):
-            probabilities[blank] = _backed_off(model, rows[blank].tolist())
+        if (blank := np.isnan(probabilities)).any():
+            probabilities[blank] = _backed_off(model, rows[blank])
         pack(rows[:, -1], probabilities, entries[start:])
     return model
 
 
-def _backed_off(model: NgramModel, ngram: list[int]) -> float:
-    trie, log10 = model.trie, 0.0
-    while True:
-        if (context := trie.find(ngram[:-1])) != ABSENT:
-            log10 += trie.backoffs[context]
-        ngram = ngram[1:]
-        if (entry := trie.find(ngram)) != ABSENT:
-            return min(log10 + float(trie.log10_probabilities[entry]), 0)
+def _backed_off(model: NgramModel, rows: Rows) -> NDArray[np.float32]:
+    """The log10 probabilities of n-grams, in a model whose lower orders alone are filled in."""
+    state = State(np.full((len(rows), model.order - 1), ABSENT))
+    for words in rows.T[:-1]:
+        _, state = model.advance(state, words)
+    longest = state.columns[0][:, rows.shape[1] - 2]
+    scores: NDArray[np.float32] = model.trie.backoffs[longest]
+    longest[:] = ABSENT
+    scores += model.advance(state, rows[:, -1])[0] / math.log(10)
+    return scores.clip(max=0)
 
 
 @njit(inline="always")

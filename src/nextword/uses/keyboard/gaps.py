@@ -52,12 +52,14 @@ def fill_from_language(
 
     Without `counts`, P(word) is what the model expects after an unknown word.
     """
-    prior = _log_prior(
-        model.next_distribution(np.array([UNKNOWN], np.int32)) if counts is None else counts
-    )
+
+    def expected(context: Ids) -> NDArray[np.float64]:
+        return np.asarray(model.distribution(model.read(context))[0])
+
+    prior = _log_prior(expected(np.array([UNKNOWN], np.int32)) if counts is None else counts)
     after = np.zeros(len(prior))
     for sentence, at in gaps:
-        after += np.log(model.next_distribution(sentence[:at]) + np.finfo(np.float64).tiny)
+        after += np.log(expected(sentence[:at]) + np.finfo(np.float64).tiny)
     words = np.flatnonzero(np.isfinite(prior))
     scores = after[words] - (len(gaps) - 1) * prior[words]
     best = largest(scores, _CANDIDATES)
@@ -70,14 +72,14 @@ def _continuation(
     model: LanguageModel, gap: Gap, candidates: NDArray[np.int64]
 ) -> NDArray[np.float64]:
     """The log-probability of the words after the gap, with each candidate in it."""
-    start = max(gap.at - _BEFORE, 0)
-    piece, at = gap.sentence[start : gap.at + 1 + _AFTER], gap.at - start
-    closed = piece if piece[-1] == END else np.append(piece, np.int32(END))
-    copies = np.tile(closed, (len(candidates), 1))
-    copies[:, at] = candidates
-    edges = np.arange(len(copies) + 1) * len(closed)
-    scores = model.log_probabilities(Tokens(copies.ravel(), edges)).reshape(copies.shape)
-    return np.asarray(scores[:, at + 1 : len(piece)].sum(axis=1, dtype=np.float64))
+    sentence, at = gap
+    state = model.read(sentence[max(at - _BEFORE, 0) : at])[np.zeros(len(candidates), np.int64)]
+    _, state = model.advance(state, candidates.astype(np.int32))
+    total = np.zeros(len(candidates))
+    for word in sentence[at + 1 : at + 1 + _AFTER]:
+        scores, state = model.advance(state, np.full(len(candidates), word))
+        total += scores
+    return total
 
 
 def _log_prior(weights: NDArray[np.int64] | NDArray[np.float64]) -> NDArray[np.float64]:
