@@ -24,11 +24,11 @@ from benchmarks.support.plain import (
     with_learner,
 )
 from nextword.base.learner import Learner
-from nextword.data.corpus import build as corpora
 from nextword.data.corpus.settings import Settings as CorpusSettings
 from nextword.data.corpus.stored import Corpus
 from nextword.data.graph import build as graphs
 from nextword.store.runtime import Runtime
+from nextword.verbs import corpus as corpora
 
 RUNTIME = Runtime()
 DEVICE = RUNTIME.use_torch()

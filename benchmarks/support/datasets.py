@@ -11,13 +11,13 @@ import numpy as np
 
 from benchmarks.support.harness import public_data, scratch
 from nextword.base.tokens import Ids
-from nextword.data.corpus.build import build_corpus
 from nextword.data.corpus.settings import Settings
 from nextword.data.corpus.stored import Corpus
 from nextword.data.sources.files import open_bytes
 from nextword.data.text.word_table import WordTable
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
+from nextword.verbs.corpus import build_corpus
 
 
 def wikitext_2() -> Path:

@@ -31,12 +31,12 @@ def build_corpus(
     **settings: Any,
 ) -> Path:
     """Make tokens, a vocabulary and three splits from dumps or text."""
-    from nextword.data.corpus import build
     from nextword.data.corpus.settings import Settings
+    from nextword.verbs import corpus
 
     runtime = take_runtime(settings)
     parsed, given = parse_settings(Settings, settings), (paths(valid), paths(test), maybe(vocab))
-    return build.build_corpus(paths(inputs), Path(out), parsed, runtime, *given).path
+    return corpus.build_corpus(paths(inputs), Path(out), parsed, runtime, *given).path
 
 
 def build_graph(triples: Triples, out: Where, **settings: Any) -> Path:

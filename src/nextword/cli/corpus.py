@@ -40,8 +40,8 @@ def register(commands: Commands) -> None:
 
 def _corpus(args: Arguments) -> None:
     from nextword.base.settings import parse_settings
-    from nextword.data.corpus.build import build_corpus
     from nextword.data.corpus.settings import Settings
+    from nextword.verbs.corpus import build_corpus
 
     settings = parse_settings(Settings, settings_of(args, *_FLAGS))
     corpus = build_corpus(

@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from nextword.data.corpus.build import build_corpus
 from nextword.data.corpus.settings import Settings
 from nextword.data.corpus.stored import Corpus
 from nextword.store.runtime import Runtime
+from nextword.verbs.corpus import build_corpus
 
 
 @pytest.fixture

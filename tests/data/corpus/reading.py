@@ -2,7 +2,7 @@
 
 import random
 
-from nextword.data.corpus.stored import SPLITS
+from nextword.data.sources.documents import SPLITS
 
 
 def articles(count, sentences=3):

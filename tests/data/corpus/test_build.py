@@ -3,31 +3,31 @@ import pytest
 
 from nextword.base.errors import NextwordError
 from nextword.data.corpus import counting
-from nextword.data.corpus.gather import gather_parts
 from nextword.data.corpus.settings import Settings
-from nextword.data.corpus.shards import tokenize_part
 from nextword.data.corpus.splits import Layout
-from nextword.data.corpus.stored import SPLITS, Corpus
+from nextword.data.corpus.stored import Corpus
+from nextword.data.sources.documents import SPLITS
 from nextword.store.runtime import Runtime
+from nextword.verbs.corpus import build_shard, gather_shards
 from tests.data.corpus.reading import articles, contents
 
 ONE_THREAD = Runtime(threads=1)
 
 
 def scatter(inputs, folder, **values):
-    settings, parts = Settings(**values), [folder / f"part-{i}" for i in range(len(inputs))]
-    for path, part in zip(inputs, parts, strict=True):
-        tokenize_part([path], part, settings, ONE_THREAD)
-    return Corpus(gather_parts(parts, folder / "gathered", settings, ONE_THREAD))
+    settings, shards = Settings(**values), [folder / f"shard-{i}" for i in range(len(inputs))]
+    for path, shard in zip(inputs, shards, strict=True):
+        build_shard([path], shard, settings, ONE_THREAD)
+    return Corpus(gather_shards(shards, folder / "gathered", settings, ONE_THREAD))
 
 
 @pytest.mark.parametrize("texts", [articles(200), articles(5, 40)], ids=["documents", "blocks"])
-def test_gathered_parts_equal_the_single_command(texts, build, write, tmp_path):
+def test_gathered_shards_equal_the_single_command(texts, build, write, tmp_path):
     inputs = [write("a", texts[:2]), write("empty", ""), write("b", texts[2:])]
     assert contents(scatter(inputs, tmp_path)) == contents(build(*inputs))
 
 
-def test_parts_must_share_a_language(write, tmp_path):
+def test_shards_must_share_a_language(write, tmp_path):
     inputs = [write(code, f'{{"text": "a", "language": "{code}"}}') for code in ("de", "fr")]
     with pytest.raises(NextwordError, match="different languages"):
         scatter(inputs, tmp_path)
@@ -58,8 +58,8 @@ def test_offsets_past_32_bits(build, write, tmp_path):
     edges = np.array([0, 2**33, 2**33 + 2, 2**34])
     layout = Layout(None, edges, edges, np.array([0, 2, 1], np.int8))
     assert layout.spread(edges, 2**33 - 1, 2**33 + 3).tolist() == [0, 2, 2, 1]
-    part = tokenize_part([write("a", articles(50))], tmp_path / "part", Settings(), ONE_THREAD)
-    offsets = [part.array(name) for name in ("blocks", "sentences", "documents")]
+    shard = build_shard([write("a", articles(50))], tmp_path / "shard", Settings(), ONE_THREAD)
+    offsets = [shard.array(name) for name in ("blocks", "sentences", "documents")]
     offsets.append(build(tmp_path / "a").split("train").documents)
     assert {array.dtype for array in offsets} == {np.dtype(np.int64)}
 

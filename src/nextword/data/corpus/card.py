@@ -7,7 +7,7 @@ import numpy as np
 
 from nextword.data.corpus.hashes import BLANK, Hashes
 from nextword.data.corpus.splits import TEST, TRAIN, VALID, Layout
-from nextword.data.corpus.stored import SPLITS
+from nextword.data.sources.documents import SPLITS
 
 _SENTENCES_AT_ONCE = 1 << 20
 
@@ -45,6 +45,6 @@ def _overlap(layouts: Sequence[Layout], split: int) -> float:
 def _sentences(layouts: Sequence[Layout], split: int) -> Iterator[Hashes]:
     for layout in layouts:
         for start in range(0, layout.sentence_edges[-1], _SENTENCES_AT_ONCE):
-            hashes = layout.part.array("hashes")[start : start + _SENTENCES_AT_ONCE]
+            hashes = layout.shard.array("hashes")[start : start + _SENTENCES_AT_ONCE]
             splits = layout.spread(layout.sentence_edges, start, start + len(hashes))
             yield hashes[(splits == split) & (hashes != BLANK)]

@@ -1,6 +1,6 @@
-"""The second step of a corpus: its parts get their splits, one vocabulary and its ids.
+"""The second step of a corpus: its shards get their splits, one vocabulary and its ids.
 
-The result depends on the text alone: not on how it was cut into parts, or on threads or memory.
+The result depends on the text alone: not on how it was cut into shards, or on threads or memory.
 """
 
 import logging
@@ -22,50 +22,30 @@ from nextword.data.corpus.card import split_figures
 from nextword.data.corpus.counting import Counted, Counts, add_up
 from nextword.data.corpus.settings import Settings
 from nextword.data.corpus.splits import TRAIN, Layout, Splits, choose_splits
-from nextword.data.corpus.stored import SPLITS
-from nextword.data.corpus.words import choose_vocabulary, count_vocabulary, read_vocabulary
+from nextword.data.corpus.words import choose_vocabulary, count_vocabulary
 from nextword.data.corpus.workers import THREAD_BYTES, affordable
+from nextword.data.sources.documents import SPLITS
 from nextword.data.text.block import Block
 from nextword.data.text.word_table import WordTable
 from nextword.data.wiki.tally import merge_summaries
-from nextword.store.results import Draft, Result, building, open_result
+from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
 
 logger = logging.getLogger(__name__)
 
 
-def gather_parts(
-    parts: Sequence[Path],
-    out: Path,
-    settings: Settings,
-    runtime: Runtime,
-    vocab: Path | None = None,
-) -> Result:
-    """Join the results of `tokenize_part`, in order, into the corpus `out`."""
-    vocabulary = given_vocabulary(vocab, settings)
-    with building(out, "corpus", "corpus", {}, [*parts, *([vocab] if vocab else [])]) as draft:
-        gather([open_result(part, "part") for part in parts], draft, settings, runtime, vocabulary)
-    return open_result(out)
-
-
-def given_vocabulary(vocab: Path | None, settings: Settings) -> Vocabulary | None:
-    if vocab and (settings.max_vocab or settings.min_count):
-        raise NextwordError("--vocab fixes the words, so leave out --max-vocab and --min-count.")
-    return read_vocabulary(vocab) if vocab else None
-
-
 def gather(
-    parts: Sequence[Result],
+    shards: Sequence[Result],
     draft: Draft,
     settings: Settings,
     runtime: Runtime,
     vocabulary: Vocabulary | None,
 ) -> None:
     """Write the corpus into `draft`."""
-    tokenizer = parts[0].details["tokenizer"]
-    if any(part.details["tokenizer"] != tokenizer for part in parts):
+    tokenizer = shards[0].details["tokenizer"]
+    if any(shard.details["tokenizer"] != tokenizer for shard in shards):
         raise NextwordError("The inputs are in different languages: set `language` to one.")
-    layouts, method = choose_splits(parts, settings)
+    layouts, method = choose_splits(shards, settings)
     threads = affordable(runtime, THREAD_BYTES)
     min_count = settings.min_count or (1 if settings.tokenized or vocabulary else 2)
 
@@ -91,7 +71,7 @@ def gather(
     draft.save_array("counts", counts)
     draft.settings = settings.as_dict() | tokenizer | {"min_count": min_count}
     draft.details["tokenizer"] = tokenizer
-    summaries = [summary for part in parts for summary in part.details["summaries"]]
+    summaries = [summary for shard in shards for summary in shard.details["summaries"]]
     draft.details["card"] = {
         "source": merge_summaries(summaries) if summaries else None,
         "language": None if settings.tokenized else tokenizer["language"],
@@ -110,11 +90,11 @@ def _blocks(layouts: Sequence[Layout], step: str) -> Iterator[tuple[Block, Split
     total = sum(int(layout.token_edges[-1]) for layout in layouts)
     with progress(step, total, " tokens") as bar:
         for layout in layouts:
-            part = layout.part
-            for (start, first), (stop, last) in pairwise(part.array("blocks").tolist()):
+            shard = layout.shard
+            for (start, first), (stop, last) in pairwise(shard.array("blocks").tolist()):
                 # Mapped afresh for each block, so that pages that have been read are let go.
                 block = Block(
-                    part.array("numbers")[start:stop], part.array("words")[first:last].tobytes()
+                    shard.array("numbers")[start:stop], shard.array("words")[first:last].tobytes()
                 )
                 yield block, layout.spread(layout.token_edges, start, stop)
                 bar.update(stop - start)

@@ -1,14 +1,13 @@
 """The settings of a corpus."""
 
 import logging
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
 import msgspec
 
 from nextword.base.settings import BaseSettings, Count, parse_settings
 from nextword.data.text.tokenizer import ChineseScript, Style, Tokenizer
-from nextword.store.results import is_result, open_result
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +40,7 @@ class Settings(BaseSettings, frozen=True):
     # Each of the two takes no more documents once it has this many tokens.
     max_held_out: Count = 500_000
 
-    # The settings that shape a part. The others are read only when parts are gathered.
+    # The settings that shape a shard. The others are read only when shards are gathered.
     TEXT_FIELDS: ClassVar = ("keep_blank_lines", *Tokenizer.__struct_fields__)
 
     def __post_init__(self) -> None:
@@ -50,13 +49,11 @@ class Settings(BaseSettings, frozen=True):
         if self.tokenized and self.style == "speech":
             raise ValueError("tokenized text is kept as it is, so it cannot take a style.")
 
-    def tokenizer(self, language: str | None, vocab: Path | None) -> Tokenizer:
+    def tokenizer(self, language: str | None, inherited: Mapping[str, object]) -> Tokenizer:
         """The rules for an input that names `language`."""
         rules: dict[str, object] = {"language": language} if language else {}
-        if vocab and is_result(vocab):
-            inherited = open_result(vocab).details.get("tokenizer") or {}
-            if not self.tokenized and not inherited.get("tokenized"):
-                rules |= inherited
+        if not self.tokenized and not inherited.get("tokenized"):
+            rules |= inherited
         for name in Tokenizer.__struct_fields__:
             if getattr(self, name) is not None:
                 rules[name] = getattr(self, name)

@@ -1,6 +1,6 @@
-"""The first step of a corpus: some of its inputs become tokens. Parts are made independently.
+"""The first step of a corpus: documents become tokens, in shards that are made independently.
 
-A part holds these arrays, in which every offset has 64 bits:
+A shard holds these arrays, in which every offset has 64 bits:
 
     numbers, words   its blocks, end to end (see block.py)
     blocks           where each block starts in `numbers` and in `words`, and where the last ends
@@ -10,12 +10,11 @@ A part holds these arrays, in which every offset has 64 bits:
     given            the split that each document was given in: training, unless it was held out
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,16 +24,14 @@ from nextword.base.progress import progress
 from nextword.data.corpus.arrays import growing_array
 from nextword.data.corpus.hashes import Hashes, hash_sentences
 from nextword.data.corpus.settings import Settings
-from nextword.data.corpus.stored import SPLITS
 from nextword.data.corpus.workers import PROCESS_BYTES, THREAD_BYTES, affordable
-from nextword.data.sources.inputs import extract_dumps, find_files
-from nextword.data.sources.readers import BLOCK_BYTES, Passage, read_passages
+from nextword.data.sources.documents import Passage
+from nextword.data.sources.readers import BLOCK_BYTES
 from nextword.data.text.block import Block, read_block
 from nextword.data.text.sentences import sentence_lines
 from nextword.data.text.tokenizer import Tokenizer
 from nextword.data.text.word_table import LINE_END
-from nextword.data.wiki.tally import read_summary
-from nextword.store.results import Draft, Result, building, open_result
+from nextword.store.results import Draft
 from nextword.store.runtime import Runtime
 
 # Passages, each with the index of the split that it was given in.
@@ -52,56 +49,38 @@ class _Tokenized:
     given: NDArray[np.int8]
 
 
-def tokenize_part(
-    inputs: Sequence[Path],
-    out: Path,
+def write_shard(
+    passages: Iterable[tuple[Passage, int]],
+    draft: Draft,
     settings: Settings,
     runtime: Runtime,
-    valid: Sequence[Path] = (),
-    test: Sequence[Path] = (),
-    vocab: Path | None = None,
-) -> Result:
-    """Tokenize files, folders and archives into the part `out`. `vocab` lends its tokenizer."""
-    recorded = {name: getattr(settings, name) for name in Settings.TEXT_FIELDS}
-    sources = [*inputs, *valid, *test, *([vocab] if vocab else [])]
-    with (
-        building(out, "part", "part", recorded, sources) as draft,
-        TemporaryDirectory(dir=draft.path) as scratch,
-    ):
-        files = find_files(inputs, valid, test, Path(scratch))
-        for split, own in files.items():
-            files[split] = list(extract_dumps(own, Path(scratch), settings.language, runtime))
-        summaries = (read_summary(file) for own in files.values() for file in own)
-        draft.details["summaries"] = list(filter(None, summaries))
-        draft.details["given"] = [split for split, own in files.items() if own]
-
-        batches = _batches(files, settings.tokenized, runtime.threads)
-        first = next(batches, [])
-        tokenizer = settings.tokenizer(first[0][0].language if first else None, vocab)
-        draft.details["tokenizer"] = tokenizer.as_dict()
-        tokenize = partial(_tokenize, tokenizer=tokenizer, keep_blank=settings.keep_blank_lines)
-        batches = chain([first], batches)
-        # The rules for raw text hold the GIL, so they need processes. Tokenized text needs none.
-        if settings.tokenized:
-            _write(map_in_threads(tokenize, batches, affordable(runtime, THREAD_BYTES)), draft)
-        else:
-            tokenize([])  # loads the kernels once, for the workers to inherit
-            _write(map_in_processes(tokenize, batches, affordable(runtime, PROCESS_BYTES)), draft)
-    return open_result(out)
+    inherited: Mapping[str, Any],
+) -> None:
+    """Tokenize documents into `draft`. `inherited` is the tokenizer of a given vocabulary."""
+    batches = _batches(passages)
+    first = next(batches, [])
+    tokenizer = settings.tokenizer(first[0][0].language if first else None, inherited)
+    draft.details["tokenizer"] = tokenizer.as_dict()
+    tokenize = partial(_tokenize, tokenizer=tokenizer, keep_blank=settings.keep_blank_lines)
+    batches = chain([first], batches)
+    # The rules for raw text hold the GIL, so they need processes. Tokenized text needs none.
+    if settings.tokenized:
+        _write(map_in_threads(tokenize, batches, affordable(runtime, THREAD_BYTES)), draft)
+    else:
+        tokenize([])  # loads the kernels once, for the workers to inherit
+        _write(map_in_processes(tokenize, batches, affordable(runtime, PROCESS_BYTES)), draft)
 
 
-def _batches(files: dict[str, list[Path]], tokenized: bool, threads: int) -> Iterator[Batch]:
-    """The text of the files, about a block at a time."""
+def _batches(passages: Iterable[tuple[Passage, int]]) -> Iterator[Batch]:
+    """The text, about a block at a time."""
     batch: Batch = []
     size = 0
-    listed = [(file, given) for given, split in enumerate(SPLITS) for file in files[split]]
-    for file, given in listed:
-        for passage in read_passages(file, tokenized, threads):
-            batch.append((passage, given))
-            size += len(passage.lines)
-            if size > 0.9 * BLOCK_BYTES:
-                yield batch
-                batch, size = [], 0
+    for passage, given in passages:
+        batch.append((passage, given))
+        size += len(passage.lines)
+        if size > 0.9 * BLOCK_BYTES:
+            yield batch
+            batch, size = [], 0
     if batch:
         yield batch
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from nextword.base.errors import NextwordError
 from nextword.data.corpus.hashes import Hashes, hash_runs
 from nextword.data.corpus.settings import Settings
-from nextword.data.corpus.stored import SPLITS
+from nextword.data.sources.documents import SPLITS
 from nextword.store.results import Result
 
 TRAIN, VALID, TEST = range(3)
@@ -27,9 +27,9 @@ Splits = NDArray[np.int8]
 
 @dataclass(frozen=True)
 class Layout:
-    """A part in runs. Run `i` lies between edges `i` and `i + 1`, in one document and one split."""
+    """A shard in runs. Run `i`, between edges `i` and `i + 1`, is in one document and one split."""
 
-    part: Result
+    shard: Result
     sentence_edges: NDArray[np.int64]
     token_edges: NDArray[np.int64]
     splits: Splits
@@ -42,14 +42,14 @@ class Layout:
 
 
 class _Units:
-    """The documents of all parts, or their blocks of `size` sentences."""
+    """The documents of all shards, or their blocks of `size` sentences."""
 
-    def __init__(self, parts: Sequence[Result], size: int | None = None) -> None:
-        self.parts = parts
+    def __init__(self, shards: Sequence[Result], size: int | None = None) -> None:
+        self.shards = shards
         self.edges, documents, places, hashes, tokens, given = [], [], [], [], [], []
         earlier = 0
-        for part in parts:
-            starts = part.array("documents")
+        for shard in shards:
+            starts = shard.array("documents")
             counts = -(-np.diff(starts) // size) if size else np.ones(len(starts) - 1, np.int64)
             document = np.repeat(np.arange(len(counts)), counts)
             place = np.arange(len(document)) - (np.cumsum(counts) - counts)[document]
@@ -57,9 +57,9 @@ class _Units:
             self.edges.append(edges)
             documents.append(document + earlier)
             places.append(place)
-            hashes.append(hash_runs(part.array("hashes"), edges))
-            tokens.append(np.diff(part.array("sentences")[edges]))
-            given.append(part.array("given")[document])
+            hashes.append(hash_runs(shard.array("hashes"), edges))
+            tokens.append(np.diff(shard.array("sentences")[edges]))
+            given.append(shard.array("given")[document])
             earlier += len(counts)
         self.documents, self.places = np.concatenate(documents), np.concatenate(places)
         self.hashes: Hashes = np.concatenate(hashes)
@@ -70,21 +70,21 @@ class _Units:
         """Neighbouring blocks of one document that share a split are joined again."""
         opens = (self.places == 0) | (splits != np.roll(splits, 1))
         layouts, first = [], 0
-        for part, edges in zip(self.parts, self.edges, strict=True):
+        for shard, edges in zip(self.shards, self.edges, strict=True):
             own = slice(first, first + len(edges) - 1)
             kept = edges[np.append(opens[own], True)]
             layouts.append(
-                Layout(part, kept, part.array("sentences")[kept], splits[own][opens[own]])
+                Layout(shard, kept, shard.array("sentences")[kept], splits[own][opens[own]])
             )
             first = own.stop
         return layouts
 
 
-def choose_splits(parts: Sequence[Result], settings: Settings) -> tuple[list[Layout], str]:
-    """The layout of each part, and what was dealt out: documents, blocks or (given) nothing."""
-    named = {name for part in parts for name in part.details["given"]}
+def choose_splits(shards: Sequence[Result], settings: Settings) -> tuple[list[Layout], str]:
+    """The layout of each shard, and what was dealt out: documents, blocks or (given) nothing."""
+    named = {name for shard in shards for name in shard.details["given"]}
     wanted = [split for split in (TEST, VALID) if SPLITS[split] not in named]
-    documents = _Units(parts)
+    documents = _Units(shards)
     pool = documents.given == TRAIN
     if not pool.any():
         raise NextwordError("The input holds no text to train on.")
@@ -96,10 +96,10 @@ def choose_splits(parts: Sequence[Result], settings: Settings) -> tuple[list[Lay
 
     if (splits := _by_hash(documents, wanted, _FEWEST_DOCUMENTS, settings)) is not None:
         return documents.layouts(splits), "documents"
-    blocks = _Units(parts, _BLOCK_SENTENCES)
+    blocks = _Units(shards, _BLOCK_SENTENCES)
     if (splits := _by_hash(blocks, wanted, _FEWEST_BLOCKS, settings)) is None:
         sentences = int(np.concatenate([np.diff(edges) for edges in documents.edges])[pool].sum())
-        blocks = _Units(parts, min(max(sentences // _FEWEST_BLOCKS, 1), _BLOCK_SENTENCES))
+        blocks = _Units(shards, min(max(sentences // _FEWEST_BLOCKS, 1), _BLOCK_SENTENCES))
         splits = _by_rank(blocks, documents.hashes, wanted, settings)
     return blocks.layouts(splits), "blocks"
 

@@ -11,8 +11,6 @@ from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import Vocabulary
 from nextword.store.results import Result, open_result
 
-SPLITS = ("train", "valid", "test")
-
 
 @dataclass(frozen=True)
 class Corpus:

@@ -1,8 +1,6 @@
 """A corpus's vocabulary: chosen from the training split's counts, or given by the user."""
 
-import re
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
@@ -10,13 +8,9 @@ from nextword.base.errors import NextwordError
 from nextword.base.vocabulary import END, END_WORD, UNKNOWN_WORD, Vocabulary
 from nextword.data.corpus.counting import Counted, Counts, Tally
 from nextword.data.corpus.settings import MAX_VOCABULARY
-from nextword.data.sources.files import open_text
 from nextword.data.text.marks import START_WORD
-from nextword.data.text.tokenizer import Tokenizer
 from nextword.data.text.word_table import WordTable
-from nextword.store.results import open_result
 
-_NUMBER = re.compile(r"-?[0-9][0-9.e+-]*")
 _MARKS = f"{UNKNOWN_WORD}\n{END_WORD}\n{START_WORD}\n".encode()
 # A word's share of the table that translates the text, with its count and its spelling.
 _BYTES_A_WORD = 120
@@ -72,37 +66,3 @@ def count_vocabulary(tallies: Iterable[Tally], vocabulary: Vocabulary) -> Counts
         ids = table.find(tally.table.lines) - 1
         counts[ids[ids > END]] = tally.counts[1:][ids > END]
     return counts
-
-
-def read_vocabulary(path: Path) -> Vocabulary:
-    """The words of a model, a corpus, an ARPA file, or a list of a word (and its count) a line."""
-    if path.is_dir():
-        result = open_result(path)
-        if "vocabulary" not in result.details:
-            raise NextwordError(f"'{path}' has no vocabulary: give a language model or a corpus.")
-        return result.vocabulary
-    with open_text(path) as file:
-        vocabulary = Vocabulary.of(word for word in _listed(file, path) if word != START_WORD)
-    if not 2 < len(vocabulary) <= MAX_VOCABULARY:
-        raise NextwordError(f"'{path}' must list between 1 and {MAX_VOCABULARY:,} words.")
-    return vocabulary
-
-
-def _listed(lines: Iterable[str], path: Path) -> dict[str, None]:
-    """The distinct words of a list or an ARPA file, in order."""
-    words: dict[str, None] = {}
-    arpa, prose = False, None
-    for number, row in enumerate(map(Tokenizer(tokenized=True).words, lines), 1):
-        if row == ["\\1-grams:"]:
-            words, arpa, prose = {}, True, None
-        elif arpa and row == ["\\2-grams:"]:
-            break
-        elif len(row) > arpa:
-            words[row[arpa]] = None
-            if not arpa and not all(map(_NUMBER.fullmatch, row[1:])):
-                prose = prose or number
-    if prose:
-        raise NextwordError(
-            f"Line {prose} of '{path}' holds several words: a vocabulary has one a line."
-        )
-    return words

@@ -7,8 +7,9 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.files import open_bytes
@@ -20,13 +21,16 @@ _ALLOWANCE = 100 * 2**20
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 
 
+def opens_archive(opening: bytes) -> bool:
+    """Whether a file that begins so, once decompressed, is a zip or tar file."""
+    return opening.startswith(_ZIP) or opening[257:265] in (b"ustar\x0000", b"ustar  \x00")
+
+
 def is_archive(path: Path) -> bool:
-    """Whether `path` is a zip file, or a tar file in any compression."""
     if not path.is_file():
         return False
     with open_bytes(path) as file:
-        start = file.read(265)
-    return start.startswith(_ZIP) or start[257:] in (b"ustar\x0000", b"ustar  \x00")
+        return opens_archive(file.read(265))
 
 
 def unpack(archive: Path, folder: Path) -> list[Path]:
@@ -78,15 +82,14 @@ def unpacked(path: Path) -> Iterator[Path]:
 def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
     """Each member's name, size and content. Only a regular file has content."""
     with open_bytes(archive) as file:
-        zipped = file.read(4) in _ZIP
-    if zipped:
-        with zipfile.ZipFile(archive) as bundle:
-            for entry in bundle.infolist():
-                is_link = entry.external_attr >> 28 == 0o12
-                regular = not entry.is_dir() and not is_link
-                yield entry.filename, entry.file_size, bundle.open(entry) if regular else None
-    else:
-        with open_bytes(archive) as file, tarfile.open(fileobj=file, mode="r|") as tar:
+        if cast(BufferedReader, file).peek().startswith(_ZIP):
+            with zipfile.ZipFile(archive) as bundle:
+                for entry in bundle.infolist():
+                    is_link = entry.external_attr >> 28 == 0o12
+                    regular = not entry.is_dir() and not is_link
+                    yield entry.filename, entry.file_size, bundle.open(entry) if regular else None
+            return
+        with tarfile.open(fileobj=file, mode="r|") as tar:
             for member in tar:
                 yield member.name, member.size, tar.extractfile(member) if member.isreg() else None
             while file.read(1 << 16):  # the compression's checksum comes last

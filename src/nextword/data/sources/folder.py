@@ -22,10 +22,10 @@ def fetch_source(source: Source, folder: Path) -> list[dict[str, str | int | Non
     """Fetch a source into `folder`. A rerun continues the same dump, though a newer one is out."""
     if folder.exists() and not folder.is_dir():
         raise NextwordError(f"The output '{folder}' is a file: name a folder.")
-    parts = _pinned_parts(source, folder) if source.wiki else resolve(source)
+    files = _pinned_parts(source, folder) if source.wiki else resolve(source)
     return [
-        {"file": str(path), "bytes": path.stat().st_size, "date": p.date, "checksum": p.checksum}
-        for p, path in zip(parts, fetch_all(parts, folder), strict=True)
+        {"file": str(path), "bytes": path.stat().st_size, "date": f.date, "checksum": f.checksum}
+        for f, path in zip(files, fetch_all(files, folder), strict=True)
     ]
 
 

@@ -1,20 +1,19 @@
-"""The files behind a user's inputs: folders are walked, archives unpacked and dumps extracted."""
+"""The files behind a user's inputs: folders are walked and archives unpacked."""
 
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from dataclasses import dataclass
 from mimetypes import guess_type
 from pathlib import Path
 from tempfile import mkdtemp
 
 from nextword.base.errors import NextwordError
-from nextword.data.corpus.stored import SPLITS
-from nextword.data.sources.archives import is_archive, unpack
+from nextword.data.sources.archives import unpack
+from nextword.data.sources.documents import SPLITS, Passage
+from nextword.data.sources.formats import ARCHIVE, Format, open_input
 from nextword.data.sources.source_file import visible_files
-from nextword.data.wiki.dump import is_dump
 from nextword.store.results import DESCRIPTION
-from nextword.store.runtime import Runtime
 
 logger = logging.getLogger(__name__)
 
@@ -24,40 +23,51 @@ _BESIDE_DUMPS = re.compile(r"multistream-index|(md5|sha1)sums")
 _NOT_TEXT = re.compile(r"image/|audio/|video/|font/|application/(pdf|msword|vnd\.|rtf|epub)")
 
 
-def find_files(
-    inputs: Sequence[Path], valid: Sequence[Path], test: Sequence[Path], scratch: Path
-) -> dict[str, list[Path]]:
-    """The files of each split. An input is for training, unless it is a benchmark's folder."""
-    found: dict[str, list[Path]] = {split: [] for split in SPLITS}
+@dataclass(frozen=True)
+class InputFile:
+    """A file that is open until the next one is asked for."""
+
+    path: Path
+    format: Format
+    passages: Iterator[Passage]
+    split: str
+
+
+def open_inputs(
+    inputs: Sequence[Path],
+    valid: Sequence[Path],
+    test: Sequence[Path],
+    scratch: Path,
+    tokenized: bool,
+    threads: int,
+) -> Iterator[InputFile]:
+    """Each file in turn. An input is for training, unless it is a benchmark's folder."""
+
+    def files_under(root: Path, given: str) -> Iterator[InputFile]:
+        for path, split in _listed(root, given):
+            with open_input(path, tokenized, threads) as (found, passages):
+                if found is not ARCHIVE:
+                    yield InputFile(path, found, passages, split)
+                    continue
+            if path != root:
+                raise NextwordError(f"'{path}' is an archive: unpack it, or name it by itself.")
+            folder = Path(mkdtemp(dir=scratch), path.name)
+            if not unpack(path, folder):
+                raise NextwordError(f"'{path}' holds no text files.")
+            yield from files_under(folder, given)
+
     for given, paths in zip(SPLITS, (inputs, valid, test), strict=True):
         for path in paths:
-            root = path
-            if is_archive(path):
-                root = Path(mkdtemp(dir=scratch)) / path.name
-                root.mkdir()
-                unpack(path, root)
-            files = text_files(root)
-            if not files and root.is_dir():
-                raise NextwordError(f"'{path}' holds no text files.")
-            named = _named_splits(files, root) if given == "train" else None
-            for file, split in (named or dict.fromkeys(files, given)).items():
-                found[split].append(file)
-    return found
+            yield from files_under(path, given)
 
 
-def extract_dumps(
-    files: Sequence[Path], scratch: Path, language: str | None, runtime: Runtime
-) -> Iterator[Path]:
-    """`files`, with each run of dumps replaced by one file of their articles."""
-    for dumps, run in groupby(files, lambda file: file.is_file() and is_dump(file)):
-        if dumps:
-            from nextword.data.wiki.extract import Settings, extract
-
-            articles = Path(mkdtemp(dir=scratch)) / "articles.jsonl"
-            extract(list(run), articles, Settings(language=language), runtime)
-            yield articles
-        else:
-            yield from run
+def _listed(root: Path, given: str) -> list[tuple[Path, str]]:
+    """The files of `root`, each with its split. Those for training come first."""
+    files = text_files(root)
+    if not files and root.is_dir():
+        raise NextwordError(f"'{root}' holds no text files.")
+    splits = (given == "train" and _named_splits(files, root)) or dict.fromkeys(files, given)
+    return sorted(splits.items(), key=lambda item: SPLITS.index(item[1]))
 
 
 def text_files(path: Path) -> list[Path]:

@@ -3,36 +3,32 @@
 import html
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
 from nextword.base.errors import NextwordError
-from nextword.data.sources.files import open_bytes, plain_name
+from nextword.data.sources.documents import Passage
 from nextword.data.text.sentences import unwrap
 
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20
 
-_JSON_OBJECT = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
-_JSON_ARRAY = re.compile(rb'\s*\[\s*\{\s*"[^"\n]*"\s*:')
-_OPENS_DOC = re.compile(rb"\s*<doc [^\n]*>")
 _DOC_TAG = re.compile(r"\n(<doc [^\n]*>|</doc>)[ \t]*(?=\n)")
 _TITLE = re.compile(r' title="(.*)"')
 _WIKI_LANGUAGE = re.compile(r"https?://([a-z-]+)\.wik[a-z]+\.org/")
 
 
 @dataclass(frozen=True)
-class Passage:
-    """Closed lines of one document: its paragraphs or, in tokenized text, its sentences."""
+class OpenFile:
+    """`stream` is the file's bytes, decompressed, from the first."""
 
-    lines: bytes
-    opens_document: bool
-    language: str | None = None
+    path: Path
+    stream: BinaryIO
+    tokenized: bool
 
 
 class _Article(msgspec.Struct):
@@ -41,22 +37,14 @@ class _Article(msgspec.Struct):
     language: object = None
 
 
-def read_passages(path: Path, tokenized: bool, threads: int) -> Iterator[Passage]:
-    """The text of a file, whose opening tells its format."""
-    with open_bytes(path, threads) as file:
-        blocks = line_blocks(file, path)
-        first = next(blocks, b"")
-        blocks = chain([first], blocks)
-        if _JSON_ARRAY.match(first):
-            raise NextwordError(f"'{path}' is one JSON array: write an object a line instead.")
-        if _JSON_OBJECT.match(first) or plain_name(path).endswith(".jsonl"):
-            yield from _json_lines(blocks, path)
-        elif _OPENS_DOC.match(first):
-            yield from _extracted(blocks)
-        else:
-            for index, block in enumerate(blocks):
-                lines = block if tokenized else f"{unwrap(block.decode())}\n".encode()
-                yield Passage(lines, index == 0)
+def plain_text(file: OpenFile) -> Iterator[Passage]:
+    for index, block in enumerate(line_blocks(file.stream, file.path)):
+        lines = block if file.tokenized else f"{unwrap(block.decode())}\n".encode()
+        yield Passage(lines, index == 0)
+
+
+def refuse_json_array(file: OpenFile) -> Iterator[Passage]:
+    raise NextwordError(f"'{file.path}' is one JSON array: write an object a line instead.")
 
 
 def line_blocks(file: BinaryIO, path: Path) -> Iterator[bytes]:
@@ -81,7 +69,7 @@ def line_blocks(file: BinaryIO, path: Path) -> Iterator[bytes]:
         stop = _last_break(text) if len(more) == BLOCK_BYTES else 0 if more else len(text)
         block, rest = text[:stop], text[stop:]
         if block:
-            block.decode()  # `open_bytes` names the file if this fails
+            block.decode()  # whoever opened the file names it if this fails
             yield block
         if not more:
             return
@@ -94,9 +82,9 @@ def _last_break(text: bytes) -> int:
     return blank + 2 if blank >= 0 else stop
 
 
-def _json_lines(blocks: Iterable[bytes], path: Path) -> Iterator[Passage]:
+def json_lines(file: OpenFile) -> Iterator[Passage]:
     decoder = msgspec.json.Decoder(_Article)
-    lines = (line for block in blocks for line in block.splitlines())
+    lines = (line for block in line_blocks(file.stream, file.path) for line in block.splitlines())
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -104,8 +92,8 @@ def _json_lines(blocks: Iterable[bytes], path: Path) -> Iterator[Passage]:
             article = decoder.decode(line)
         except msgspec.DecodeError as error:
             raise NextwordError(
-                f"Line {number} of '{path}' is not a JSON object with a string under \"text\": "
-                f"{error}."
+                f"Line {number} of '{file.path}' is not a JSON object with a string under "
+                f'"text": {error}.'
             ) from None
         # Other people's files use these keys for things of their own.
         language = str(article.language)
@@ -115,10 +103,10 @@ def _json_lines(blocks: Iterable[bytes], path: Path) -> Iterator[Passage]:
         yield Passage(f"{text}\n".encode(), True, language)
 
 
-def _extracted(blocks: Iterable[bytes]) -> Iterator[Passage]:
+def wikiextractor(file: OpenFile) -> Iterator[Passage]:
     """`<doc>` blocks. The first line of each repeats its title, and is no sentence."""
     opens, title, language = True, "", None
-    for block in blocks:
+    for block in line_blocks(file.stream, file.path):
         for index, piece in enumerate(_DOC_TAG.split("\n" + block.decode())):
             if index % 2:
                 match = _TITLE.search(piece)

@@ -87,20 +87,20 @@ def resolve(source: Source, checksum_of: Callable[[Path], str] = file_checksum) 
         name = PurePosixPath(unquote(urlsplit(source.url).path)).name.lstrip(".")
         return [SourceFile(name or "download", source.checksum, url=source.url)]
     if source.path is not None:
-        return _local_parts(Path(source.path).expanduser(), source, checksum_of)
+        return _local_files(Path(source.path).expanduser(), source, checksum_of)
     return [EXCERPT]
 
 
-def _local_parts(
+def _local_files(
     path: Path, source: Source, checksum_of: Callable[[Path], str]
 ) -> list[SourceFile]:
     if path.is_file():
-        part = SourceFile(
+        file = SourceFile(
             path.name, source.checksum or checksum_of(path), path.stat().st_size, path=str(path)
         )
-        if source.checksum and not part.matches(path):
+        if source.checksum and not file.matches(path):
             raise NextwordError(f"'{path}' does not have the checksum that is given for it.")
-        return [part]
+        return [file]
     if not path.is_dir():
         raise NextwordError(f"There is no file or folder '{path}'.")
     if source.checksum:

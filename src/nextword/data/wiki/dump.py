@@ -11,13 +11,13 @@ from typing import BinaryIO
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.files import open_bytes
+from nextword.data.sources.formats import DUMP_ROOT, is_dump
 from nextword.data.sources.source_file import natural_order, visible_files
 
 BATCH_BYTES = 2**20
 # No wiki accepts a revision of this size, so a file that has one is not read to its end.
 MAX_REVISION_BYTES = 32 * 2**20
 
-_ROOT = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+<mediawiki[\s>]", re.DOTALL)
 _PART_NAME = re.compile(r"(\w+-[\d-]{8,10}-[a-z-]*).*p\d+p\d+.*")
 _SHARE_ALIKE = re.compile(r"<base>[^<]*\.wik(ipedia|tionary|ibooks|iquote|isource|ivoyage)\.org/")
 _REVISION = re.compile(rb"<revision>.*?</revision>", re.DOTALL)
@@ -55,11 +55,6 @@ def _blocks(file: BinaryIO, size: int) -> Iterator[bytes]:
         block = file.read(size)
 
 
-def is_dump(path: Path) -> bool:
-    with open_bytes(path) as file:
-        return bool(_ROOT.match(next(_blocks(file, 4096), b"")))
-
-
 def find_dumps(inputs: Sequence[Path]) -> list[Path]:
     """The dumps among files and in folders. Parts of one dump are put in its order."""
     dumps = []
@@ -79,7 +74,7 @@ def find_dumps(inputs: Sequence[Path]) -> list[Path]:
 
 
 def _site(start: bytes, path: Path) -> Site:
-    if not _ROOT.match(start):
+    if not DUMP_ROOT.match(start):
         raise NextwordError(
             f"'{path}' is not a MediaWiki XML dump. For other text, use `nextword corpus`."
         )

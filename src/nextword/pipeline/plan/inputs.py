@@ -8,10 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from nextword.base.errors import NextwordError
+from nextword.data.sources.formats import is_dump
 from nextword.data.sources.inputs import text_files
 from nextword.data.sources.resolve import Source, resolve
 from nextword.data.sources.source_file import SourceFile
-from nextword.data.wiki.dump import is_dump
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
 from nextword.pipeline.layout import DATA, SOURCES_LOCK, real_project

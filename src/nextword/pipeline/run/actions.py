@@ -62,22 +62,21 @@ def extract(work: Work) -> None:
 
 def tokenize(work: Work) -> None:
     from nextword.data.corpus.settings import Settings
-    from nextword.data.corpus.shards import tokenize_part
+    from nextword.verbs.corpus import build_shard
 
     settings = parse_settings(Settings, work.settings)
     held_out = work.all("valid"), work.all("test")
     vocab = work.optional("vocab")
-    tokenize_part(work.all("source"), work.out, settings, work.runtime, *held_out, vocab)
+    build_shard(work.all("source"), work.out, settings, work.runtime, *held_out, vocab)
 
 
 def corpus(work: Work) -> None:
-    from nextword.data.corpus.build import build_corpus
-    from nextword.data.corpus.gather import gather_parts
     from nextword.data.corpus.settings import Settings
+    from nextword.verbs.corpus import build_corpus, gather_shards
 
     settings, vocab = parse_settings(Settings, work.settings), work.optional("vocab")
     if work.all("parts"):
-        gather_parts(work.all("parts"), work.out, settings, work.runtime, vocab)
+        gather_shards(work.all("parts"), work.out, settings, work.runtime, vocab)
     else:
         held_out = work.all("valid"), work.all("test")
         build_corpus(work.all("source"), work.out, settings, work.runtime, *held_out, vocab)

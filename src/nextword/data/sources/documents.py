@@ -1,0 +1,14 @@
+"""Documents: all that the corpus code sees of a user's inputs."""
+
+from dataclasses import dataclass
+
+SPLITS = ("train", "valid", "test")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Closed lines of one document: its paragraphs or, in tokenized text, its sentences."""
+
+    lines: bytes
+    opens_document: bool
+    language: str | None = None
