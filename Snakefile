@@ -1,7 +1,14 @@
 # From text and triples to models, their scores and one report. See docs/architecture.md.
 #
-# Each rule's output is a receipt, named by the fingerprint of everything that shapes the result
-# beside it. So a step runs when its receipt is missing, whatever the times of the files.
+# A rule writes a result folder, and last of all a receipt inside it, which stands for the folder
+# as an input or output. The receipt is named by the fingerprint of everything that shapes the
+# result, so a step runs when its receipt is missing, whatever the times of the files.
+#
+# `nextword upgrade` replaces this file and workflow/rules/. Rules of your own go in workflow/local/.
+
+import shlex
+import sys
+from pathlib import Path
 
 from snakemake.utils import min_version
 
@@ -9,7 +16,10 @@ min_version("9.27")
 
 from nextword.pipeline.run import Run
 
-RUN = Run(workflow)
+# The steps that params.yaml asks for. RUN.reads(FOLDERS) is those of the folders that a step needs.
+RUN = Run(workflow, version=2)
+# `nextword step NAME` calls the function NAME of nextword.pipeline.run.actions.
+NEXTWORD = f"{shlex.quote(sys.executable)} -m nextword"
 
 
 wildcard_constraints:
@@ -22,12 +32,17 @@ include: "workflow/rules/models.smk"
 include: "workflow/rules/report.smk"
 
 
+for own_rules in sorted(Path("workflow/local").glob("[!.]*.smk")):
+
+    include: own_rules
+
+
 rule all:
+    """Every step, and every output that has no wildcard."""
     default_target: True
     input:
         RUN.receipts,
-        "reports/metrics.json",
-        "reports/index.html",
+        [str(path) for each in workflow.rules if not each.has_wildcards() for path in each.output],
     message:
         "Everything is built"
 

@@ -43,7 +43,7 @@ def costs_of_a_run(folder: Path) -> dict[str, Cost]:
                 with suppress(psutil.Error):
                     words = job.cmdline()
                     if words[2:4] == ["nextword", "step"] and job.parent().cmdline() != words:
-                        cost = costs[str(Path(words[4]).parent.relative_to("data"))]
+                        cost = costs[str(Path(words[5]).parent.relative_to("data"))]
                         cost.private_mb = max(cost.private_mb, private_bytes(job.pid) / 2**20)
                         for process in (job, *job.children(recursive=True)):
                             cost.cpu[process.pid] = sum(process.cpu_times()[:2])

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from nextword.pipeline.project.files import init
+from nextword.pipeline.project.template import init
 from tests.corpora import story
 
 PARAMS = """\

@@ -1,99 +1,123 @@
+# A source that is a file or folder of your own is read where it lies. It is no input to Snakemake:
+# its checksum is in the fingerprint.
+
+
 rule fetch:
-    """Download and verify one file. A cluster's nodes often have no way out, so it runs here."""
-    input:
-        RUN.upstream("fetch"),
+    """Download one file of a `url` or `wiki` source, and verify its checksum.
+
+    A cluster's nodes often have no way out, so it runs here.
+    """
     output:
-        RUN.receipt("fetch"),
+        "data/downloads/{name}/{fingerprint}.json",
     log:
-        RUN.log("fetch"),
-    priority: RUN.priority("fetch")
+        "logs/fetch/{name}.{fingerprint}.log",
+    priority: RUN.priority
     localrule: True
-    threads: RUN.needs("fetch", "threads")
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("fetch", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="12h",
-        gpu=RUN.needs("fetch", "gpus"),
+        gpu=0,
     message:
         "Fetching {wildcards.name}"
     shell:
-        RUN.command
+        "{NEXTWORD} step fetch {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " 2>&1 | tee {log:q} >&2"
 
 
 rule extract:
-    """One part of a dump becomes plain articles."""
+    """One part of a dump becomes plain articles.
+
+    As `nextword extract DUMP`, with the settings under `extract:`.
+    """
     input:
-        RUN.upstream("extract"),
+        dump=RUN.reads("data/downloads/*"),
     output:
-        RUN.receipt("extract"),
+        "data/articles/{name}/{fingerprint}.json",
     log:
-        RUN.log("extract"),
-    priority: RUN.priority("extract")
-    threads: RUN.needs("extract", "threads")
+        "logs/extract/{name}.{fingerprint}.log",
+    priority: RUN.priority
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("extract", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="4h",
-        gpu=RUN.needs("extract", "gpus"),
+        gpu=0,
     message:
         "Extracting articles from {wildcards.name}"
     shell:
-        RUN.command
+        "{NEXTWORD} step extract {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " 2>&1 | tee {log:q} >&2"
 
 
 rule tokenize:
-    """One part's articles become tokens. A dump of a single part skips this step."""
+    """One part's articles become tokens. A dump of a single part skips this step.
+
+    The first half of `nextword corpus`, with the settings under `corpus:`.
+    """
     input:
-        RUN.upstream("tokenize"),
+        articles=RUN.reads("data/articles/*"),
+        texts=RUN.reads("data/downloads/*"),
     output:
-        RUN.receipt("tokenize"),
+        "data/tokens/{name}/{fingerprint}.json",
     log:
-        RUN.log("tokenize"),
-    priority: RUN.priority("tokenize")
-    threads: RUN.needs("tokenize", "threads")
+        "logs/tokenize/{name}.{fingerprint}.log",
+    priority: RUN.priority
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("tokenize", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="2h",
-        gpu=RUN.needs("tokenize", "gpus"),
+        gpu=0,
     message:
         "Tokenizing {wildcards.name}"
     shell:
-        RUN.command
+        "{NEXTWORD} step tokenize {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " 2>&1 | tee {log:q} >&2"
 
 
 rule corpus:
-    """The parts are gathered: one vocabulary, and three splits of token ids."""
+    """One vocabulary, and three splits of token ids.
+
+    As `nextword corpus TEXT... -o data/corpus`, with the settings under `corpus:`.
+    """
     input:
-        RUN.upstream("corpus"),
+        texts=RUN.reads("data/downloads/*", "data/articles/*"),
+        tokenized_parts=RUN.reads("data/tokens/*"),
     output:
-        RUN.receipt("corpus"),
+        "data/corpus/{fingerprint}.json",
     log:
-        RUN.log("corpus"),
-    priority: RUN.priority("corpus")
-    threads: RUN.needs("corpus", "threads")
+        "logs/corpus/{fingerprint}.log",
+    priority: RUN.priority
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("corpus", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="6h",
-        gpu=RUN.needs("corpus", "gpus"),
+        gpu=0,
     message:
         "Building the corpus"
     shell:
-        RUN.command
+        "{NEXTWORD} step corpus {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " 2>&1 | tee {log:q} >&2"
 
 
 rule graph:
-    """Triples, with their splits."""
+    """Triples, with their splits.
+
+    As `nextword graph TRIPLES -o data/graph`, with the settings under `graph:`.
+    """
     input:
-        RUN.upstream("graph"),
+        triples=RUN.reads("data/downloads/*"),
     output:
-        RUN.receipt("graph"),
+        "data/graph/{fingerprint}.json",
     log:
-        RUN.log("graph"),
-    priority: RUN.priority("graph")
-    threads: RUN.needs("graph", "threads")
+        "logs/graph/{fingerprint}.log",
+    priority: RUN.priority
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("graph", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="1h",
-        gpu=RUN.needs("graph", "gpus"),
+        gpu=0,
     message:
         "Building the graph"
     shell:
-        RUN.command
+        "{NEXTWORD} step graph {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " 2>&1 | tee {log:q} >&2"

@@ -1,38 +1,49 @@
 rule tree:
-    """A binary tree over the vocabulary, perhaps learned from a model."""
+    """A binary tree over the vocabulary, for each entry under `trees:`.
+
+    As `nextword tree KIND data/corpus -o data/trees/NAME [--from MODEL]`.
+    """
     input:
-        RUN.upstream("tree"),
+        corpus=RUN.reads("data/corpus"),
+        model=RUN.reads("data/models/*"),  # its `from`
     output:
-        RUN.receipt("tree"),
+        "data/trees/{name}/{fingerprint}.json",
     log:
-        RUN.log("tree"),
-    priority: RUN.priority("tree")
-    threads: RUN.needs("tree", "threads")
+        "logs/tree/{name}.{fingerprint}.log",
+    priority: RUN.priority
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("tree", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="4h",
-        gpu=RUN.needs("tree", "gpus"),
+        gpu=RUN.gpus,
     message:
         "Building the tree {wildcards.name}"
     shell:
-        RUN.command
+        "{NEXTWORD} step tree {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " --gpus {resources.gpu} 2>&1 | tee {log:q} >&2"
 
 
 rule train:
-    """One model of any kind. After a kill it resumes from its checkpoint."""
+    """One model, for each entry under `models:`. After a kill it resumes from its checkpoint.
+
+    As `nextword train KIND DATA -o data/models/NAME [--tree TREE] [--from MODEL]`.
+    """
     input:
-        RUN.upstream("train"),
+        data=RUN.reads("data/corpus", "data/graph"),
+        tree=RUN.reads("data/trees/*"),  # its `tree`
+        bases=RUN.reads("data/models/*"),  # its `from`
     output:
-        RUN.receipt("train"),
+        "data/models/{name}/{fingerprint}.json",
     log:
-        RUN.log("train"),
-    priority: RUN.priority("train")
-    threads: RUN.needs("train", "threads")
+        "logs/train/{name}.{fingerprint}.log",
+    priority: RUN.priority
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("train", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="24h",
-        gpu=RUN.needs("train", "gpus"),
+        gpu=RUN.gpus,
     message:
         "Training {wildcards.name}"
     shell:
-        RUN.command
+        "{NEXTWORD} step train {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " --gpus {resources.gpu} 2>&1 | tee {log:q} >&2"

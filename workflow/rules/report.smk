@@ -1,57 +1,71 @@
 rule score:
-    """One model's figures on the test split."""
+    """One model's figures on the test split, with samples and pictures for the report.
+
+    As `nextword evaluate data/models/NAME DATA`, with the settings under `scores:`.
+    """
     input:
-        RUN.upstream("score"),
+        model=RUN.reads("data/models/*"),
+        data=RUN.reads("data/corpus", "data/graph"),
+        word_sets=RUN.reads("data/downloads/*"),
     output:
-        RUN.receipt("score"),
+        "data/scores/{name}/{fingerprint}.json",
     log:
-        RUN.log("score"),
-    threads: RUN.needs("score", "threads")
+        "logs/score/{name}.{fingerprint}.log",
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("score", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="4h",
-        gpu=RUN.needs("score", "gpus"),
+        gpu=RUN.gpus,
     message:
         "Scoring {wildcards.name}"
     shell:
-        RUN.command
+        "{NEXTWORD} step score {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " --gpus {resources.gpu} 2>&1 | tee {log:q} >&2"
 
 
 rule rescore:
-    """One language model reorders a recogniser's n-best lists."""
+    """A language model reorders a recogniser's n-best lists, for each one under `rescore:`.
+
+    As `nextword rescore data/models/NAME NBEST --tune TUNE`.
+    """
     input:
-        RUN.upstream("rescore"),
+        model=RUN.reads("data/models/*"),
+        nbest_lists=RUN.reads("data/downloads/*"),
     output:
-        RUN.receipt("rescore"),
+        "data/rescorings/{name}/{fingerprint}.json",
     log:
-        RUN.log("rescore"),
-    threads: RUN.needs("rescore", "threads")
+        "logs/rescore/{name}.{fingerprint}.log",
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("rescore", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="2h",
-        gpu=RUN.needs("rescore", "gpus"),
+        gpu=RUN.gpus,
     message:
         "Rescoring with {wildcards.name}"
     shell:
-        RUN.command
+        "{NEXTWORD} step rescore {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " --gpus {resources.gpu} 2>&1 | tee {log:q} >&2"
 
 
 rule report:
     """The scoreboard and its page."""
     input:
-        RUN.upstream("report"),
+        models=RUN.reads("data/models/*"),
+        data=RUN.reads("data/corpus", "data/graph"),
+        scores=RUN.reads("data/scores/*", "data/rescorings/*"),
     output:
-        RUN.receipts[-1],
+        RUN.receipts[-1],  # in data/report
         "reports/metrics.json",
         "reports/index.html",
     log:
-        RUN.log("report"),
-    threads: RUN.needs("report", "threads")
+        "logs/report.log",
+    threads: RUN.threads
     resources:
-        mem_mb=RUN.needs("report", "mem_mb"),
+        mem_mb=RUN.mem_mb,
         runtime="1h",
-        gpu=RUN.needs("report", "gpus"),
+        gpu=0,
     message:
         "Writing reports/index.html"
     shell:
-        RUN.command
+        "{NEXTWORD} step report {output[0]:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " 2>&1 | tee {log:q} >&2"

@@ -1,4 +1,4 @@
-"""Commands for a whole project: `init`, `preset`, `dashboard`, `verify` and `clean`."""
+"""Commands for a whole project: `init`, `upgrade`, `preset`, `dashboard`, `verify` and `clean`."""
 
 from pathlib import Path
 
@@ -10,6 +10,9 @@ def register(commands: Commands) -> None:
     init = add_command(commands, "init", _init, "make a project under git and DVC", runtime=False)
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--preset", metavar="NAME", help="start from these parameters")
+
+    summary = "bring a project that an earlier nextword made up to date"
+    add_command(commands, "upgrade", _upgrade, summary, runtime=False)
 
     summary = "list the presets, or make one the project's params.yaml"
     preset = add_command(commands, "preset", _preset, summary, runtime=False)
@@ -30,20 +33,36 @@ def register(commands: Commands) -> None:
     # The rules call this one. With no `help`, it is left out of the list of commands.
     step = commands.add_parser("step", description="run one step of the plan, for Snakemake")
     step.set_defaults(run=_step)
+    step.add_argument("action")
     step.add_argument("receipt", type=Path)
     for resource in ("--threads", "--mem-mb", "--gpus"):
-        step.add_argument(resource, type=int, required=True)
+        step.add_argument(resource, type=int, required=resource != "--gpus", default=0)
 
 
 def _init(args: Arguments) -> None:
-    from nextword.pipeline.project.files import init
+    from nextword.pipeline.project.template import init
 
     init(args.folder, args.preset)
     show(args, {"project": str(args.folder), "next": "run `snakemake` or `dvc repro` there"})
 
 
+def _upgrade(args: Arguments) -> None:
+    from nextword.pipeline.digests import Checksums
+    from nextword.pipeline.layout import PARAMS
+    from nextword.pipeline.plan.planner import plan_project
+    from nextword.pipeline.project.upgrade import upgrade
+
+    outcomes = upgrade()
+    try:
+        for step in plan_project(PARAMS.read_bytes(), Checksums(), cores=1)[1]:
+            if not step.receipt.exists() and any(step.folder.glob("*.json")):
+                outcomes[step.folder] = "the next run builds it again"
+    finally:  # a mistake in params.yaml must not hide where the user's files went
+        show(args, [{"path": str(path), "outcome": text} for path, text in outcomes.items()])
+
+
 def _preset(args: Arguments) -> None:
-    from nextword.pipeline.project.files import choose_preset, presets
+    from nextword.pipeline.project.template import choose_preset, presets
 
     if args.name is None:
         titles = {n: p.read_text("utf-8").partition("\n")[0] for n, p in presets(Path()).items()}
@@ -69,7 +88,7 @@ def _verify(args: Arguments) -> None:
 
 
 def _clean(args: Arguments) -> None:
-    from nextword.pipeline.project.files import clean
+    from nextword.pipeline.project.clean import clean
 
     heading = "would remove" if args.dry_run else "removed"
     show(args, [{heading: str(path)} for path in clean(args.dry_run)])
@@ -78,4 +97,4 @@ def _clean(args: Arguments) -> None:
 def _step(args: Arguments) -> None:
     from nextword.pipeline.run.job import run_step
 
-    run_step(args.receipt, args.threads, args.mem_mb, args.gpus)
+    run_step(args.action, args.receipt, args.threads, args.mem_mb, args.gpus)

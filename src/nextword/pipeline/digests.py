@@ -23,8 +23,8 @@ def digest(value: Any) -> str:
 class Checksums:
     """Checksums of files, each read again only when the file system says that it was touched."""
 
-    def __init__(self, cached: bool = True) -> None:
-        self._known: _Entries = (files.load(_CACHE, _Entries) or {}) if cached else {}
+    def __init__(self) -> None:
+        self._known: _Entries = files.load(_CACHE, _Entries) or {}
         self._used: _Entries = {}
 
     def __call__(self, path: Path) -> str:

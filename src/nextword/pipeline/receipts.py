@@ -1,18 +1,21 @@
 """Receipts: what went into a result, and the digests of what its step read and wrote."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from nextword.base.errors import NextwordError
+from nextword.data.sources.source_file import file_checksum
 from nextword.pipeline import files
-from nextword.pipeline.digests import Checksums, digest
+from nextword.pipeline.digests import digest
 from nextword.pipeline.layout import REPORTS
 from nextword.pipeline.steps import Step, identities
 from nextword.store.replace import beside
 from nextword.store.results import DESCRIPTION, RECEIPT, open_result
+
+Checksum = Callable[[Path], str]
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -35,12 +38,12 @@ class Receipt(msgspec.Struct, frozen=True):
         """Whether one of `upstream` has been built again, with other bytes, since it was read."""
         return any(receipt.digest not in self.read.values() for receipt in upstream)
 
-    def changed(self, folder: Path, checksums: Checksums) -> list[str]:
+    def changed(self, folder: Path, checksum_of: Checksum = file_checksum) -> list[str]:
         """The files in `folder` that are not what the step wrote."""
         return [
             name
             for name, checksum in self.wrote.items()
-            if not (folder / name).is_file() or checksums(folder / name) != checksum
+            if not (folder / name).is_file() or checksum_of(folder / name) != checksum
         ]
 
 
@@ -63,7 +66,6 @@ def read_upstream(step: Step) -> dict[str, Receipt]:
 
 
 def make_receipt(step: Step, upstream: dict[str, Receipt]) -> Receipt:
-    checksums = Checksums(cached=False)
     names = [DESCRIPTION, *open_result(step.folder).files]
     return Receipt(
         step.rule,
@@ -73,7 +75,7 @@ def make_receipt(step: Step, upstream: dict[str, Receipt]) -> Receipt:
         step.code,
         step.libraries,
         read={folder: receipt.digest for folder, receipt in upstream.items()},
-        wrote={name: checksums(step.folder / name) for name in names},
+        wrote={name: file_checksum(step.folder / name) for name in names},
     )
 
 
@@ -84,8 +86,8 @@ def write_receipt(step: Step, receipt: Receipt) -> None:
     waiting.replace(step.receipt)
 
 
-def check_intact(folder: Path, receipt: Receipt, checksums: Checksums) -> None:
-    if changed := receipt.changed(folder, checksums):
+def check_intact(folder: Path, receipt: Receipt, checksum_of: Checksum = file_checksum) -> None:
+    if changed := receipt.changed(folder, checksum_of):
         raise _damaged(folder, f"{changed[0]} is missing or has been changed")
 
 
@@ -103,6 +105,6 @@ def holds_only_its_result(folder: Path) -> bool:
     return receipt is not None and held <= {*receipt.wrote, f"{receipt.fingerprint}.json"}
 
 
-def unpublished(report: Receipt, checksums: Checksums) -> list[str]:
+def unpublished(report: Receipt, checksum_of: Checksum = file_checksum) -> list[str]:
     """The report's files whose copy under `reports/` is missing or differs."""
-    return [name for name in report.changed(REPORTS, checksums) if name != DESCRIPTION]
+    return [name for name in report.changed(REPORTS, checksum_of) if name != DESCRIPTION]

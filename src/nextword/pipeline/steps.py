@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 
-from nextword.pipeline.digests import digest
 from nextword.pipeline.layout import folder_of
 
 
@@ -23,7 +22,7 @@ class Input(msgspec.Struct, frozen=True, omit_defaults=True):
     member: str | None = None
 
 
-class Needs(msgspec.Struct, frozen=True):
+class Resources(msgspec.Struct, frozen=True):
     """What a job asks of the machine. None of it is part of the fingerprint."""
 
     threads: int = 1
@@ -46,7 +45,7 @@ class Step(msgspec.Struct, frozen=True):
     code: dict[str, str]
     libraries: dict[str, str]
     fingerprint: str
-    needs: Needs
+    resources: Resources
     # What the text or graph is called in MLflow.
     dataset: str = ""
 
@@ -80,13 +79,3 @@ def identities(inputs: dict[str, list[Input]]) -> dict[str, list[list[str]]]:
         for role, listed in inputs.items()
         if listed
     }
-
-
-def fingerprint(
-    rule: str,
-    settings: dict[str, Any],
-    inputs: dict[str, list[Input]],
-    code: dict[str, str],
-    libraries: dict[str, str],
-) -> str:
-    return digest([rule, settings, identities(inputs), code, libraries])

@@ -18,6 +18,12 @@ class Kind:
     data: Literal["corpus", "graph"]
     tree: bool = False
     bases: bool = False
+    # The kinds that it asks `train_submodel` for. No import shows that their code shapes it.
+    submodels: tuple[str, ...] = ()
+
+    @property
+    def modules(self) -> list[str]:
+        return [self.module, *(m for name in self.submodels for m in KINDS[name].modules)]
 
     def imported(self) -> ModuleType:
         return importlib.import_module(self.module)
@@ -31,7 +37,7 @@ KINDS = {
     "ngram": Kind("nextword.ngram.kind", "corpus"),
     "nplm": Kind("nextword.neural.nplm", "corpus", tree=True),
     "lbl": Kind("nextword.neural.lbl", "corpus"),
-    "serial": Kind("nextword.neural.serial.model", "corpus", bases=True),
+    "serial": Kind("nextword.neural.serial.model", "corpus", bases=True, submodels=("ngram",)),
     "hlbl": Kind("nextword.neural.hlbl.model", "corpus", tree=True),
     "window": Kind("nextword.neural.vectors.window.model", "corpus"),
     "skipgram": Kind("nextword.neural.vectors.skipgram", "corpus"),
@@ -39,7 +45,12 @@ KINDS = {
     "family-net": Kind("nextword.triples.family_net", "graph"),
     "complex": Kind("nextword.triples.complex.model", "graph"),
     "rules": Kind("nextword.triples.rules.model", "graph"),
-    "plausibility": Kind("nextword.triples.plausibility.model", "graph", bases=True),
+    "plausibility": Kind(
+        "nextword.triples.plausibility.model",
+        "graph",
+        bases=True,
+        submodels=("complex", "rules", "family-net"),
+    ),
     "triple-mix": Kind("nextword.mixture.triples", "graph", bases=True),
 }
 

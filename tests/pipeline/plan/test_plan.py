@@ -1,6 +1,8 @@
 """A fingerprint changes with whatever shapes its result, and with nothing else."""
 
+import importlib.util
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,14 +12,16 @@ from pathlib import Path
 import pytest
 
 from nextword.base.errors import NextwordError
-from nextword.pipeline import needs
+from nextword.pipeline import resources
 from nextword.pipeline.digests import Checksums
+from nextword.pipeline.plan import step_code
 from nextword.pipeline.plan.imports import PACKAGE
 from nextword.pipeline.plan.planner import plan_project
-from nextword.pipeline.plan.step_code import code_of, is_neural
+from nextword.pipeline.plan.step_code import code_of, is_neural, shaping_code
 from nextword.verbs.kinds import KINDS
 from tests.data.wiki.dumps import dump, mills
 
+ROOT = Path(__file__).parents[3]
 PARAMS = """\
 corpus: {source: dump, min_count: 2, style: written}
 graph: {source: family-trees}
@@ -136,13 +140,13 @@ def test_a_new_tokenizer_library_builds_the_corpus_again(monkeypatch):
 
 def test_editing_one_model_retrains_no_other():
     def trained_by(module):
-        return {kind for kind in KINDS if f"nextword.{module}" in code_of("train", kind).modules}
+        return {kind for kind in KINDS if f"nextword.{module}" in code_of("train", kind)}
 
     assert trained_by("neural.nplm") == {"nplm"}
-    assert trained_by("neural.window") == {"window"}
-    assert trained_by("ngram.smoothing") == {"ngram", "serial"}
-    assert trained_by("relations.complex") == {"complex", "plausibility"}
-    assert trained_by("relations.rules") == {"rules", "plausibility"}
+    assert trained_by("neural.vectors.window.model") == {"window"}
+    assert trained_by("ngram.estimation.smoothing") == {"ngram", "serial"}
+    assert trained_by("triples.complex.model") == {"complex", "plausibility"}
+    assert trained_by("triples.rules.model") == {"rules", "plausibility"}
     assert trained_by("training.loop") == set(filter(is_neural, KINDS))
     assert trained_by("store.results") == set(KINDS)
     assert trained_by("report.page") == set()
@@ -150,13 +154,34 @@ def test_editing_one_model_retrains_no_other():
 
 
 def test_files_that_the_code_reads_count_as_code():
-    assert any(name.startswith("report/templates/") for name in code_of("report").digests())
+    assert any(name.startswith("report/templates/") for name in shaping_code("report")[0])
 
 
 def test_no_module_is_imported_by_a_name_that_cannot_be_followed():
     dynamic = {path for path in PACKAGE.rglob("*.py") if "import_module" in path.read_text()}
     doors = {PACKAGE / "training/quick_import.py", PACKAGE / "__init__.py"}
-    assert dynamic - doors == {PACKAGE / "tasks/kinds.py"}
+    assert dynamic - doors == {PACKAGE / "verbs/kinds.py"}
+
+
+def test_the_modules_that_fingerprints_skip_exist():
+    skipped = step_code._NEVER.union(*step_code._ONLY_FOR.values())
+    assert [name for name in skipped if not importlib.util.find_spec(name)] == []
+
+
+def test_each_rule_names_the_folders_that_its_steps_read():
+    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    texts = dict(re.findall(r"rule (\w+):(.*?)output:", rules, re.DOTALL))
+    url = f"{{url: 'https://example.org/a.txt', checksum: {'a' * 32}}}"
+    dumped = url.replace("a.txt", "a.xml")
+    params = PARAMS.replace("dump,", f"[dump, {url}, {dumped}], vocab: {url},")
+    params = params.replace("family-trees", url) + "  mix: {kind: mix, from: [kn, first]}\n"
+    params += f"scores: {{word_sets: {url}}}\nrescore: {{nbest: {url}, tune: {url}, models: kn}}"
+    one_part = PARAMS.replace("dump,", "dump/part1.xml,")
+    planned = [*steps(params).values(), *steps(one_part).values()]
+    assert {step.rule for step in planned} == texts.keys()
+    for step in planned:
+        named = re.findall(r'"(data/.*?)"', texts[step.rule])
+        assert all(any(map(Path(path).parent.match, named)) for path in step.upstream), step.rule
 
 
 RUN_ACTION = """
@@ -167,7 +192,8 @@ from nextword.store.runtime import Runtime
 
 rule, settings, inputs = eval(sys.argv[1])
 inputs = {role: [Path(name)] for role, name in inputs.items()}
-getattr(actions, rule)(actions.Work(Path(rule), settings, inputs, Runtime(1), Path("keep"), print))
+args = actions.StepArguments(Path(rule), settings, inputs, Runtime(1), Path("keep"), print)
+getattr(actions, rule)(args)
 print(*(name for name, module in sys.modules.items() if not hasattr(module, "__path__")))
 """
 
@@ -181,22 +207,27 @@ def test_a_step_imports_nothing_that_its_fingerprint_leaves_out(tiny_corpus):
         order = repr((rule, {"kind": kind} if rule == "train" else {}, inputs))
         imported = subprocess.check_output([sys.executable, "-c", RUN_ACTION, order], text=True)
         ours = {name for name in imported.split() if name.startswith("nextword.")}
-        assert ours - code_of(rule, kind).modules <= {"nextword.verbs.kinds"}
+        assert ours - code_of(rule, kind) <= {"nextword.verbs.kinds"}
+
+
+def test_a_job_imports_no_snakemake():
+    program = "import sys, nextword.pipeline.run.job; sys.exit('snakemake' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_jobs_side_by_side_stay_within_the_machine(monkeypatch):
     small = steps(cores=8)
-    assert small["models/first"].needs.threads == 1
-    monkeypatch.setattr(needs, "SMALL_INPUT", 10)
-    assert steps(cores=8)["articles/part-001"].needs.threads == 4
-    large = steps(cores=8)["models/first"].needs
+    assert small["models/first"].resources.threads == 1
+    monkeypatch.setattr(resources, "SMALL_INPUT", 10)
+    assert steps(cores=8)["articles/part-001"].resources.threads == 4
+    large = steps(cores=8)["models/first"].resources
     assert large.threads == 8
-    assert small["models/first"].needs.mem_mb == large.mem_mb // 8
+    assert small["models/first"].resources.mem_mb == large.mem_mb // 8
 
 
 def test_only_neural_steps_ask_for_gpus():
     planned = steps(PARAMS + "run: {device: cuda, devices: 2}\n")
-    asked = {name: step.needs.gpus for name, step in planned.items() if step.needs.gpus}
+    asked = {name: step.resources.gpus for name, step in planned.items() if step.resources.gpus}
     assert asked == {
         **{"models/first": 2, "models/second": 2},
         **{"trees/learned": 1, "scores/first": 1, "scores/second": 1},

@@ -46,7 +46,7 @@ def test_a_write_that_fails_keeps_the_old_model_and_the_next_run_goes_on(project
     old = project.contents("data/models")
     plan = json.loads((project / ".nextword/plan.json").read_bytes())
     (receipt,) = (path for path in plan["steps"] if path.startswith("data/models/trigram"))
-    job = f"nextword step {receipt} --threads 1 --mem-mb 1000 --gpus 0"
+    job = f"nextword step train {receipt} --threads 1 --mem-mb 1000 --gpus 0"
     assert "Traceback" not in project.run(job, fails=True, preexec_fn=limit_files)
     assert project.contents("data/models") == old
     assert project.built_by(job) == {"data/models/trigram"}

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -67,8 +68,32 @@ def test_an_edited_source_file_reruns_the_steps_that_run_it(project, tmp_path, t
     shutil.copytree(PACKAGE, tmp_path / "src/nextword")
     project.env["PYTHONPATH"] = str(tmp_path / "src")
     with (tmp_path / "src/nextword/report/publish.py").open("a") as file:
-        file.write("# edited\n")
+        file.write("EDITED = True\n")
+    with (tmp_path / "src/nextword/ngram/kind.py").open("a") as file:
+        file.write("# A remark.\n")
     assert project.built_by(tool) == REPORT
+
+
+def test_the_manuals_own_rule_runs_again_just_when_its_model_changes(project):
+    manual = (Path(__file__).parents[3] / "docs/experiments.md").read_text()
+    rules = manual.partition("```python\n")[2].partition("```")[0]
+    (project / "workflow/local").mkdir()
+    (project / "workflow/local/mine.smk").write_text(rules.replace("kneser-ney", "trigram"))
+    exported, words = project / "exports/trigram.arpa", project / "exports/words.txt"
+    assert project.built_by("snakemake") == NOTHING
+    assert "ngram 3=" in exported.read_text()
+    assert words.read_text().split() == sorted(words.read_text().split()) != []
+    stamps = exported.stat().st_mtime_ns, words.stat().st_mtime_ns
+
+    project.edit("order: 2", "order: 1")
+    project.run("snakemake")
+    assert (exported.stat().st_mtime_ns, words.stat().st_mtime_ns) == stamps
+    project.edit("order: 3", "order: 4")
+    project.run("dvc repro")
+    assert "ngram 4=" in exported.read_text()
+    assert words.stat().st_mtime_ns == stamps[1]
+    project.edit("  trigram:", "  renamed:")
+    assert "params.yaml does not build" in project.run("snakemake -n", fails=True)
 
 
 def test_a_forced_step_takes_its_readers_along_whatever_the_file_times(project):

@@ -1,69 +1,77 @@
 """The source that a step runs, found by following its imports without running them."""
 
 import ast
-import hashlib
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from nextword.pipeline.digests import digest
+
 PACKAGE = Path(__file__).parents[2]
-# A module that holds one of these reads files that lie beside it, such as templates.
-_READS_FILES = ("__file__", "importlib.resources", "PackageLoader")
+# A module that imports one of these reads files that lie beside it, such as templates.
+_FILE_LOADERS = {"importlib.resources", "jinja2.PackageLoader"}
 
 
-@dataclass(frozen=True)
-class Code:
-    """Our modules, and the top-level names of the libraries that they import."""
-
-    modules: frozenset[str]
-    libraries: frozenset[str]
-
-    def __or__(self, other: "Code") -> "Code":
-        return Code(self.modules | other.modules, self.libraries | other.libraries)
-
-    def digests(self) -> dict[str, str]:
-        """The digest of each file, by its path within the package."""
-        paths = {path for module in self.modules for path in _files(module)}
-        names = sorted(path.relative_to(PACKAGE).as_posix() for path in paths)
-        return {name: source_digest(name) for name in names}
-
-
-def reachable(start: Iterable[str], without: Collection[str] = ()) -> Code:
-    """Whatever `start` may import, inside functions too, never passing through `without`."""
-    modules, libraries, waiting = set(), set(), list(start)
+def reachable(start: Iterable[str], without: Collection[str] = ()) -> set[str]:
+    """The modules and libraries that `start` may import, never passing through `without`."""
+    found, waiting = set(), list(start)
     while waiting:
         name = waiting.pop()
         if not name.startswith("nextword"):
-            libraries.add(name.partition(".")[0])
-        elif name not in modules and name not in without and _path(name).is_file():
-            modules.add(name)
-            waiting += _imports(_tree(name))
-    return Code(frozenset(modules), frozenset(libraries))
+            found.add(name.partition(".")[0])
+        elif name not in found and name not in without and _path(name).is_file():
+            found.add(name)
+            waiting += _imports(_path(name))
+    return found
+
+
+def source_digests(modules: Iterable[str]) -> dict[str, str]:
+    """The digest of each file of ours among `modules`, by its path within the package."""
+    paths = {path for name in modules if name.startswith("nextword") for path in _files(name)}
+    names = sorted(path.relative_to(PACKAGE).as_posix() for path in paths)
+    return {name: source_digest(name) for name in names}
 
 
 def function_imports(module: str, function: str) -> list[str]:
     """The names that one function imports in its body."""
-    (found,) = (
-        node
-        for node in _tree(module).body
-        if isinstance(node, ast.FunctionDef) and node.name == function
-    )
-    return list(_imports(found))
-
-
-def strings_beside(module: str, attribute: str) -> set[str]:
-    """Every string that `module` spells out, if it uses `attribute` of any object."""
-    nodes = list(ast.walk(_tree(module)))
-    if not any(isinstance(node, ast.Attribute) and node.attr == attribute for node in nodes):
-        return set()
-    return {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+    named = {getattr(node, "name", None): node for node in _parse(_path(module)).body}
+    return list(_imported_names(named[function]))
 
 
 @cache
 def source_digest(name: str) -> str:
     path = PACKAGE / name
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:12] if path.is_file() else "missing"
+    if not path.is_file():
+        return "missing"
+    return digest(syntax(_parse(path)) if path.suffix == ".py" else path.read_bytes())
+
+
+def syntax(node: object) -> object:
+    """A syntax tree as plain values, less docstrings, and the same on every Python.
+
+    Fields that a later Python adds are empty in code that an earlier one can run.
+    """
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)  # `repr` depends on Python's version of Unicode
+    if isinstance(node, list):
+        return [syntax(item) for item in node if not _is_docstring(item)]
+    if isinstance(node, ast.JoinedStr):  # some versions pad these with empty strings
+        return {"f": [part for part in map(syntax, node.values) if part != "''"]}
+    if isinstance(node, ast.AST):
+        fields = {name: syntax(value) for name, value in ast.iter_fields(node)}
+        return [type(node).__name__, {k: v for k, v in fields.items() if v not in (None, [])}]
+    return node
+
+
+@cache
+def package_digest() -> str:
+    """Changes with any byte of the package, and takes no parsing."""
+    paths = (path for path in PACKAGE.rglob("*.*") if "__pycache__" not in path.parts)
+    return digest({str(p.relative_to(PACKAGE)): p.read_bytes() for p in paths if p.is_file()})
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _path(module: str) -> Path:
@@ -73,22 +81,21 @@ def _path(module: str) -> Path:
 
 
 @cache
-def _tree(module: str) -> ast.Module:
-    return ast.parse(_path(module).read_bytes(), _path(module))
+def _parse(path: Path) -> ast.Module:
+    return ast.parse(path.read_bytes(), path)
 
 
-@cache
 def _files(module: str) -> list[Path]:
     path = _path(module)
-    if not any(word in path.read_text(encoding="utf-8") for word in _READS_FILES):
+    if _FILE_LOADERS.isdisjoint(_imports(path)):
         return [path]
     beside = (p for p in path.parent.rglob("[!.]*") if "__pycache__" not in p.parts)
     return [path, *(p for p in beside if p.is_file() and p.suffix != ".py")]
 
 
 @cache
-def _imports(node: ast.AST) -> tuple[str, ...]:
-    return tuple(_imported_names(node))
+def _imports(path: Path) -> list[str]:
+    return list(_imported_names(_parse(path)))
 
 
 def _imported_names(node: ast.AST) -> Iterator[str]:

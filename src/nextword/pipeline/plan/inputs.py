@@ -19,14 +19,14 @@ from nextword.pipeline.layout import DATA, SOURCES_LOCK, real_project
 log = logging.getLogger(__name__)
 
 
-class Origin(Source, frozen=True):
+class SourceEntry(Source, frozen=True):
     """A source as `params.yaml` gives it."""
 
     # One file or folder inside an archive.
     member: str | None = None
 
 
-class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
+class InputFile(msgspec.Struct, frozen=True, omit_defaults=True):
     """A file or a whole folder. Each part of a `dump` is extracted by a job of its own."""
 
     part: SourceFile
@@ -35,7 +35,7 @@ class Piece(msgspec.Struct, frozen=True, omit_defaults=True):
 
 class _Pin(msgspec.Struct):
     source: dict[str, Any]
-    pieces: list[Piece]
+    files: list[InputFile] = msgspec.field(name="pieces")
 
 
 class SourcesLock:
@@ -52,48 +52,48 @@ class SourcesLock:
         # A wiki's pin outlives a change of preset, since `newest` could not find it again.
         self._kept = {key: pin for key, pin in self._recorded.items() if "wiki" in pin.source}
 
-    def pieces(self, origin: Origin) -> list[Piece]:
-        if origin.path is not None:
-            return self._local(origin, Path(origin.path).expanduser())
-        if origin.wiki is None:
-            return [Piece(part, ".xml" in part.name) for part in resolve(origin)]
-        whole = replace(origin, parts=None)
-        pieces = self._pinned(whole) or [Piece(part, True) for part in resolve(whole)]
-        self._pin(whole, pieces)
-        return pieces[: origin.parts]
+    def resolve(self, source: SourceEntry) -> list[InputFile]:
+        if source.path is not None:
+            return self._local(source, Path(source.path).expanduser())
+        if source.wiki is None:
+            return [InputFile(part, ".xml" in part.name) for part in resolve(source)]
+        whole = replace(source, parts=None)
+        found = self._pinned(whole) or [InputFile(part, True) for part in resolve(whole)]
+        self._pin(whole, found)
+        return found[: source.parts]
 
     def save(self) -> None:
         files.save(SOURCES_LOCK, list(self._kept.values()))
 
-    def _local(self, origin: Origin, path: Path) -> list[Piece]:
+    def _local(self, source: SourceEntry, path: Path) -> list[InputFile]:
         if not path.exists() and (real_project() / path).exists():
             path = real_project() / path  # DVC copies only tracked files for a queued experiment
-        if not path.exists() and (pieces := self._pinned(origin)):
+        if not path.exists() and (found := self._pinned(source)):
             log.warning("'%s' is absent: its checksum is taken from %s.", path, SOURCES_LOCK)
-            self._pin(origin, pieces)
-            return [replace(p, part=replace(p.part, path=str(path))) for p in pieces]
+            self._pin(source, found)
+            return [replace(p, part=replace(p.part, path=str(path))) for p in found]
         if DATA.resolve().is_relative_to(path.resolve()):
             raise NextwordError(
                 f"The input '{path}' holds the pipeline's own results: "
                 "move your files to a folder of their own, such as data/mine."
             )
-        parts = resolve(replace(origin, path=str(path)), self._checksums)
-        pieces = [Piece(part, is_dump(Path(str(part.path)))) for part in parts]
-        if path.is_dir() and (origin.parts or any(piece.dump for piece in pieces)):
+        parts = resolve(replace(source, path=str(path)), self._checksums)
+        found = [InputFile(part, is_dump(Path(str(part.path)))) for part in parts]
+        if path.is_dir() and (source.parts or any(file.dump for file in found)):
             texts = set(map(str, text_files(path)))
-            pieces = [piece for piece in pieces if piece.part.path in texts]
+            found = [file for file in found if file.part.path in texts]
         elif path.is_dir():
             size = sum(part.size or 0 for part in parts)
-            pieces = [Piece(SourceFile("folder", _folder_checksum(parts), size, path=str(path)))]
-        self._pin(origin, [replace(p, part=replace(p.part, path=None)) for p in pieces])
-        return pieces
+            found = [InputFile(SourceFile("folder", _folder_checksum(parts), size, path=str(path)))]
+        self._pin(source, [replace(p, part=replace(p.part, path=None)) for p in found])
+        return found
 
-    def _pinned(self, origin: Origin) -> list[Piece] | None:
-        pin = self._recorded.get(digest(_given(origin)))
-        return pin.pieces if pin else None
+    def _pinned(self, source: SourceEntry) -> list[InputFile] | None:
+        pin = self._recorded.get(digest(_given(source)))
+        return pin.files if pin else None
 
-    def _pin(self, origin: Origin, pieces: list[Piece]) -> None:
-        self._kept[digest(_given(origin))] = _Pin(_given(origin), pieces)
+    def _pin(self, source: SourceEntry, found: list[InputFile]) -> None:
+        self._kept[digest(_given(source))] = _Pin(_given(source), found)
 
 
 def check_local(path: Path, checksum: str, checksums: Checksums) -> None:
@@ -112,7 +112,7 @@ def _folder_checksum(parts: list[SourceFile]) -> str:
     return "folder:" + digest([(part.name, part.checksum) for part in parts])
 
 
-def _given(origin: Origin) -> dict[str, Any]:
+def _given(source: SourceEntry) -> dict[str, Any]:
     """The keys that say which files are meant, less those left at their defaults."""
-    defaults = Origin().as_dict()
-    return {k: v for k, v in origin.as_dict().items() if v != defaults[k] and k != "member"}
+    defaults = SourceEntry().as_dict()
+    return {k: v for k, v in source.as_dict().items() if v != defaults[k] and k != "member"}

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from nextword.pipeline import files
-from nextword.pipeline.digests import digest
 from nextword.pipeline.layout import STATE
-from nextword.pipeline.plan.imports import PACKAGE, source_digest
+from nextword.pipeline.plan.imports import package_digest
 
 T = TypeVar("T")
 _FILE = STATE / "memo.json"
@@ -20,11 +19,8 @@ class Memo:
     """An edit to any file of the package makes it forget everything."""
 
     def __init__(self) -> None:
-        paths = (path for path in PACKAGE.rglob("*.*") if "__pycache__" not in path.parts)
-        names = [path.relative_to(PACKAGE).as_posix() for path in paths]
-        self._package = digest({name: source_digest(name) for name in names})
         saved = files.load(_FILE, dict[str, dict[str, Any]]) or {}
-        self._known = saved.get(self._package, {})
+        self._known = saved.get(package_digest(), {})
         self._used: dict[str, Any] = {}
 
     def __call__(self, function: Callable[..., T], *arguments: object) -> T:
@@ -37,4 +33,4 @@ class Memo:
         return answer
 
     def save(self) -> None:
-        files.save(_FILE, {self._package: self._used})
+        files.save(_FILE, {package_digest(): self._used})

@@ -13,8 +13,7 @@ from nextword.data.graph.build import Settings as GraphSettings
 from nextword.data.wiki.extract import Settings as ExtractSettings
 from nextword.neural.trees import settings as trees
 from nextword.pipeline.layout import PARAMS
-from nextword.pipeline.needs import RunSettings
-from nextword.pipeline.plan.inputs import Origin
+from nextword.pipeline.plan.inputs import SourceEntry
 from nextword.pipeline.plan.memo import Memo
 from nextword.pipeline.plan.values import (
     as_list,
@@ -22,11 +21,12 @@ from nextword.pipeline.plan.values import (
     check_keys,
     kind_of,
     named_entries,
-    origins_by_role,
     read_yaml,
     references,
     settings_beside,
+    sources_by_role,
 )
+from nextword.pipeline.resources import RunSettings
 from nextword.report.measure import Settings as ScoreSettings
 from nextword.verbs.kinds import KINDS
 
@@ -39,15 +39,15 @@ class RescoreSettings(BaseSettings, frozen=True):
 
 
 @dataclass(frozen=True)
-class Data:
+class Section:
     """A section that names files. `sources` are listed by role, such as `source` or `valid`."""
 
-    sources: dict[str, list[Origin]]
+    sources: dict[str, list[SourceEntry]]
     settings: BaseSettings
 
 
 @dataclass(frozen=True)
-class Entry:
+class Definition:
     """A model or a tree. `tree` and `bases` name other entries."""
 
     kind: str
@@ -57,19 +57,19 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Rescoring(Data):
+class RescoreSection(Section):
     models: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Params:
-    corpus: Data | None
+    corpus: Section | None
     extract: ExtractSettings
-    graph: Data | None
-    trees: dict[str, Entry]
-    models: dict[str, Entry]
-    scores: Data
-    rescore: Rescoring | None
+    graph: Section | None
+    trees: dict[str, Definition]
+    models: dict[str, Definition]
+    scores: Section
+    rescore: RescoreSection | None
     run: RunSettings
 
     def in_order(self) -> list[tuple[str, str]]:
@@ -122,43 +122,43 @@ def _params(values: dict[str, Any], memo: Memo) -> Params:
     return params
 
 
-def _corpus(values: dict[str, Any]) -> Data:
+def _corpus(values: dict[str, Any]) -> Section:
     roles = ("source", "valid", "test", "vocab")
     settings = settings_beside(CorpusSettings, values, roles, "corpus")
-    return Data(origins_by_role(values, roles, ["source"], "corpus"), settings)
+    return Section(sources_by_role(values, roles, ["source"], "corpus"), settings)
 
 
-def _graph(values: dict[str, Any]) -> Data:
+def _graph(values: dict[str, Any]) -> Section:
     settings = settings_beside(GraphSettings, values, ["source"], "graph")
     if values.get("source") == family.NAME:
-        return Data({}, settings)
-    return Data(origins_by_role(values, ["source"], ["source"], "graph"), settings)
+        return Section({}, settings)
+    return Section(sources_by_role(values, ["source"], ["source"], "graph"), settings)
 
 
-def _scores(values: dict[str, Any]) -> Data:
+def _scores(values: dict[str, Any]) -> Section:
     settings = settings_beside(ScoreSettings, values, ["word_sets"], "scores")
-    return Data(origins_by_role(values, ["word_sets"], [], "scores"), settings)
+    return Section(sources_by_role(values, ["word_sets"], [], "scores"), settings)
 
 
-def _rescoring(values: dict[str, Any], models: Collection[str]) -> Rescoring:
+def _rescoring(values: dict[str, Any], models: Collection[str]) -> RescoreSection:
     roles = ("nbest", "tune")
     settings = settings_beside(RescoreSettings, values, (*roles, "models"), "rescore")
     names = references(values.get("models"), models, "rescore.models")
     if not names:
         raise NextwordError("'rescore.models' is missing: list the language models to try.")
-    return Rescoring(origins_by_role(values, roles, roles, "rescore"), settings, names)
+    return RescoreSection(sources_by_role(values, roles, roles, "rescore"), settings, names)
 
 
-def _tree(values: dict[str, Any], where: str, models: Collection[str]) -> Entry:
+def _tree(values: dict[str, Any], where: str, models: Collection[str]) -> Definition:
     kind = kind_of(values, trees.KINDS, where)
     settings = settings_beside(trees.Settings, values, ("kind", "from"), where)
     bases = references(values.get("from"), models, f"{where}.from")
     if len(bases) != (kind == "learned"):
         raise NextwordError(f"'{where}': a learned tree, and no other, takes `from: MODEL`.")
-    return Entry(kind, settings.as_dict(), bases=bases)
+    return Definition(kind, settings.as_dict(), bases=bases)
 
 
-def _model(key: str, models: Mapping[str, Any], forest: Collection[str], memo: Memo) -> Entry:
+def _model(key: str, models: Mapping[str, Any], forest: Collection[str], memo: Memo) -> Definition:
     values, where = models[key], f"models.{key}"
     name = kind_of(values, KINDS, where)
     if name == "mix":
@@ -172,7 +172,7 @@ def _model(key: str, models: Mapping[str, Any], forest: Collection[str], memo: M
     tree = references(values.get("tree"), forest, f"{where}.tree")
     if len(tree) > 1:
         raise NextwordError(f"'{where}.tree' takes one name. A tree's `copies` joins several.")
-    return Entry(name, settings, tree[0] if tree else None, bases)
+    return Definition(name, settings, tree[0] if tree else None, bases)
 
 
 def _model_settings(name: str, values: dict[str, Any], where: str) -> dict[str, Any]:

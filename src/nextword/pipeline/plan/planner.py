@@ -12,14 +12,14 @@ import msgspec
 from nextword.data.corpus.settings import Settings as CorpusSettings
 from nextword.data.graph import family
 from nextword.pipeline.digests import Checksums, digest
-from nextword.pipeline.needs import Machine
-from nextword.pipeline.plan.inputs import Origin, Piece, SourcesLock
+from nextword.pipeline.plan.inputs import InputFile, SourceEntry, SourcesLock
 from nextword.pipeline.plan.memo import Memo
-from nextword.pipeline.plan.params import Data, Entry, Params, Rescoring, parse_params
-from nextword.pipeline.plan.step_code import is_neural, libraries_of, sources_of
+from nextword.pipeline.plan.params import Definition, Params, RescoreSection, Section, parse_params
+from nextword.pipeline.plan.step_code import is_neural, shaping_code
 from nextword.pipeline.plan.values import EXCERPT
+from nextword.pipeline.resources import Machine
 from nextword.pipeline.run.actions import ARTICLES
-from nextword.pipeline.steps import Input, Needs, Step, fingerprint
+from nextword.pipeline.steps import Input, Resources, Step, identities
 from nextword.verbs.kinds import KINDS
 
 Inputs = dict[str, list[Input]]
@@ -57,22 +57,22 @@ class _Planner:
     # The bytes of input behind the corpus and the graph.
     sizes: dict[str, float] = field(default_factory=dict)
 
-    def corpus(self, corpus: Data) -> None:
+    def corpus(self, corpus: Section) -> None:
         """Each part of a dump is fetched, extracted and tokenized by jobs of its own."""
         settings = corpus.settings.as_dict()
-        pieces = [(o, piece) for o in corpus.sources["source"] for piece in self.lock.pieces(o)]
-        self.sizes["corpus"] = sum(_size(piece) for _, piece in pieces)
+        found = [(s, file) for s in corpus.sources["source"] for file in self.lock.resolve(s)]
+        self.sizes["corpus"] = sum(_size(file) for _, file in found)
         others = self._inputs({k: v for k, v in corpus.sources.items() if k != "source"})
-        dumps = [self._input(*pair) for pair in pieces if pair[1].dump]
+        dumps = [self._input(*pair) for pair in found if pair[1].dump]
         articles = self._extract(dumps, settings["language"])
-        texts = [self._input(*pair) for pair in pieces if not pair[1].dump]
+        texts = [self._input(*pair) for pair in found if not pair[1].dump]
         inputs = {"source": articles + texts} | others
         if len(articles) > 1:
             groups = [[part] for part in articles] + [texts] * bool(texts)
-            inputs = {"parts": self._tokenize(groups, settings, others)}
+            inputs = {"shards": self._tokenize(groups, settings, others)}
             inputs["vocab"] = others.get("vocab", [])
-        needs = self.machine.for_data(self.sizes["corpus"])
-        self._add("corpus", "", settings, inputs, needs, dataset=_title(corpus))
+        resources = self.machine.for_data(self.sizes["corpus"])
+        self._add("corpus", "", settings, inputs, resources, dataset=_title(corpus))
 
     def _extract(self, dumps: list[Input], language: str | None) -> list[Input]:
         settings = self.params.extract.as_dict()
@@ -80,59 +80,58 @@ class _Planner:
         # The first N articles of a dump cannot be found part by part.
         together = dumps and settings["max_articles"] is not None
         groups = [dumps] if together else [[dump] for dump in dumps]
-        needs = self.machine.for_data(self.sizes["corpus"], max(len(groups), 1))
-        return [
-            self._add("extract", _numbered(i), settings, {"source": group}, needs).as_input(
-                ARTICLES
-            )
+        resources = self.machine.for_data(self.sizes["corpus"], max(len(groups), 1))
+        steps = (
+            self._add("extract", _numbered(i), settings, {"source": group}, resources)
             for i, group in enumerate(groups)
-        ]
+        )
+        return [step.as_input(ARTICLES) for step in steps]
 
     def _tokenize(
         self, groups: list[list[Input]], settings: dict[str, Any], others: Inputs
     ) -> list[Input]:
         own = {key: settings[key] for key in CorpusSettings.TEXT_FIELDS}
-        needs = self.machine.for_data(self.sizes["corpus"], len(groups))
-        parts = []
+        resources = self.machine.for_data(self.sizes["corpus"], len(groups))
+        shards = []
         for i, group in enumerate(groups):
             # Given splits go with the first part.
             inputs = {"source": group} | (others if i == 0 else {"vocab": others.get("vocab", [])})
-            parts.append(self._add("tokenize", _numbered(i), own, inputs, needs).as_input())
-        return parts
+            shards.append(self._add("tokenize", _numbered(i), own, inputs, resources).as_input())
+        return shards
 
-    def graph(self, graph: Data) -> None:
-        origins = graph.sources.get("source", [])
-        self.sizes["graph"] = sum(_size(p) for origin in origins for p in self.lock.pieces(origin))
-        inputs, needs = self._inputs(graph.sources), self.machine.for_data()
-        self._add("graph", "", graph.settings.as_dict(), inputs, needs, dataset=_title(graph))
+    def graph(self, graph: Section) -> None:
+        entries = graph.sources.get("source", [])
+        self.sizes["graph"] = sum(_size(p) for source in entries for p in self.lock.resolve(source))
+        inputs, resources = self._inputs(graph.sources), self.machine.for_data()
+        self._add("graph", "", graph.settings.as_dict(), inputs, resources, dataset=_title(graph))
 
-    def tree(self, name: str, entry: Entry) -> None:
+    def tree(self, name: str, entry: Definition) -> None:
         inputs = {"data": self._results("corpus", ""), "from": self._results("train", *entry.bases)}
-        needs = self._needs("corpus", entry.bases)
-        self._add("tree", name, {"kind": entry.kind} | entry.settings, inputs, needs)
+        resources = self._resources("corpus", entry.bases)
+        self._add("tree", name, {"kind": entry.kind} | entry.settings, inputs, resources)
 
-    def model(self, name: str, entry: Entry) -> None:
+    def model(self, name: str, entry: Definition) -> None:
         data = KINDS[entry.kind].data
         inputs = {"data": self._results(data, ""), "from": self._results("train", *entry.bases)}
         inputs["tree"] = self._results("tree", entry.tree) if entry.tree else []
         settings = {"kind": entry.kind} | entry.settings
-        needs = self._needs(data, (name,), training=self.memo(is_neural, entry.kind))
+        resources = self._resources(data, (name,), training=self.memo(is_neural, entry.kind))
         dataset = self.steps[data, ""].dataset
-        model = self._add("train", name, settings, inputs, needs, entry.kind, dataset)
+        model = self._add("train", name, settings, inputs, resources, entry.kind, dataset)
 
         inputs = {"model": [model.as_input()], "data": inputs["data"]}
         settings = {}
         if data == "corpus":
             inputs |= self._inputs(self.params.scores.sources)
             settings = self.params.scores.settings.as_dict()
-        self._add("score", name, settings, inputs, self._needs(data, (name,)), entry.kind)
+        self._add("score", name, settings, inputs, self._resources(data, (name,)), entry.kind)
 
-    def rescorings(self, rescoring: Rescoring) -> None:
+    def rescorings(self, rescoring: RescoreSection) -> None:
         lists = self._inputs(rescoring.sources)
         for name in rescoring.models:
             inputs = lists | {"model": self._results("train", name)}
-            needs = self._needs("corpus", (name,))
-            self._add("rescore", name, rescoring.settings.as_dict(), inputs, needs)
+            resources = self._resources("corpus", (name,))
+            self._add("rescore", name, rescoring.settings.as_dict(), inputs, resources)
 
     def report(self) -> None:
         models = self.params.models
@@ -152,40 +151,41 @@ class _Planner:
         name: str,
         settings: dict[str, Any],
         inputs: Inputs,
-        needs: Needs,
+        resources: Resources,
         kind: str | None = None,
         dataset: str = "",
     ) -> Step:
+        code: dict[str, str]
         if rule == "fetch":  # a download is its address and checksum, whatever code fetches it
             identity, code, libraries = digest([settings["url"], settings["checksum"]]), {}, {}
             name = f"{name}-{identity[:6]}"
         else:
-            code, shaping = self.memo(sources_of, rule, kind), self.memo(libraries_of, rule, kind)
+            code, shaping = self.memo(shaping_code, rule, kind)
             libraries = {library: metadata.version(library) for library in shaping}
-            identity = fingerprint(rule, settings, inputs, code, libraries)
-        step = Step(rule, name, settings, inputs, code, libraries, identity, needs, dataset)
+            identity = digest([rule, settings, identities(inputs), code, libraries])
+        step = Step(rule, name, settings, inputs, code, libraries, identity, resources, dataset)
         self.steps[rule, name] = step
         return step
 
     def _results(self, rule: str, *names: str) -> list[Input]:
         return [self.steps[rule, name].as_input() for name in names]
 
-    def _inputs(self, sources: dict[str, list[Origin]]) -> Inputs:
+    def _inputs(self, sources: dict[str, list[SourceEntry]]) -> Inputs:
         return {
-            role: [self._input(o, piece) for o in origins for piece in self.lock.pieces(o)]
-            for role, origins in sources.items()
+            role: [self._input(s, file) for s in entries for file in self.lock.resolve(s)]
+            for role, entries in sources.items()
         }
 
-    def _input(self, origin: Origin, piece: Piece) -> Input:
+    def _input(self, source: SourceEntry, file: InputFile) -> Input:
         """A local input is read where it lies."""
-        part = piece.part
+        part = file.part
         if part.path is not None:
-            return Input(part.path, part.checksum, name=part.name, member=origin.member)
+            return Input(part.path, part.checksum, name=part.name, member=source.member)
         label = re.sub(r"[^\w.-]", "_", part.name)[:100]
-        step = self._add("fetch", label, msgspec.to_builtins(part), {}, Needs())
-        return step.as_input(part.name, origin.member)
+        step = self._add("fetch", label, msgspec.to_builtins(part), {}, Resources())
+        return step.as_input(part.name, source.member)
 
-    def _needs(self, data: str, models: tuple[str, ...], training: bool = False) -> Needs:
+    def _resources(self, data: str, models: tuple[str, ...], training: bool = False) -> Resources:
         return self.machine.for_model(self.sizes[data], self._any_neural(models), training)
 
     def _any_neural(self, models: tuple[str, ...]) -> bool:
@@ -193,16 +193,16 @@ class _Planner:
         return any(self.memo(is_neural, e.kind) or self._any_neural(e.bases) for e in entries)
 
 
-def _size(piece: Piece) -> float:
+def _size(file: InputFile) -> float:
     """A download of unknown size counts as large."""
-    return math.inf if piece.part.size is None else piece.part.size
+    return math.inf if file.part.size is None else file.part.size
 
 
 def _numbered(index: int) -> str:
     return f"part-{index + 1:03}"
 
 
-def _title(data: Data) -> str:
+def _title(data: Section) -> str:
     """What people call the corpus or graph."""
     if not data.sources:
         return family.NAME

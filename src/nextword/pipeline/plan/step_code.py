@@ -2,14 +2,14 @@
 
 from functools import cache
 
-from nextword.pipeline.plan.imports import Code, function_imports, reachable, strings_beside
+from nextword.pipeline.plan.imports import function_imports, reachable, source_digests
 from nextword.verbs.kinds import KINDS
 
 ACTIONS = "nextword.pipeline.run.actions"
-_WORK = ["nextword.store.results", "nextword.store.runtime", "nextword.base.settings"]
+_EVERY_ACTION = ["nextword.store.results", "nextword.store.runtime", "nextword.base.settings"]
 # Libraries whose version decides what a word or a sentence is. Those that only do arithmetic are
 # left out: a clone with another build of PyTorch has nothing to train again.
-_SHAPING = ("icu4py", "opencc", "regex", "sentencex")
+_SHAPING = {"icu4py", "opencc", "regex", "sentencex"}
 # Shared verbs import these late, on branches that only some steps take.
 _NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader"}
 _ONLY_FOR = {
@@ -26,7 +26,7 @@ _ONLY_FOR = {
 
 
 @cache
-def code_of(rule: str, kind: str | None = None) -> Code:
+def code_of(rule: str, kind: str | None = None) -> set[str]:
     """What the rule's action may run. `kind` is that of the model that it trains or scores."""
     taken = {
         "corpus": kind is None or KINDS[kind].data == "corpus",
@@ -35,31 +35,18 @@ def code_of(rule: str, kind: str | None = None) -> Code:
         "raw text": rule not in ("train", "tree"),
     }
     unused = _NEVER.union(*(modules for key, modules in _ONLY_FOR.items() if not taken[key]))
-    shared = reachable([*function_imports(ACTIONS, rule), *_WORK], unused)
-    own = reachable(_kind_modules(kind) if kind else (), {"nextword.verbs.kinds"})
-    return Code(frozenset([ACTIONS]), frozenset()) | shared | own
+    shared = reachable([*function_imports(ACTIONS, rule), *_EVERY_ACTION], unused)
+    own = reachable(KINDS[kind].modules if kind else (), {"nextword.verbs.kinds"})
+    return {ACTIONS} | shared | own
 
 
 @cache
 def is_neural(kind: str) -> bool:
     """Whether the kind, or one that it trains as a part of itself, runs the training loop."""
     # Every kind imports `store.job`, and that the learner's interface.
-    return "nextword.base.learner" in reachable(_kind_modules(kind), {"nextword.store.job"}).modules
+    return "nextword.base.learner" in reachable(KINDS[kind].modules, {"nextword.store.job"})
 
 
-@cache
-def _kind_modules(kind: str) -> frozenset[str]:
-    """The kind's module, and those of the kinds that it names in asking for a part."""
-    own = KINDS[kind].module
-    named = {s for m in reachable([own]).modules for s in strings_beside(m, "train_submodel")}
-    return frozenset({own, *(KINDS[name].module for name in named & KINDS.keys())})
-
-
-def sources_of(rule: str, kind: str | None = None) -> dict[str, str]:
-    """The digest of each of our files that the step may run."""
-    return code_of(rule, kind).digests()
-
-
-def libraries_of(rule: str, kind: str | None = None) -> list[str]:
-    """The libraries whose versions shape the step's result."""
-    return [name for name in _SHAPING if name in code_of(rule, kind).libraries]
+def shaping_code(rule: str, kind: str | None = None) -> tuple[dict[str, str], list[str]]:
+    """The digest of each of our files that the step may run, and the libraries that shape it."""
+    return source_digests(code_of(rule, kind)), sorted(_SHAPING & code_of(rule, kind))

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from nextword.base.errors import NextwordError, nearest
 from nextword.base.settings import BaseSettings, parse_settings
-from nextword.pipeline.plan.inputs import Origin
+from nextword.pipeline.plan.inputs import SourceEntry
 
 EXCERPT = "wikipedia-excerpt"
 # A name becomes a folder's.
@@ -81,12 +81,12 @@ def references(value: Any, names: Collection[str], where: str) -> tuple[str, ...
     return wanted
 
 
-def origins_by_role(
+def sources_by_role(
     values: Mapping[str, Any], roles: Collection[str], required: Collection[str], where: str
-) -> dict[str, list[Origin]]:
+) -> dict[str, list[SourceEntry]]:
     sources = {}
     for role in roles:
-        listed = [_origin(value, f"{where}.{role}") for value in as_list(values.get(role))]
+        listed = [_source(value, f"{where}.{role}") for value in as_list(values.get(role))]
         if not listed and role in required:
             raise NextwordError(f"'{where}.{role}' is missing: give a path, or a url and checksum.")
         if listed:
@@ -94,15 +94,15 @@ def origins_by_role(
     return sources
 
 
-def _origin(value: Any, where: str) -> Origin:
+def _source(value: Any, where: str) -> SourceEntry:
     if value == EXCERPT:
-        return Origin()
+        return SourceEntry()
     if not isinstance(value, dict):
         value = {"url" if re.match(r"\w+://", str(value)) else "path": str(value)}
-    origin = parse_settings(Origin, value, where)
-    if not (origin.path or origin.url or origin.wiki):
+    source = parse_settings(SourceEntry, value, where)
+    if not (source.path or source.url or source.wiki):
         raise NextwordError(f"'{where}' needs a path, a url or a wiki.")
-    return origin
+    return source
 
 
 def as_list(value: Any) -> list[Any]:

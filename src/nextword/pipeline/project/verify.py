@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nextword.base.errors import NextwordError
-from nextword.pipeline.digests import Checksums
 from nextword.pipeline.layout import FOLDERS, REPORTS, folder_of, folders_on_disk, require_project
 from nextword.pipeline.receipts import Receipt, check_intact, find_receipt, unpublished
 
@@ -15,12 +14,11 @@ def verify(folders: Sequence[Path] = ()) -> Iterator[dict[str, str]]:
         require_project()
         on_disk = (folder for rule in FOLDERS for folder in folders_on_disk(rule))
         folders = [folder for folder in on_disk if any(folder.iterdir())]
-    checksums = Checksums(cached=False)
     intact: dict[Path, Receipt] = {}
     for folder in folders:
         try:
             if receipt := find_receipt(folder):
-                check_intact(folder, receipt, checksums)
+                check_intact(folder, receipt)
                 intact[folder] = receipt
             else:
                 yield _row(folder, "unknown", "It has no receipt: the pipeline did not finish it.")
@@ -29,7 +27,7 @@ def verify(folders: Sequence[Path] = ()) -> Iterator[dict[str, str]]:
     for folder, receipt in intact.items():
         if receipt.is_stale(intact[read] for read in map(Path, receipt.read) if read in intact):
             yield _row(folder, "stale", "An input has been built again since: run the pipeline.")
-        elif folder == folder_of("report") and (edited := unpublished(receipt, checksums)):
+        elif folder == folder_of("report") and (edited := unpublished(receipt)):
             yield _row(REPORTS / edited[0], "damaged", "It is missing or edited: run the pipeline.")
         else:
             yield _row(folder, "ok", "")

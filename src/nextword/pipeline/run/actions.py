@@ -21,7 +21,7 @@ ARTICLES = "articles.jsonl"
 
 
 @dataclass(frozen=True)
-class Work:
+class StepArguments:
     """`inputs` are listed by role. `keep` is a folder that outlives a kill, and not a success."""
 
     out: Path
@@ -43,104 +43,93 @@ class Work:
         return self.inputs[role][0]
 
 
-def fetch(work: Work) -> None:
+def fetch(args: StepArguments) -> None:
     from nextword.data.sources import download
     from nextword.data.sources.source_file import SourceFile
 
-    part = msgspec.convert(work.settings, SourceFile)
-    with building(work.out, "download", "download", {}) as draft:
-        download.fetch(part, draft.path / part.name, work.keep)
+    part = msgspec.convert(args.settings, SourceFile)
+    with building(args.out, "download", "download", {}) as draft:
+        download.fetch(part, draft.path / part.name, args.keep)
 
 
-def extract(work: Work) -> None:
+def extract(args: StepArguments) -> None:
     from nextword.data.wiki.extract import Settings, extract
 
-    settings = parse_settings(Settings, work.settings)
-    with building(work.out, "articles", "articles", work.settings) as draft:
-        draft.details = extract(work.all("source"), draft.path / ARTICLES, settings, work.runtime)
+    settings = parse_settings(Settings, args.settings)
+    with building(args.out, "articles", "articles", args.settings) as draft:
+        draft.details = extract(args.all("source"), draft.path / ARTICLES, settings, args.runtime)
 
 
-def tokenize(work: Work) -> None:
+def tokenize(args: StepArguments) -> None:
     from nextword.data.corpus.settings import Settings
     from nextword.verbs.corpus import build_shard
 
-    settings = parse_settings(Settings, work.settings)
-    held_out = work.all("valid"), work.all("test")
-    vocab = work.optional("vocab")
-    build_shard(work.all("source"), work.out, settings, work.runtime, *held_out, vocab)
+    settings = parse_settings(Settings, args.settings)
+    held_out = args.all("valid"), args.all("test")
+    vocab = args.optional("vocab")
+    build_shard(args.all("source"), args.out, settings, args.runtime, *held_out, vocab)
 
 
-def corpus(work: Work) -> None:
+def corpus(args: StepArguments) -> None:
     from nextword.data.corpus.settings import Settings
     from nextword.verbs.corpus import build_corpus, gather_shards
 
-    settings, vocab = parse_settings(Settings, work.settings), work.optional("vocab")
-    if work.all("parts"):
-        gather_shards(work.all("parts"), work.out, settings, work.runtime, vocab)
+    settings, vocab = parse_settings(Settings, args.settings), args.optional("vocab")
+    if args.all("shards"):
+        gather_shards(args.all("shards"), args.out, settings, args.runtime, vocab)
     else:
-        held_out = work.all("valid"), work.all("test")
-        build_corpus(work.all("source"), work.out, settings, work.runtime, *held_out, vocab)
+        held_out = args.all("valid"), args.all("test")
+        build_corpus(args.all("source"), args.out, settings, args.runtime, *held_out, vocab)
 
 
-def graph(work: Work) -> None:
+def graph(args: StepArguments) -> None:
     from nextword.data.graph import family
     from nextword.data.graph.build import Settings, build_graph
 
-    settings, files = parse_settings(Settings, work.settings), work.all("source")
+    settings, files = parse_settings(Settings, args.settings), args.all("source")
     if len(files) < 2:
-        build_graph(files[0].resolve() if files else family.NAME, work.out, settings)
+        build_graph(files[0].resolve() if files else family.NAME, args.out, settings)
         return
     with tempfile.TemporaryDirectory() as splits:
         for file in files:
             Path(splits, file.name).symlink_to(file.resolve())
-        build_graph(Path(splits), work.out, settings)
+        build_graph(Path(splits), args.out, settings)
 
 
-def tree(work: Work) -> None:
+def tree(args: StepArguments) -> None:
     from nextword.verbs.trees import build_tree
 
-    settings = dict(work.settings)
-    kind = settings.pop("kind")
-    build_tree(kind, work.one("data"), work.out, settings, work.runtime, work.optional("from"))
+    kind, data = args.settings.pop("kind"), args.one("data")
+    build_tree(kind, data, args.out, args.settings, args.runtime, args.optional("from"))
 
 
-def train(work: Work) -> None:
+def train(args: StepArguments) -> None:
     from nextword.verbs.train import train
 
-    settings = dict(work.settings)
-    kind = settings.pop("kind")
-    built_on = work.optional("tree"), work.all("from")
-    train(
-        kind,
-        work.one("data"),
-        work.out,
-        settings,
-        work.runtime,
-        *built_on,
-        work.on_point,
-        work.keep,
-    )
+    kind, data = args.settings.pop("kind"), args.one("data")
+    built_on = args.optional("tree"), args.all("from")
+    train(kind, data, args.out, args.settings, args.runtime, *built_on, args.on_point, args.keep)
 
 
-def score(work: Work) -> None:
+def score(args: StepArguments) -> None:
     from nextword.report.measure import Settings, measure
 
-    word_sets = {"word_sets": list(map(str, work.all("word_sets")))}
-    settings = parse_settings(Settings, work.settings | word_sets)
-    speeds = measure(work.one("model"), work.one("data"), work.out, settings, work.runtime)
-    work.figures.update(speeds)
+    word_sets = {"word_sets": list(map(str, args.all("word_sets")))}
+    settings = parse_settings(Settings, args.settings | word_sets)
+    speeds = measure(args.one("model"), args.one("data"), args.out, settings, args.runtime)
+    args.figures.update(speeds)
 
 
-def rescore(work: Work) -> None:
+def rescore(args: StepArguments) -> None:
     from nextword.verbs.rescore import rescore
 
-    lists = work.one("nbest"), work.one("tune")
-    with building(work.out, "rescoring", "rescoring", work.settings) as draft:
+    lists = args.one("nbest"), args.one("tune")
+    with building(args.out, "rescoring", "rescoring", args.settings) as draft:
         chosen = draft.path / "transcripts.txt"
-        draft.details = rescore(work.one("model"), *lists, chosen, work.runtime, **work.settings)
+        draft.details = rescore(args.one("model"), *lists, chosen, args.runtime, **args.settings)
 
 
-def report(work: Work) -> None:
+def report(args: StepArguments) -> None:
     from nextword.pipeline.layout import REPORTS
     from nextword.pipeline.timings import read_timing
     from nextword.report.entries import Entry
@@ -148,13 +137,13 @@ def report(work: Work) -> None:
     from nextword.store.replace import replacing_file, replacing_folder
 
     entries = []
-    for model, data, scores in zip(*map(work.all, ("models", "data", "scores")), strict=True):
+    for model, data, scores in zip(*map(args.all, ("models", "data", "scores")), strict=True):
         timings = read_timing(scores).figures | {
             "train_seconds": read_timing(model).figures.get("seconds", 0.0)
         }
         entries.append(Entry(model.name, model, data, scores, timings))
-    rescorings = {path.name: open_result(path).details for path in work.all("rescorings")}
-    with building(work.out, "report", "report", {}) as draft:
+    rescorings = {path.name: open_result(path).details for path in args.all("rescorings")}
+    with building(args.out, "report", "report", {}) as draft:
         publish(entries, draft.path, rescorings)
         for made in draft.path.iterdir():
             if made.is_dir():

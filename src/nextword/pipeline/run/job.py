@@ -15,11 +15,11 @@ from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
 from nextword.pipeline.layout import STATE
 from nextword.pipeline.locks import wait_for_lock
-from nextword.pipeline.needs import BUDGET_SHARE, claimed_gpus
-from nextword.pipeline.plan.imports import source_digest
+from nextword.pipeline.plan.imports import package_digest, source_digest
 from nextword.pipeline.receipts import Receipt, make_receipt, read_upstream, write_receipt
+from nextword.pipeline.resources import BUDGET_SHARE, claimed_gpus
 from nextword.pipeline.run import actions
-from nextword.pipeline.run.logs import Labelled
+from nextword.pipeline.run.logs import PrefixedStream
 from nextword.pipeline.steps import Input, Step
 from nextword.pipeline.timings import JOURNALS, Journal, Timing, timing_path
 from nextword.store.runtime import Runtime
@@ -33,13 +33,14 @@ UNFINISHED = STATE / "unfinished"
 class Plan(msgspec.Struct):
     """What jobs read in place of `params.yaml`, which may be edited while they wait.
 
-    `steps` and `standing` are keyed by the receipt's path. A receipt is `standing` if its result
+    `steps` and `reusable` are keyed by the receipt's path. A receipt is `reusable` if its result
     is intact, but an input has first to be built again, perhaps with the same bytes.
     """
 
     steps: dict[str, Step]
-    standing: dict[str, Receipt]
+    reusable: dict[str, Receipt]
     tags: dict[str, str]
+    package: str
 
 
 def saved_plan() -> Plan:
@@ -49,37 +50,38 @@ def saved_plan() -> Plan:
     return plan
 
 
-def run_step(receipt: Path, threads: int, mem_mb: int, gpus: int) -> None:
-    """Make `receipt`, with the resources that Snakemake has granted."""
+def run_step(action: str, receipt: Path, threads: int, mem_mb: int, gpus: int) -> None:
+    """Make `receipt` by that function of `actions`, with what Snakemake has granted."""
     plan = saved_plan()
     step = plan.steps.get(str(receipt))
-    if step is None:
+    if step is None or step.rule != action:
         raise NextwordError(f"'{receipt}' is no longer planned: another run has started since.")
-    sys.stderr = Labelled(sys.stderr, f"{step.rule} {step.name}".strip())
+    sys.stderr = PrefixedStream(sys.stderr, f"{step.rule} {step.name}".strip())
     logging.basicConfig(format="%(message)s", force=True)
     waiting = f"Waiting for a job of an earlier run, which is still writing '{step.folder}'."
     with wait_for_lock(STATE / "jobs" / f"{step.rule}.{step.name}.lock", waiting):
         if receipt.exists():
             return  # that job has finished it
         upstream = read_upstream(step)
-        standing = plan.standing.get(str(receipt))
-        if standing and not standing.is_stale(upstream.values()):
+        reusable = plan.reusable.get(str(receipt))
+        if reusable and not reusable.is_stale(upstream.values()):
             log.warning("'%s' is kept: its inputs came out the same.", step.folder)
-            write_receipt(step, standing)
+            write_receipt(step, reusable)
             return
         budget = int(mem_mb * 2**20 * BUDGET_SHARE)
-        memory = min(budget, step.needs.budget or budget)
-        runtime = Runtime(threads, "cuda" if gpus else "cpu", memory, step.needs.devices)
+        memory = min(budget, step.resources.budget or budget)
+        runtime = Runtime(threads, "cuda" if gpus else "cpu", memory, step.resources.devices)
         with claimed_gpus(gpus):
-            _build(step, upstream, runtime, plan.tags)
+            _build(step, upstream, runtime, plan)
 
 
-def _build(
-    step: Step, upstream: dict[str, Receipt], runtime: Runtime, tags: dict[str, str]
-) -> None:
-    _check_code(step)
+def _build(step: Step, upstream: dict[str, Receipt], runtime: Runtime, plan: Plan) -> None:
+    if package_digest() != plan.package:
+        for name, planned in step.code.items():
+            if source_digest(name) != planned:
+                raise NextwordError(f"nextword's {name} was edited during the run: run again.")
     _check_local_inputs(step)
-    timing = Timing(step.name, step.fingerprint, step.dataset, tags, time.time())
+    timing = Timing(step.name, step.fingerprint, step.dataset, plan.tags, time.time())
     # A checkpoint is good only for the very bytes that it was trained on.
     read = digest([receipt.digest for receipt in upstream.values()])
     attempt = f"{step.name}.{step.fingerprint}.{read}"
@@ -92,22 +94,17 @@ def _build(
             role: [stack.enter_context(_opened(input)) for input in listed]
             for role, listed in step.inputs.items()
         }
-        work = actions.Work(step.folder, step.settings, inputs, runtime, keep, journal.add)
-        getattr(actions, step.rule)(work)
+        settings = dict(step.settings)
+        args = actions.StepArguments(step.folder, settings, inputs, runtime, keep, journal.add)
+        getattr(actions, step.rule)(args)
     _check_local_inputs(step)
     seconds = time.time() - timing.started + (points[-1]["seconds"] if points else 0)
-    timing.figures = work.figures | {"seconds": round(seconds, 3)}
+    timing.figures = args.figures | {"seconds": round(seconds, 3)}
     timing.started = earlier.started if earlier else timing.started
     files.save(timing_path(step.folder), timing)
     write_receipt(step, make_receipt(step, upstream))
     journal.path.unlink(missing_ok=True)
     shutil.rmtree(keep, ignore_errors=True)
-
-
-def _check_code(step: Step) -> None:
-    for name, planned in step.code.items():
-        if source_digest(name) != planned:
-            raise NextwordError(f"nextword's {name} was edited during the run: run again.")
 
 
 def _check_local_inputs(step: Step) -> None:

@@ -11,7 +11,7 @@ from nextword.pipeline.steps import Step
 _LINES_SHOWN = 4
 
 
-class Labelled(io.TextIOBase):
+class PrefixedStream(io.TextIOBase):
     """Passes whole lines on behind a label. Each redrawing of a progress bar is a line."""
 
     encoding = "utf-8"
@@ -33,7 +33,7 @@ class Labelled(io.TextIOBase):
         return self._stream.fileno()
 
 
-def last_words(step: Step, since: float) -> str | None:
+def log_tail(step: Step, since: float) -> str | None:
     """How the log of a step ends, if its job has run since then and left no receipt."""
     log = Path(log_of(step.rule).format(name=step.name, fingerprint=step.fingerprint))
     if step.receipt.exists() or not log.exists() or log.stat().st_mtime < since:

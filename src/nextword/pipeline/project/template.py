@@ -1,4 +1,4 @@
-"""Making a project, choosing its preset, and clearing results that it no longer asks for."""
+"""The files that a project starts with, and its presets."""
 
 import itertools
 import shutil
@@ -6,9 +6,7 @@ import subprocess
 from pathlib import Path
 
 from nextword.base.errors import NextwordError, nearest
-from nextword.pipeline.digests import Checksums
-from nextword.pipeline.layout import FOLDERS, PARAMS, folders_on_disk, require_project
-from nextword.pipeline.locks import hold_project
+from nextword.pipeline.layout import PARAMS, require_project
 from nextword.store.replace import replacing_file
 
 _PACKAGE = Path(__file__).parents[2]
@@ -31,13 +29,15 @@ TEMPLATE_FILES = (
 )
 
 
+def template() -> dict[Path, Path]:
+    """Each file of a new project, with its original."""
+    found = (path for pattern in TEMPLATE_FILES for path in sorted(_TEMPLATE.glob(pattern)))
+    return {path.relative_to(_TEMPLATE): path for path in found}
+
+
 def init(folder: Path, preset: str | None = None) -> None:
     """Make `folder` a project under git and DVC. It may hold other files, and none is replaced."""
-    originals = {
-        path.relative_to(_TEMPLATE): path
-        for pattern in TEMPLATE_FILES
-        for path in sorted(_TEMPLATE.glob(pattern))
-    }
+    originals = template()
     if preset is not None:
         originals[PARAMS] = _find_preset(preset, _TEMPLATE)
     if shutil.which("git") is None:
@@ -77,14 +77,17 @@ def choose_preset(name: str) -> Path | None:
     """Replace `params.yaml`. Unless it was itself a preset, it is kept at the path returned."""
     require_project()
     chosen, old = _find_preset(name, Path()), PARAMS.read_bytes()
-    kept = None
-    if all(old != path.read_bytes() for path in presets(Path()).values()):
-        copies = (Path(f"params.old-{number}.yaml") for number in itertools.count(1))
-        kept = next(path for path in copies if not path.exists())
-        kept.write_bytes(old)
+    edited = all(old != path.read_bytes() for path in presets(Path()).values())
+    kept = set_aside(PARAMS, "params.old-{}.yaml") if edited else None
     with replacing_file(PARAMS) as scratch:
         shutil.copyfile(chosen, scratch)
     return kept
+
+
+def set_aside(path: Path, pattern: str) -> Path:
+    """Copy `path` to the first free name beside it that a number in `pattern` gives."""
+    copies = (path.with_name(pattern.format(number)) for number in itertools.count(1))
+    return Path(shutil.copyfile(path, next(copy for copy in copies if not copy.exists())))
 
 
 def _find_preset(name: str, project: Path) -> Path:
@@ -95,27 +98,3 @@ def _find_preset(name: str, project: Path) -> Path:
             f"The presets are {', '.join(known)}."
         )
     return known[name]
-
-
-def clean(dry_run: bool = False) -> list[Path]:
-    """Remove the pipeline's results, and its checkpoints, that `params.yaml` has no step for."""
-    from nextword.pipeline.plan.planner import plan_project
-    from nextword.pipeline.receipts import holds_only_its_result
-    from nextword.pipeline.run.job import UNFINISHED
-    from nextword.pipeline.timings import JOURNALS, timing_path
-
-    require_project()
-    with hold_project():
-        _, steps = plan_project(PARAMS.read_bytes(), Checksums(), cores=1)
-        wanted = {step.folder for step in steps}
-        on_disk = [folder for rule in FOLDERS for folder in folders_on_disk(rule)]
-        results = [f for f in on_disk if f not in wanted and holds_only_its_result(f)]
-        resumable = {step.fingerprint for step in steps}
-        attempts = [*UNFINISHED.glob("*"), *JOURNALS.glob("*")]
-        unwanted = results + [p for p in attempts if resumable.isdisjoint(p.name.split("."))]
-        if not dry_run:
-            for folder in results:
-                timing_path(folder).unlink(missing_ok=True)
-            for path in unwanted:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
-    return unwanted

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from nextword.base.errors import NextwordError
 from nextword.base.settings import BaseSettings, Count
 from nextword.pipeline.locks import try_lock
-from nextword.pipeline.steps import Needs
+from nextword.pipeline.steps import Resources
 from nextword.store.runtime import available_memory, parse_memory
 
 log = logging.getLogger(__name__)
@@ -61,22 +61,24 @@ class Machine:
     cores: int
     asked: RunSettings
 
-    def for_data(self, size: float = 0, jobs: int = 1) -> Needs:
+    def for_data(self, size: float = 0, jobs: int = 1) -> Resources:
         """For one of `jobs` that work at once on an input of `size` bytes."""
-        return self._needs(1 if size < SMALL_INPUT else max(1, self.cores // jobs))
+        return self._resources(1 if size < SMALL_INPUT else max(1, self.cores // jobs))
 
-    def for_model(self, size: float, neural: bool, training: bool) -> Needs:
+    def for_model(self, size: float, neural: bool, training: bool) -> Resources:
         devices = self.asked.devices if neural and training else 1
         threads = self.asked.threads or max(self.for_data(size).threads, devices)
         on_gpu = neural and (
             self.asked.device == "cuda" or (self.asked.device == "auto" and _gpus() != [])
         )
-        needs = replace(self._needs(threads), gpus=devices if on_gpu else 0, devices=devices)
-        return replace(needs, length=10) if neural and training else needs
+        resources = replace(
+            self._resources(threads), gpus=devices if on_gpu else 0, devices=devices
+        )
+        return replace(resources, length=10) if neural and training else resources
 
-    def _needs(self, threads: int) -> Needs:
+    def _resources(self, threads: int) -> Resources:
         memory = available_memory() / BUDGET_SHARE * min(1, threads / self.cores)
-        return Needs(threads, max(int(memory / 2**20), _LEAST_MB), budget=self.asked.budget)
+        return Resources(threads, max(int(memory / 2**20), _LEAST_MB), budget=self.asked.budget)
 
 
 @cache

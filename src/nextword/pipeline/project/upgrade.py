@@ -1,0 +1,60 @@
+"""Bringing a project that an earlier nextword made up to date."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from nextword.base.errors import NextwordError
+from nextword.pipeline.layout import PARAMS, require_project
+from nextword.pipeline.locks import hold_project
+from nextword.pipeline.project.template import set_aside, template
+from nextword.store.replace import replacing_file
+
+# The Snakefile gives `Run` this number. It rises with each release that changes a project's files.
+VERSION = 2
+# What `sha256sum` prints for the files that the releases wrote, and so for unedited ones.
+_RELEASED = Path(__file__).with_name("released.sha256")
+# These have to match the package. Any other file may stay as the user has it.
+_WORKFLOW = ("Snakefile", "workflow/rules/*", "dvc.yaml", "profiles/default/*")
+
+
+def check_version(version: int) -> None:
+    if version < VERSION:
+        raise NextwordError("An earlier nextword made this project: run `nextword upgrade` in it.")
+    if version > VERSION:
+        raise NextwordError("A later nextword made this project: install that version.")
+
+
+def upgrade() -> dict[Path, str]:
+    """Bring each file that `init` writes to this version, and say what became of it."""
+    require_project()
+    snakefile = Path("Snakefile").read_bytes() if Path("Snakefile").exists() else b""
+    if recorded := re.search(rb"Run\(workflow, version=(\d+)", snakefile):
+        check_version(max(int(recorded[1]), VERSION))
+    with hold_project():
+        done = {path: _update(path, new.read_bytes()) for path, new in template().items()}
+    return {path: outcome for path, outcome in done.items() if outcome}
+
+
+def _update(path: Path, new: bytes) -> str | None:
+    old = path.read_bytes() if path.exists() else None
+    if old is None or (old != new and _is_released(path, old)):
+        outcome = "added" if old is None else "replaced"
+    elif old == new or path == PARAMS or _is_released(path, new):
+        return None
+    elif any(map(path.match, _WORKFLOW)):
+        outcome = f"replaced; yours is {set_aside(path, path.name + '.old-{}')}"
+    elif path.name.endswith("ignore"):
+        own = [line for line in old.splitlines() if line not in new.splitlines()]
+        new, outcome = new + b"".join(line + b"\n" for line in own), "replaced, with your lines"
+    else:
+        path = path.with_name(f"{path.name}.new")
+        outcome = f"kept; this version's is {path}"
+    with replacing_file(path) as scratch:
+        scratch.write_bytes(new)
+    return outcome
+
+
+def _is_released(path: Path, content: bytes) -> bool:
+    line = f"{hashlib.sha256(content).hexdigest()}  {path.as_posix()}"
+    return line in _RELEASED.read_text("utf-8").splitlines()

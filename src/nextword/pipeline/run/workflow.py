@@ -1,0 +1,177 @@
+"""What the Snakefile asks of the package: the steps, and which of their results still hold."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from nextword.base.errors import NextwordError, explain
+from nextword.pipeline import files
+from nextword.pipeline.digests import Checksums
+from nextword.pipeline.layout import FOLDERS, PARAMS, REPORTS, STATE, TIMINGS, folder_of
+from nextword.pipeline.locks import hold_project
+from nextword.pipeline.plan.imports import package_digest
+from nextword.pipeline.project.upgrade import check_version
+from nextword.pipeline.receipts import Receipt, check_intact, read_receipt, unpublished
+from nextword.pipeline.run.job import PLAN, Plan, saved_plan
+from nextword.pipeline.run.logs import log_tail
+from nextword.pipeline.steps import Step
+from nextword.pipeline.timings import provenance
+from nextword.pipeline.tracking.tracker import Tracker
+
+# The parameters as they were read. dvc.yaml compares them with the file once Snakemake has ended.
+PARAMS_READ = STATE / PARAMS.name
+PUBLISHED = [REPORTS / "metrics.json", REPORTS / "index.html"]
+
+
+class Run:
+    """A cluster's jobs load the Snakefile again. They take the plan as the first load saved it."""
+
+    def __init__(self, workflow: Any, version: int = 1) -> None:
+        self._workflow = workflow
+        self._current: set[str] = set()
+        self._forcing = False
+        self._tracker: Tracker | None = None
+        try:
+            check_version(version)
+            self.plan = self._make_plan() if workflow.is_main_process else saved_plan()
+        except (NextwordError, OSError) as error:
+            sys.exit(f"nextword: {explain(error)}")
+        self._steps = {(s.name, s.fingerprint): s for s in self.plan.steps.values()}
+        # Long chains of steps start first, so that no core is left to finish one alone.
+        self._ahead = dict.fromkeys(self.plan.steps, 0)
+        for path, step in reversed(self.plan.steps.items()):
+            self._ahead[path] += step.resources.length
+            for upstream in step.upstream:
+                self._ahead[upstream] = max(self._ahead[upstream], self._ahead[path])
+
+    @property
+    def receipts(self) -> list[str]:
+        return list(self.plan.steps)
+
+    def result(self, folder: str) -> Callable[[Any], str]:
+        """An input for a user's rule: the receipt of the result in `folder`, with wildcards."""
+        receipts = {Path(path).parent: path for path in self.plan.steps}
+
+        def receipt(wildcards: Any) -> str:
+            wanted = Path(folder.format_map(dict(wildcards.items())))
+            if wanted not in receipts:
+                sys.exit(f"nextword: A rule reads '{wanted}', which {PARAMS} does not build.")
+            return receipts[wanted]
+
+        return receipt
+
+    def reads(self, *folders: str) -> Callable[[Any], list[Any]]:
+        """A step's upstream receipts in `folders`. The time of a current one does not count."""
+
+        def receipts(wildcards: Any) -> list[Any]:
+            self._notice_forcing()
+            upstream = self._step(wildcards).upstream
+            listed = [p for p in upstream if any(map(Path(p).parent.match, folders))]
+            return [ancient(path) if path in self._current else path for path in listed]
+
+        return receipts
+
+    def threads(self, wildcards: Any) -> int:
+        return self._step(wildcards).resources.threads
+
+    def mem_mb(self, wildcards: Any) -> int:
+        return self._step(wildcards).resources.mem_mb
+
+    def gpus(self, wildcards: Any) -> int:
+        return self._step(wildcards).resources.gpus
+
+    def priority(self, wildcards: Any) -> int:
+        return self._ahead[str(self._step(wildcards).receipt)]
+
+    def start(self) -> None:
+        self._started = time.time()
+        if self._tracking:
+            self._tracker = Tracker()
+
+    def finish(self) -> None:
+        """Wait for MLflow, then end with the cause of each failure, or with what to open."""
+        if self._tracker:
+            self._tracker.finish()
+        failures = [log_tail(step, self._started) for step in self.plan.steps.values()]
+        for failure in filter(None, failures):
+            print(f"\n{failure}\n", file=sys.stderr)
+        if PARAMS.read_bytes() != PARAMS_READ.read_bytes():
+            print(f"{PARAMS} was edited during the run: run again to follow it.", file=sys.stderr)
+        elif all(step.receipt.exists() for step in self.plan.steps.values()):
+            print(f"Open {PUBLISHED[1]}, or run `nextword dashboard`.", file=sys.stderr)
+
+    def _step(self, wildcards: Any) -> Step:
+        """Only the report's rule has no wildcards."""
+        if not wildcards:
+            return self.plan.steps[self.receipts[-1]]
+        return self._steps[wildcards.get("name", ""), wildcards.fingerprint]
+
+    def _make_plan(self) -> Plan:
+        from nextword.pipeline.plan.planner import plan_project
+
+        if self._workflow.config:
+            raise NextwordError(
+                "Settings come only from params.yaml, where DVC sees them: "
+                "edit it, or use `nextword preset` or `dvc exp run -S`."
+            )
+        self._lock = hold_project()
+        content, checksums = PARAMS.read_bytes(), Checksums()
+        params, steps = plan_project(content, checksums, self._workflow.cores)
+        self._tracking = params.run.tracking
+        tags = provenance() | {"pipeline": steps[-1].fingerprint}
+        plan = Plan({str(step.receipt): step for step in steps}, {}, tags, package_digest())
+        self._review(plan, checksums)
+        checksums.save()
+        files.save(PLAN, plan)
+        PARAMS_READ.write_bytes(content)
+        _make_folders({step.rule for step in steps})
+        return plan
+
+    def _review(self, plan: Plan, checksums: Checksums) -> None:
+        """Find the results that are current, and withdraw each receipt that no longer holds."""
+        current: dict[str, Receipt] = {}
+        for path, step in plan.steps.items():
+            if not step.receipt.exists():
+                continue
+            receipt = read_receipt(step.receipt)
+            stale = receipt.is_stale(current[p] for p in step.upstream if p in current)
+            if stale or (step.rule == "report" and unpublished(receipt, checksums)):
+                step.receipt.unlink()
+                continue
+            check_intact(step.folder, receipt, checksums)
+            if current.keys() >= set(step.upstream):
+                current[path] = receipt
+            elif step.rule != "report":
+                plan.reusable[path] = receipt
+        self._current = set(current)
+
+    def _notice_forcing(self) -> None:
+        """Whatever reads a forced step has to follow it, and `ancient` would stop that.
+
+        So file times do count in a forced run, once they are put in the order of the steps.
+        Snakemake says what is forced only after the Snakefile has loaded.
+        """
+        asked = self._workflow.dag_settings
+        if self._forcing or not self._workflow.is_main_process:
+            return
+        if asked.forcerun or asked.forcetargets or asked.forceall:
+            self._forcing, self._current, self.plan.reusable = True, set(), {}
+            files.save(PLAN, self.plan)
+            present = filter(Path.exists, [*map(Path, self.receipts), *PUBLISHED])
+            now = time.time()
+            for path in present:
+                os.utime(path, (now, now))
+
+
+def _make_folders(used: set[str]) -> None:
+    """DVC wants each of its outputs to exist, and warns of each that is empty."""
+    for folder in (TIMINGS, REPORTS / "curves", *map(folder_of, FOLDERS)):
+        folder.mkdir(parents=True, exist_ok=True)
+    for rule in FOLDERS.keys() - used:
+        if FOLDERS[rule].endswith("{name}"):
+            (folder_of(rule) / ".keep").open("a").close()
