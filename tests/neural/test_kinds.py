@@ -15,7 +15,7 @@ from nextword.store.results import Draft, open_result
 from nextword.store.runtime import Runtime
 from nextword.verbs.load import load_model
 from nextword.verbs.train import train
-from tests.corpora import story, write_corpus
+from tests.corpora import VERBS, story, write_corpus
 from tests.steps import distribution_after
 
 CPU, BEST = Runtime(threads=1, device="cpu"), Runtime(threads=1)
@@ -34,14 +34,16 @@ VARIANTS = [
 
 @pytest.mark.gpu
 @pytest.mark.parametrize(("kind", "settings"), VARIANTS)
-def test_it_learns_the_grammar_and_scores_alike_on_any_device(
+def test_it_finds_the_certain_words_and_cannot_foresee_the_random_ones(
     kind, settings, tiny_corpus, tmp_path
 ):
     result = train(kind, tiny_corpus, tmp_path / "model", SMALL | settings, BEST)
     text = Corpus.open(tiny_corpus).split("test")
     scores = load_model(result, BEST).log_probabilities(text)
-    # The unigram's perplexity is about 30, and the grammar's own about 3.5.
-    assert perplexity(scores) < 8
+    words = np.array(result.vocabulary.words)[text.ids]
+    # "a" always follows a verb, and the verb is one of eight, drawn evenly.
+    assert perplexity(scores[words == "a"]) < 2
+    assert 7.7 < perplexity(scores[np.isin(words, VERBS)]) < 11
     assert scores == pytest.approx(load_model(result, CPU).log_probabilities(text), abs=1e-3)
 
 

@@ -23,12 +23,11 @@ from tests.graphs import spelt, towns, write_triples
 pytestmark = pytest.mark.gpu
 
 RUNTIME = Runtime(threads=1)
+# Only to save time: a kind that is not here gets its defaults.
 SMALL = {
     "family-net": {"dim": 16, "inverse": True, "max_epochs": 150},
     "complex": {"dim": 16, "max_epochs": 50},
-    "rules": {},
     "plausibility": {"folds": 3, "dim": 16, "base_epochs": 30},
-    "triple-mix": {},
 }
 STRANGER = ("stranger", "speaks", "language0")
 
@@ -52,7 +51,7 @@ def write_graph(folder, extra_test=()):
 def trained(kind, graph, out, runtime=RUNTIME):
     members = ("complex", "rules") if kind == "triple-mix" else ()
     bases = [trained(member, graph, out.with_name(member), runtime).path for member in members]
-    return train(kind, graph, out, SMALL[kind], runtime, bases=bases)
+    return train(kind, graph, out, SMALL.get(kind), runtime, bases=bases)
 
 
 @pytest.fixture(scope="module")
@@ -78,11 +77,28 @@ def test_scores_do_not_depend_on_the_batch(opened):
         np.testing.assert_allclose(alone[0], scores[row], atol=1e-3)
 
 
-def test_it_learns_and_every_test_triple_is_counted(opened, graph):
+def test_what_follows_from_the_facts_is_found_and_what_is_random_is_not(opened, tmp_path):
+    """Whom a person `likes` is drawn at random, so only a leak could rank it above chance."""
+    people = np.random.default_rng(0).integers(40, size=(400, 2))
+    likes = sorted({(f"person{a}", "likes", f"person{b}") for a, b in people if a != b})
+    follow = [fact for fact in towns() if fact[1] == "speaks"][::5]
+    splits = {"test": likes[::4] + follow, "valid": likes[1::16] + towns()[9::14]}
+    splits["valid"] = [fact for fact in splits["valid"] if fact not in follow]
+    splits["train"] = sorted({*towns(), *likes} - {*splits["test"], *splits["valid"]})
+    for name, own in splits.items():
+        write_triples(tmp_path / "source" / f"{name}.txt", own)
+    graph = build_graph(tmp_path / "source", tmp_path / "graph", Settings())
+    model = trained(opened.result.kind, graph.result.path, tmp_path / "model")
+    rows = evaluate_graph(model, graph, "test", RUNTIME)["by_relation"]
+    hits = {row["relation"]: row["tail_hits_at_1"] for row in rows}
+    assert hits["speaks"] >= 7 / 8
+    assert hits["likes"] < 0.1  # chance is 1 in 31
+
+
+def test_every_test_triple_is_counted(opened, graph):
     found = evaluate_graph(opened.result, graph, "test", RUNTIME)
     assert (found["triples"], found["unseen"]) == (len(graph.split("test")), 1)
     assert sum(row["triples"] for row in found["by_relation"]) == found["triples"]
-    assert 0.5 < found["mrr"] < 1
     assert found["hits_at_1"] <= found["hits_at_3"] <= found["hits_at_10"]
     assert min(found["accuracy"], found["f1"]) > 0.7
 
