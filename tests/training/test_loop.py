@@ -6,6 +6,7 @@ from nextword.base.learner import Learner, Plan
 from nextword.store.runtime import Runtime
 from nextword.training import checkpoints
 from nextword.training.loop import fit
+from nextword.verbs.train import train
 
 CPU = Runtime(threads=1, device="cpu")
 
@@ -44,7 +45,7 @@ class Regression(Learner):
 
     def validate(self):
         self.validated.append(self.weight)
-        error = self.scores[len(self.validated) - 1] if self.scores else abs(self.weight - 3)
+        error = self.scores[self.seen[-1] // 10] if self.scores else abs(self.weight - 3)
         return {"error": error}
 
     @property
@@ -79,15 +80,43 @@ def test_stops_early_and_keeps_the_best_weights():
     assert learner.weight == learner.validated[1] != learner.validated[3]
 
 
-def test_a_run_resumed_in_mid_epoch_equals_an_unbroken_one(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("killed_at", "resumed_at"), [(7, 7), (10, 9), (11, 11), (34, 34)])
+@pytest.mark.parametrize("patience", [None, 2])
+def test_a_resumed_run_equals_an_unbroken_one(
+    tmp_path, monkeypatch, killed_at, resumed_at, patience
+):
     monkeypatch.setattr(checkpoints, "INTERVAL_SECONDS", 0)
-    unbroken, resumed = Regression(monitor="error"), Regression(monitor="error")
+    plan = {"scores": [5, 3, 4, 3, 1], "monitor": "error", "patience": patience, "steps": 45}
+    unbroken, resumed = Regression(**plan), Regression(**plan)
     expected = fit(unbroken, CPU)
+    assert expected[-1]["step"] == (40 if patience else 45)
     with pytest.raises(Killed):
-        fit(Regression(monitor="error", killed_at=17), CPU, checkpoint=tmp_path / "1.pt")
+        fit(Regression(killed_at=killed_at, **plan), CPU, checkpoint=tmp_path / "1.pt")
     assert fit(resumed, CPU, checkpoint=tmp_path / "1.pt") == expected
-    assert resumed.seen[0] == 17
+    assert resumed.seen == unbroken.seen[resumed_at:]
     assert resumed.weight == unbroken.weight
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("nplm", {"hidden": 8, "samples": 20}), ("hlbl", {}), ("window", {"scorer": "bilinear"})],
+)
+def test_a_killed_model_resumes_to_the_same_bytes(
+    tiny_corpus, tmp_path, monkeypatch, caplog, kind, settings
+):
+    def kill(point):
+        if point["epoch"] > 0.6:
+            raise Killed
+
+    monkeypatch.setattr(checkpoints, "INTERVAL_SECONDS", 0)
+    settings = settings | {"dim": 8, "max_epochs": 1, "batch_size": 256}
+    train(kind, tiny_corpus, tmp_path / "a", settings, CPU)
+    with pytest.raises(Killed):
+        train(kind, tiny_corpus, tmp_path / "b", settings, CPU, logger=kill)
+    resumed = train(kind, tiny_corpus, tmp_path / "b", settings, CPU)
+    assert "Resuming" in caplog.text
+    for name in resumed.files:
+        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
 
 
 def test_a_damaged_checkpoint_starts_afresh(tmp_path, caplog):

@@ -1,5 +1,3 @@
-import copy
-
 import numpy as np
 import pytest
 import torch
@@ -8,7 +6,6 @@ from nextword.base.errors import NextwordError
 from nextword.data.graph.names import Names
 from nextword.data.graph.stored import Facts
 from nextword.triples.candidates import TripleSampler
-from nextword.triples.complex.fused_step import FusedStep
 from nextword.triples.complex.model import Settings, Training
 from tests.graphs import random_facts
 
@@ -30,22 +27,22 @@ def test_scores_are_the_real_part_of_the_trilinear_product():
 
 
 @pytest.mark.parametrize(("entities", "weight"), [(10, 0.5), (100, 0.5), (100, 0.0)])
-def test_the_fused_step_equals_autograd_and_adagrad(entities, weight):
-    learner = training(entities, negatives=10, penalty=0.1, relation_weight=weight)
-    twin = copy.deepcopy(learner.module)
+def test_the_gradient_is_that_of_the_papers_loss_in_complex_numbers(entities, weight):
+    learner = training(entities, negatives=10, relation_weight=weight)
     learner.penalties = torch.rand(6) / 5
-    weights = learner.penalties.numpy(), weight
-    fused = FusedStep(*twin.parameters(), learner.state(), *weights, torch.float32)
-    (optimizer,) = learner.optimizers()
-    for step in range(4):
-        batch = learner.batch(step, 0, 1)
-        optimizer.zero_grad()
-        loss = learner.loss(batch)
-        loss.backward()
-        optimizer.step()
-        assert fused(batch, learner.chosen.learning_rate) == pytest.approx(loss.item(), rel=1e-4)
-    for ours, theirs in zip(twin.parameters(), learner.module.parameters(), strict=True):
-        torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=0)
+    batch, tables = learner.batch(0, 0, 1), list(learner.module.parameters())
+    e, r = (torch.complex(*table.chunk(2, 1)) for table in tables)
+    e, losses = e[batch.candidates], []
+    for head, relation, tail in zip(batch.heads, batch.relations, batch.tails, strict=True):
+        log_chance = torch.tensor(batch.log_chance).index_fill(0, torch.tensor([head, tail]), 0)
+        tails = (e[head] * r[relation] * e.conj()).sum(1).real - log_chance
+        relations = (e[head] * r * e[tail].conj()).sum(1).real
+        n3 = torch.stack([e[head], r[relation], e[tail]]).abs().pow(3).sum()
+        surprise = -tails.log_softmax(0)[tail] - weight * relations.log_softmax(0)[relation]
+        losses.append(surprise + learner.penalties[relation] * n3)
+    expected = torch.autograd.grad(torch.stack(losses).mean(), tables)
+    found = torch.autograd.grad(learner.loss(batch), tables)
+    torch.testing.assert_close([gradient.to_dense() for gradient in found], list(expected))
 
 
 def test_only_a_dense_symmetric_relation_is_spared_the_penalty():
@@ -63,7 +60,8 @@ def test_only_a_dense_symmetric_relation_is_spared_the_penalty():
 def test_a_step_leaves_other_rows_alone():
     learner = training(100, negatives=10)
     before = learner.module.entities.detach().clone()
-    learner.fused_step(0, 1.0)
+    learner.loss(learner.batch(0, 0, 1)).backward()
+    learner.optimizers()[0].step()
     moved = np.flatnonzero((learner.module.entities != before).any(1))
     assert moved.tolist() == learner.batch(0, 0, 1).candidates.tolist()
     assert len(moved) == 2 * 8 + 10

@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 
 from nextword.base.errors import NextwordError, explain
 from nextword.cli import corpus, language, models, project, trees, triples, vectors, wiki
-from nextword.store import runtime
 
 
 class _Parser(argparse.ArgumentParser):
@@ -62,7 +61,6 @@ def program() -> NoReturn:
     # Importing Numba or PyTorch makes a million lasting objects. Searching them for cycles,
     # then and again at exit, would take a third of a short command.
     gc.set_threshold(200_000)
-    runtime.own_process = True
     handler = logging.StreamHandler()
     handler.addFilter(_FirstTime())
     logging.basicConfig(format="%(message)s", handlers=[handler])

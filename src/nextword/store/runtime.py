@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     import torch
 
 _CGROUP = Path("/sys/fs/cgroup")
-# Set by the `nextword` program. It stays false where nextword is a library in a user's process.
-own_process = False
 
 
 def _container_limit(*names: str) -> list[int]:
@@ -108,4 +106,4 @@ def fast_bfloat16(device: "torch.device") -> bool:
 
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return torch.cpu._is_avx512_bf16_supported()
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -12,13 +12,13 @@ from pathlib import Path
 import pytorch_lightning as pl
 import torch
 import torch.distributed as dist
+from pytorch_lightning.callbacks import EarlyStopping
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from nextword.base.learner import Curve, Learner, Logger
 from nextword.store.runtime import Runtime
-from nextword.training.checkpoints import Checkpoints
-from nextword.training.history import History
+from nextword.training.checkpoints import Checkpoints, SameDiskIO
 from nextword.training.steps import Steps
 from nextword.training.watch import Watch
 
@@ -32,36 +32,38 @@ def fit(
 ) -> Curve:
     """Train `learner.module`, leave the best weights in it, and return the learning curve.
 
-    All epochs are one flat run of steps, so validation and resuming need no epoch's edge.
+    Lightning's "epoch" is the steps between two validations.
     """
-    device, machine = runtime.use_torch(), _OneMachine()
-    world = machine.world_size()
-    identity = f"{device.type} x {world}: {learner.plan}"
-    saving = [Checkpoints(learner, checkpoint, identity)] if checkpoint else []
-    history = saving[0].history if saving else History()
-    if not history.finished(learner.plan):
-        first = device.index or 0
-        with _training_process(device):
-            trainer = pl.Trainer(
-                accelerator=device.type,
-                devices=list(range(first, first + world)) if device.type == "cuda" else world,
-                strategy="ddp" if world > 1 else "auto",
-                plugins=[machine],
-                max_epochs=1,
-                logger=False,
-                callbacks=[Watch(learner, history, label, logger), *saving],
-                enable_checkpointing=False,
-                enable_progress_bar=False,
-                enable_model_summary=False,
-                use_distributed_sampler=False,
-            )
-            learner.module.train()
-            trainer.fit(Steps(learner, device, world), range(history.step, learner.plan.steps))
+    plan, device, machine = learner.plan, runtime.use_torch(), _OneMachine()
+    first, world = device.index or 0, machine.world_size()
+    watch = Watch(learner, label, logger)
+    saving = [Checkpoints(checkpoint, f"{device.type} x {world}: {plan}")] if checkpoint else []
+    callbacks = [watch, *saving]
+    if plan.monitor and plan.patience is not None:
+        mode = "max" if plan.maximize else "min"
+        callbacks.append(EarlyStopping(plan.monitor, patience=plan.patience, mode=mode))
+    with _training_process(device):
+        trainer = pl.Trainer(
+            accelerator=device.type,
+            devices=list(range(first, first + world)) if device.type == "cuda" else world,
+            strategy="ddp" if world > 1 else "auto",
+            plugins=[machine, SameDiskIO()],
+            max_epochs=-(-plan.steps // plan.validate_every),
+            logger=False,
+            callbacks=callbacks,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+            use_distributed_sampler=False,
+        )
+        learner.module.train()
+        resumed = saving[0].resumable() if saving else None
+        trainer.fit(Steps(learner, device, world), range(plan.validate_every), ckpt_path=resumed)
     learner.module.zero_grad()
     learner.module.cpu().eval()
-    if history.best_weights is not None:
-        learner.module.load_state_dict(history.best_weights)
-    return history.curve
+    if watch.best_weights is not None:
+        learner.module.load_state_dict(watch.best_weights)
+    return watch.curve
 
 
 class _OneMachine(LightningEnvironment):

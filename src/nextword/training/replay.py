@@ -1,12 +1,13 @@
 """A forward and a backward pass as one CUDA graph: a small model's kernels cost less to run
 than to launch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from typing import Any
 
 import torch
-from torch.utils._pytree import tree_leaves, tree_map_only
 
-Batch = tuple[torch.Tensor, ...]
+Batch = tuple[Any, ...]
 
 
 class Replay:
@@ -15,7 +16,7 @@ class Replay:
     def __init__(
         self, module: torch.nn.Module, loss: Callable[[Batch], torch.Tensor], batch: Batch
     ) -> None:
-        self.inputs = tree_map_only(torch.Tensor, torch.clone, batch)
+        self.inputs = deepcopy(batch)
         # Libraries allocate their workspaces on first use, which a capture does not allow.
         stream = torch.cuda.Stream()
         stream.wait_stream(torch.cuda.current_stream())
@@ -30,8 +31,12 @@ class Replay:
             self.loss.backward()
 
     def __call__(self, batch: Batch) -> torch.Tensor:
-        for slot, value in zip(tree_leaves(self.inputs), tree_leaves(batch), strict=True):
-            if isinstance(slot, torch.Tensor):
-                slot.copy_(value)
+        for slot, value in zip(_tensors(self.inputs), _tensors(batch), strict=True):
+            slot.copy_(value)
         self.graph.replay()
         return self.loss
+
+
+def _tensors(batch: Batch) -> Iterator[torch.Tensor]:
+    for member in batch:
+        yield from [member] if isinstance(member, torch.Tensor) else _tensors(member)

@@ -1,5 +1,7 @@
 """One update of a learner, as a Lightning module."""
 
+from typing import Any
+
 import pytorch_lightning as pl
 import torch
 
@@ -9,7 +11,7 @@ from nextword.training.replay import Replay
 
 
 class Steps(pl.LightningModule):
-    """Lightning's "batch" is only the number of the step: the learner cuts the examples."""
+    """Lightning's "batch" only counts the steps: the learner cuts the examples."""
 
     def __init__(self, learner: Learner, device: torch.device, world: int) -> None:
         super().__init__()
@@ -20,17 +22,27 @@ class Steps(pl.LightningModule):
         self.replayed = learner.plan.static and device.type == "cuda" and world == 1
         self.mixed = learner.plan.mixed_precision and fast_bfloat16(device)
         self.replay: Replay | None = None
+        self.resumed_state: dict[str, torch.Tensor] = {}
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["learner"] = self.learner.state()
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.resumed_state = checkpoint["learner"]
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer] | None:
         self.learner.prepare(self.device)
+        for name, tensor in self.resumed_state.items():
+            self.learner.state()[name].copy_(tensor)
         optimizers = [] if self.fused else self.learner.optimizers()
         for optimizer in optimizers:
             for group in optimizer.param_groups:
                 group["initial_lr"] = group["lr"]
         return optimizers or None
 
-    def training_step(self, step: int) -> torch.Tensor:
+    def training_step(self, batch: int, batch_idx: int) -> torch.Tensor:
         learner, rank, world = self.learner, self.global_rank, self.trainer.world_size
+        step = self.current_epoch * learner.plan.validate_every + batch_idx
         self._seed(step * world + rank)
         rate = learner.rate(step)
         if self.fused:
@@ -38,8 +50,7 @@ class Steps(pl.LightningModule):
             return torch.tensor(learner.fused_step(step, rate), dtype=torch.float64)
         loss = self._gradients(learner.batch(step, rank, world))
         if learner.plan.clip is not None:
-            dense = [p for p in self.parameters() if p.grad is not None and not p.grad.is_sparse]
-            torch.nn.utils.clip_grad_norm_(dense, learner.plan.clip)
+            torch.nn.utils.clip_grad_norm_(self.parameters(), learner.plan.clip)
         for optimizer in self.trainer.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = group["initial_lr"] * rate

@@ -1,5 +1,6 @@
-"""Validation, early stopping, the stop on divergence, and progress."""
+"""The learning curve, the best weights, the stop on divergence, and progress."""
 
+import logging
 import math
 import time
 from typing import Any
@@ -8,9 +9,8 @@ import pytorch_lightning as pl
 import torch
 
 from nextword.base.errors import NextwordError
-from nextword.base.learner import Learner, Logger
+from nextword.base.learner import Curve, Learner, Logger
 from nextword.base.progress import progress
-from nextword.training.history import History
 
 # No model here has a use for a weight of this size. A saturated network reaches it without
 # ever giving an infinite loss.
@@ -25,63 +25,75 @@ class DivergenceError(NextwordError):
 
 
 class Watch(pl.Callback):
-    """Keeps `history` up to date. All DDP processes reach the same decisions."""
+    """All DDP processes reach the same decisions.
 
-    def __init__(
-        self, learner: Learner, history: History, label: str, logger: Logger | None
-    ) -> None:
-        self.learner, self.history, self.label, self.logger = learner, history, label, logger
+    It holds the best weights, since each process needs them and only one could write a file.
+    """
+
+    def __init__(self, learner: Learner, label: str, logger: Logger | None) -> None:
+        self.learner, self.label, self.logger = learner, label, logger
+        self.step, self.seconds = 0, 0.0
+        self.loss_sum = torch.zeros((), dtype=torch.float64)  # since the curve's last point
+        self.curve: Curve = []
+        self.best_weights: dict[str, torch.Tensor] | None = None
+
+    def state_dict(self) -> dict[str, Any]:
+        names = ("step", "seconds", "loss_sum", "curve", "best_weights")
+        return {name: getattr(self, name) for name in names}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        vars(self).update(state_dict)
+        logging.getLogger(__name__).warning("Resuming from step %d.", self.step)
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        history = self.history
-        history.loss_sum = history.loss_sum.to(pl_module.device)
-        self.started = time.perf_counter() - history.seconds
-        self.bar = progress(self.label, self.learner.plan.steps, " steps", history.step)
+        self.loss_sum = self.loss_sum.to(pl_module.device)
+        self.started = time.perf_counter() - self.seconds
+        self.bar = progress(self.label, self.learner.plan.steps, " steps", self.step)
 
     def on_train_batch_end(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, *_: Any
     ) -> None:
-        history, plan = self.history, self.learner.plan
-        history.step += 1
-        history.losses += 1
-        history.loss_sum += outputs["loss"]
-        step = history.step
-        due = step % plan.validate_every == 0 or step == plan.steps
-        if due or step.bit_count() == 1:
-            self._check_weights()
-        if due or step % _CHECK_EVERY == 0:
-            loss = float(trainer.strategy.reduce(history.loss_sum.clone())) / history.losses
-            if not math.isfinite(loss):
-                raise DivergenceError(step)
-            if due:
-                self._take_point(trainer, loss)
-        history.seconds = time.perf_counter() - self.started
-        trainer.should_stop = history.finished(plan)
+        self.step += 1
+        self.loss_sum += trainer.strategy.reduce(outputs["loss"])
+        if self.step.bit_count() == 1 or self.step % _CHECK_EVERY == 0:
+            self._check(weights=self.step.bit_count() == 1)
+        self.seconds = time.perf_counter() - self.started
+        trainer.should_stop = self.step == self.learner.plan.steps
         if trainer.is_global_zero:
             self.bar.update()
 
-    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self.bar.close()
-
-    def _check_weights(self) -> None:
-        for parameter in self.learner.module.parameters():
-            if parameter.numel():
-                low, high = torch.aminmax(parameter.detach())
-                if not -_LARGEST_WEIGHT < float(low) <= float(high) < _LARGEST_WEIGHT:
-                    raise DivergenceError(self.history.step)
-
-    def _take_point(self, trainer: pl.Trainer, loss: float) -> None:
-        learner, step = self.learner, self.history.step
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        learner, plan = self.learner, self.learner.plan
+        self._check(weights=True)
         learner.module.eval()
         with torch.no_grad():
             figures = trainer.strategy.broadcast(learner.validate())
         learner.module.train()
         if not all(map(math.isfinite, figures.values())):
-            raise DivergenceError(step)
+            raise DivergenceError(self.step)
+        loss = float(self.loss_sum) / ((self.step - 1) % plan.validate_every + 1)
         figures = {"train_loss": loss} | {key: float(value) for key, value in figures.items()}
-        point = {"step": step, "epoch": step / learner.plan.steps_per_epoch, **figures}
-        self.history.add_point(point, learner.plan, learner.module)
-        key = learner.plan.monitor or "train_loss"
+        point = {"step": self.step, "epoch": self.step / plan.steps_per_epoch, **figures}
+        self.curve.append(point)
+        self.loss_sum.zero_()
+        key = plan.monitor or "train_loss"
+        pl_module.log(key, figures[key])  # for early stopping
+        best = (max if plan.maximize else min)(self.curve, key=lambda point: point[key])
+        if plan.monitor and best is point:
+            weights = learner.module.state_dict()
+            self.best_weights = {name: own.to("cpu", copy=True) for name, own in weights.items()}
         self.bar.note = f"{key} {figures[key]:.4g}"
         if self.logger is not None:
             self.logger(point | {"seconds": time.perf_counter() - self.started})
+
+    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self.bar.close()
+
+    def _check(self, weights: bool) -> None:
+        if not self.loss_sum.isfinite():
+            raise DivergenceError(self.step)
+        for parameter in self.learner.module.parameters() if weights else ():
+            if parameter.numel():
+                low, high = torch.aminmax(parameter.detach())
+                if not -_LARGEST_WEIGHT < float(low) <= float(high) < _LARGEST_WEIGHT:
+                    raise DivergenceError(self.step)

@@ -22,7 +22,7 @@ from nextword.training.loop import fit
 from nextword.verbs.load import WordModel
 from nextword.verbs.train import train
 from nextword.verbs.vectors import evaluate_windows, similar
-from tests.corpora import DAYS, story, write_corpus
+from tests.corpora import DAYS, PLACES, VERBS, story, write_corpus
 
 SCORERS = ["mlp", "bilinear"]
 CPU = Runtime(threads=1, device="cpu")
@@ -64,9 +64,8 @@ def test_a_bilinear_run_scores_like_its_windows_one_by_one():
         torch.testing.assert_close(score, context @ bilinear.targets[words[2]])
 
 
-@pytest.mark.parametrize("scorer", SCORERS)
-def test_fused_steps_equal_autograd(tiny_corpus, tmp_path, scorer):
-    settings = {"scorer": scorer, "dim": 19, "hidden": 21, "rivals": 5, "batch_size": 512}
+def test_fused_steps_equal_autograd(tiny_corpus, tmp_path):
+    settings = {"scorer": "bilinear", "dim": 19, "rivals": 5, "batch_size": 512}
     fused, plain = (untrained_learner(tiny_corpus, tmp_path, **settings) for _ in range(2))
     (optimizer,) = plain.optimizers()
     for step in range(3):
@@ -80,11 +79,10 @@ def test_fused_steps_equal_autograd(tiny_corpus, tmp_path, scorer):
     )
 
 
-@pytest.mark.parametrize("scorer", SCORERS)
-def test_one_thread_and_three_give_the_same_bytes(tiny_corpus, tmp_path, scorer):
-    weights = []
+def test_one_thread_and_three_give_the_same_bytes(tiny_corpus, tmp_path):
+    weights, settings = [], {"scorer": "bilinear", "batch_size": 1024}
     for threads in (1, 3):
-        learner = untrained_learner(tiny_corpus, tmp_path, threads, scorer=scorer, batch_size=1024)
+        learner = untrained_learner(tiny_corpus, tmp_path, threads, **settings)
         for step in range(4):
             learner.fused_step(step, 1.0)
         weights.append(learner.module.state_dict())
@@ -137,13 +135,26 @@ def test_a_scorer_that_tells_nothing_apart_ranks_at_chance_and_gives_no_evidence
 
 
 @pytest.mark.parametrize("scorer", SCORERS)
-def test_defaults_learn_the_grammar_of_a_tiny_corpus(tiny_corpus, tmp_path, scorer):
+def test_words_drawn_independently_are_ranked_at_chance(tmp_path, scorer):
+    """A scorer that saw the middle word in its own context would rank nearly all of them right."""
+    random = np.random.default_rng(0)
+    splits = ([[" ".join(random.choice(DAYS + VERBS, 3000))]] for _ in range(3))
+    corpus = write_corpus(tmp_path / "corpus", *splits)
+    settings = {"scorer": scorer, "dim": 16, "hidden": 16}
+    model = WordModel.open(train("window", corpus, tmp_path / "model", settings, CPU).path, CPU)
+    found = evaluate_windows(model.model, Corpus.open(corpus), "test")
+    assert found["ranking_accuracy"] == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_defaults_put_each_word_nearest_to_one_of_its_class(tiny_corpus, tmp_path, scorer):
     result = train("window", tiny_corpus, tmp_path / "model", {"scorer": scorer}, CPU)
     opened = WordModel.open(result.path, CPU)
     model = opened.model
     assert None not in result.settings.values()
     assert evaluate_windows(model, Corpus.open(tiny_corpus), "test")["ranking_accuracy"] > 0.85
-    assert {row["word"] for row in similar(opened, "monday", 3)} < set(DAYS)
+    for words in (DAYS, VERBS, PLACES):
+        assert {similar(opened, word, 1)[0]["word"] for word in words} <= set(words)
 
 
 @pytest.mark.gpu
@@ -151,7 +162,7 @@ def test_defaults_learn_the_grammar_of_a_tiny_corpus(tiny_corpus, tmp_path, scor
 def test_training_on_the_best_device_is_repeatable(tiny_corpus, tmp_path, scorer):
     learners = [untrained_learner(tiny_corpus, tmp_path, scorer=scorer, max_epochs=2) for _ in "ab"]
     curves = [fit(learner, Runtime(threads=1)) for learner in learners]
-    assert curves[0][-1]["valid_ranking_accuracy"] > 0.7
+    assert curves[0] == curves[1]
     torch.testing.assert_close(*(each.module.state_dict() for each in learners), rtol=0, atol=0)
 
 

@@ -1,1 +1,1 @@
-"""ComplEx, and its fused training step."""
+"""ComplEx."""

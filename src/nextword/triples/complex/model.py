@@ -6,15 +6,15 @@ An entity and a relation are vectors of complex numbers, and a triple scores Re 
 
 import math
 from bisect import bisect
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nextword.base.learner import FusedLearner
+from nextword.base.learner import Learner
 from nextword.base.matrices import linear
 from nextword.base.models import TripleModel
 from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed
@@ -24,14 +24,11 @@ from nextword.data.graph.stored import Facts
 from nextword.metrics.ranking import Scores
 from nextword.store.job import Job
 from nextword.store.results import Result
-from nextword.store.runtime import Runtime, fast_bfloat16
+from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights, save_weights
 from nextword.triples.candidates import Batch, TripleSampler, corrections
 from nextword.triples.schedule import Validation, epoch_plan, falling_rate
 from nextword.triples.symmetry import dense_and_symmetric, penalised
-
-if TYPE_CHECKING:
-    from nextword.triples.complex.fused_step import FusedStep
 
 
 class Settings(BaseSettings, frozen=True):
@@ -66,7 +63,9 @@ def product(a: Tensor, b: Tensor, conjugate_a: bool = False) -> Tensor:
 
 def cubed_moduli(a: Tensor) -> Tensor:
     real, imaginary = a.chunk(2, dim=-1)
-    return ((real**2 + imaginary**2) ** 1.5).sum(-1)
+    squares = real.square() + imaginary.square()
+    # Several times as fast as a power of 1.5. The root's slope is infinite at 0.
+    return (squares * (squares + 1e-30).sqrt()).sum(-1)
 
 
 class ComplEx(nn.Module, TripleModel):
@@ -86,13 +85,13 @@ class ComplEx(nn.Module, TripleModel):
         head, relation, tail = rows[heads], self.relations[relations], rows[tails]  # (Q, 2 dim)
 
         which_tail = product(head, relation) @ rows.T - corrections(chance, heads, tails)  # (Q, C)
-        which_relation = product(head, tail, conjugate_a=True) @ self.relations.T  # (Q, 2R)
-        n3 = cubed_moduli(head) + cubed_moduli(relation) + cubed_moduli(tail)
-        return (
-            functional.cross_entropy(which_tail, tails)
-            + relation_weight * functional.cross_entropy(which_relation, relations)
-            + (penalties.to(n3.device)[relations] * n3).mean()
-        )
+        of_entities, of_relations = cubed_moduli(rows), cubed_moduli(self.relations)
+        n3 = of_entities[heads] + of_relations[relations] + of_entities[tails]
+        loss = functional.cross_entropy(which_tail, tails)
+        if relation_weight:
+            which_relation = product(head, tail, conjugate_a=True) @ self.relations.T  # (Q, 2R)
+            loss = loss + relation_weight * functional.cross_entropy(which_relation, relations)
+        return loss + (penalties.to(n3.device)[relations] * n3).mean()
 
     @torch.no_grad()
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
@@ -141,7 +140,7 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     )
 
 
-class Training(FusedLearner):
+class Training(Learner):
     module: ComplEx
 
     def __init__(self, facts: Facts, settings: Settings) -> None:
@@ -156,7 +155,7 @@ class Training(FusedLearner):
         self.plan = epoch_plan(
             settings.seed, chosen.max_epochs, self.batches, self.validation, settings.patience
         )
-        self.sums: dict[str, Tensor] = {}
+        self.plan = replace(self.plan, mixed_precision=True)
 
     def batch(self, step: int, rank: int, world: int) -> Batch:
         return self.batches.cut(step, rank, world)
@@ -172,24 +171,6 @@ class Training(FusedLearner):
 
     def validate(self) -> dict[str, float]:
         return self.validation(self.module)
-
-    def state(self) -> dict[str, Tensor]:
-        """Adagrad's sums of squares, for the fused step."""
-        if not self.sums:
-            self.sums = {n: torch.zeros_like(p) for n, p in self.module.named_parameters()}
-        return self.sums
-
-    @cached_property
-    def fused(self) -> "FusedStep":
-        from nextword.triples.complex.fused_step import FusedStep
-
-        precision = torch.bfloat16 if fast_bfloat16(torch.device("cpu")) else torch.float32
-        tables = self.module.entities, self.module.relations
-        weights = self.penalties.numpy(), self.chosen.relation_weight
-        return FusedStep(*tables, self.state(), *weights, precision)
-
-    def fused_step(self, step: int, rate: float) -> float:
-        return self.fused(self.batches.cut(step, 0, 1), rate * self.chosen.learning_rate)
 
 
 def train(facts: Facts, settings: Settings, job: Job) -> None:

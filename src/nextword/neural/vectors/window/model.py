@@ -99,9 +99,9 @@ class WindowModel:
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
     from nextword.neural.vectors.window.batches import WindowSampler
-    from nextword.neural.vectors.window.learner import BilinearLearner, MlpLearner
+    from nextword.neural.vectors.window.learner import BilinearLearner, WindowLearner
 
-    kind = MlpLearner if settings.scorer == "mlp" else BilinearLearner
+    kind = WindowLearner if settings.scorer == "mlp" else BilinearLearner
     usual = _DEFAULTS[settings.scorer]
     epochs = settings.max_epochs or usual.max_epochs
     counts, side = data.counts, settings.context

@@ -47,7 +47,10 @@ class Scorer(nn.Module, ABC):
         contexts = self.contexts(runs).flatten(1, 2)  # (groups, windows, width)
         middles = self.candidates(runs[..., self.side : -self.side].flatten(1))
         true = self.scores(contexts.unsqueeze(2), middles.unsqueeze(2))[..., 0]
-        return true, self.scores(contexts, self.candidates(rivals))  # (groups, windows, 1 and k)
+        # A CPU takes one group at a time, whose scores then stay in its cache.
+        size = 1 if runs.is_cpu else len(runs)
+        groups = zip(contexts.split(size), self.candidates(rivals).split(size), strict=True)
+        return true, torch.cat([self.scores(*own) for own in groups])  # (groups, windows, 1 and k)
 
 
 class Mlp(Scorer):
@@ -75,7 +78,7 @@ class Mlp(Scorer):
         return F.linear(F.embedding(words, self.features), self.middle)
 
     def scores(self, contexts: Tensor, candidates: Tensor) -> Tensor:
-        hidden = F.hardtanh_(contexts.unsqueeze(-2) + candidates.unsqueeze(-3))
+        hidden = F.hardtanh(contexts.unsqueeze(-2) + candidates.unsqueeze(-3))
         return hidden @ self.output[0]
 
     def loss(self, true: Tensor, rivals: Tensor) -> Tensor:
