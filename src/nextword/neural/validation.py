@@ -5,7 +5,7 @@ import torch
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.network import RUN, RUNS, Network
 from nextword.neural.spans import DeviceText
-from nextword.store.runtime import fast_bfloat16
+from nextword.store.gpu import fast_bfloat16
 
 
 class Validation:

@@ -84,13 +84,10 @@ class Runtime:
         """Give PyTorch this job's threads, and return the device to work on."""
         import torch
 
+        from nextword.store.gpu import choose_device
+
         torch.set_num_threads(self.threads)
-        if self.device == "auto":
-            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        device = torch.device(self.device)
-        if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-            raise NextwordError(f"PyTorch finds no GPU '{self.device}' here: use --device cpu.")
-        return device
+        return choose_device(self.device)
 
     def use_numba(self) -> None:
         """Give Numba's parallel kernels this job's threads."""
@@ -98,12 +95,3 @@ class Runtime:
 
         most = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
         numba.set_num_threads(min(self.threads, most))
-
-
-def fast_bfloat16(device: "torch.device") -> bool:
-    """Whether `device` multiplies matrices in bfloat16 natively. Elsewhere it is slower."""
-    import torch
-
-    if device.type == "cuda":
-        return torch.cuda.get_device_capability(device)[0] >= 8
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

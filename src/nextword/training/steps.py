@@ -6,7 +6,7 @@ import pytorch_lightning as pl
 import torch
 
 from nextword.base.learner import FusedLearner, Learner
-from nextword.store.runtime import fast_bfloat16
+from nextword.store.gpu import fast_bfloat16
 from nextword.training.replay import Replay
 
 
