@@ -18,6 +18,29 @@ PROSE = (
         ("en", ["Dr. J. R. Lee paid 3.5 dollars, e.g. in cash. ", "Did he? ", "Yes!"]),
         ("en", ["We took plan B\xa0. ", "They left.\u2009", "We stayed."]),
         ("de", ["Er kam am 3. Mai z. B. mit Dr. Roth. ", "Dann ging er."]),
+        ("en", ['The keeper said, "The lamp is out." ', "Nobody answered him."]),
+        ("en", ['It is 12" wide. ', "It is oak. ", 'The shelf is 30" long. ', "It is pine."]),
+        ("en", ["He loved the '90s. ", "She did not. ", "The boys' room was cold. ", "They left."]),
+        ("en", ["She said, “We start at dawn. ", "Bring rope. ", "Tell no one.” ", "She left."]),
+        ("en", ["He left. ", "'Mr. Lee is out. ", "Go!' ", '"Who?" she asked--Mr. Orr knew.']),
+        ("en", ['They sang "Stop! In the Rain" twice (c. 1900; sic!) by the sea (28 m). ', "Yes."]),
+        ("en", ["The class is at 9 a.m. Monday in the hall. ", "It ends at 5 p.m. ", "We go."]),
+        ("en", ["It was late (very late. Too late.) ", "We went home."]),
+        ("fr", ["Il dit : « Viens ici. ", "Pars ! » ", "« Quoi ? » dit-il."]),
+        ("de", ["Sie rief: „Komm her. ", "Geh nicht.“ ", "»Gut«, sagte er."]),
+        (
+            "de",
+            ["Beim 1. FC Ulm war es ihr 17. Versuch. ", "Ende 12. Jahrhundert kam Otto II. Rot."],
+        ),
+        (
+            "de",
+            ["Es erschien 1990. ", "Kritiker kamen am 3. ", "Danach stand es 3:1. ", "Ulm lag."],
+        ),
+        ("de", ["Die Zahl stieg auf 120. ", "Experten sahen die 2. Bundesliga."]),
+        ("tr", ["Şehri II. Mehmet aldı. ", "Sonra 2. Dünya Savaşı başladı."]),
+        ("uk", ["Це писав Ю. Ф. Орел. ", "— Хто? — спитав він."]),
+        ("zh", ["他说：“走吧。", "别回头。”", "“好。”"]),
+        ("ja", ["「行く。」と言った。", "はい。"]),
         ("zh", ["今天下雨。", "2点来吗？", "OK！"]),
         ("ja", ["彼は言った『あ！い！』", "次は本。", "1世紀の本。"]),
         ("hi", ["वह घर गया। ", "फिर सो गया।"]),
@@ -53,6 +76,14 @@ def test_is_finished(text, finished):
 def test_wrapped_paragraphs_are_joined(width):
     wrapped = textwrap.fill(PROSE, width)
     assert unwrap(f"A title\n\n{wrapped}\n \n{wrapped}") == f"A title\n{PROSE}\n{PROSE}"
+
+
+def test_a_line_that_ends_in_a_title_runs_on():
+    lines = '"Father," she said, putting her cup down on the table, "this is Mr.\nHolloway!"'
+    assert sentence_lines(unwrap(f"{lines}\n\nHe bowed."), "en").splitlines() == [
+        lines.replace("\n", " "),
+        "He bowed.",
+    ]
 
 
 @pytest.mark.parametrize(
