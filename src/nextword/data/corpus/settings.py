@@ -29,6 +29,8 @@ class Settings(BaseSettings, frozen=True):
     style: Style | None = None
     # In English speech style, write numbers, titles, & and % as they are said. Default: true.
     spell_out: bool | None = None
+    # With spell_out, also money, times, fractions, ranges, units and signs. Default: true.
+    spell_symbols: bool | None = None
     # simplified (the default) or traditional, or both to convert nothing.
     chinese_script: ChineseScript | None = None
     # The largest vocabulary, counting <unk> and </s>.
@@ -53,7 +55,7 @@ class Settings(BaseSettings, frozen=True):
         """The rules for an input that names `language`."""
         rules: dict[str, object] = {"language": language} if language else {}
         if not self.tokenized and not inherited.get("tokenized"):
-            rules |= inherited
+            rules |= Tokenizer.stored(inherited).as_dict() if inherited else {}
         for name in Tokenizer.__struct_fields__:
             if getattr(self, name) is not None:
                 rules[name] = getattr(self, name)

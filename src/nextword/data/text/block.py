@@ -19,12 +19,14 @@ from nextword.data.text.word_table import LINE_END, WordTable
 
 def read_block(lines: bytes, tokenizer: Tokenizer) -> tuple[Ids, WordTable]:
     """The tokens and line ends of closed lines, as numbers, and the table that they refer to."""
+    if tokenizer.reads_phrases:
+        lines = tokenizer.phrased(lines.decode()).encode()
     numbers, table = _split(lines)
     words = table.lines.decode()
     if tokenizer.tokenized:
         marked = table.find(b"<s>\n</s>\n").max() > 0
         return _split(strip_marks(lines)) if marked else (numbers, table)
-    # No rule of the tokenizer looks across white space, so it need see each string only once.
+    # No other rule looks across white space, so the tokenizer need see each string only once.
     tokens, table = _split(f"\n{tokenizer.spaced(words)}".encode())
     ends = np.flatnonzero(tokens == LINE_END)
     return _expand(numbers, tokens, ends), table

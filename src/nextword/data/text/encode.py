@@ -9,7 +9,6 @@ import numpy as np
 
 from nextword.base.errors import NextwordError
 from nextword.base.parallel import map_in_threads
-from nextword.base.settings import parse_settings
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 from nextword.data.text.marks import strip_marks
@@ -29,7 +28,7 @@ class TextEncoder:
         self, vocabulary: Vocabulary, tokenizer: Mapping[str, Any] | None, threads: int = 1
     ) -> None:
         self.vocabulary = vocabulary
-        self.tokenizer = parse_settings(Tokenizer, tokenizer or {"tokenized": True}, "tokenizer")
+        self.tokenizer = Tokenizer.stored(tokenizer or {"tokenized": True})
         self.threads = threads
 
     def words(self, text: str) -> list[str]:

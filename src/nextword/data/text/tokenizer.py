@@ -1,12 +1,15 @@
 """Raw text to tokens."""
 
 import unicodedata
-from typing import Literal
+from collections.abc import Mapping
+from itertools import filterfalse
+from typing import Any, Literal
 
 import regex
 
-from nextword.base.settings import BaseSettings
+from nextword.base.settings import BaseSettings, parse_settings
 from nextword.data.text.spoken import read_aloud
+from nextword.data.text.symbols import SHORT_FORMS, read_phrases, read_symbols
 from nextword.data.text.unspaced import convert_chinese, space_words
 
 Style = Literal["written", "speech"]
@@ -31,7 +34,7 @@ _SPOKEN = regex.compile(
 
 
 class Tokenizer(BaseSettings, frozen=True):
-    """The rules of a corpus, which its models keep. No rule looks across white space."""
+    """The rules of a corpus, which its models keep."""
 
     # The text is tokens already, a sentence a line.
     tokenized: bool = False
@@ -41,25 +44,48 @@ class Tokenizer(BaseSettings, frozen=True):
     style: Style = "written"
     # In English speech style, write numbers, titles, & and % as they are said.
     spell_out: bool = True
+    # With `spell_out`, also money, times, fractions, ranges, units and signs.
+    spell_symbols: bool = True
     # The script that Chinese is converted to.
     chinese_script: ChineseScript = "simplified"
 
+    @classmethod
+    def stored(cls, rules: Mapping[str, Any]) -> "Tokenizer":
+        """The rules that a result recorded. One that does not name `spell_symbols` predates it."""
+        return parse_settings(cls, {"spell_symbols": False, **rules}, "tokenizer")
+
+    @property
+    def reads_phrases(self) -> bool:
+        return self._reads_aloud and self.spell_symbols
+
+    @property
+    def _reads_aloud(self) -> bool:
+        return self.style == "speech" and self.spell_out and self.language == "en"
+
     def words(self, line: str) -> list[str]:
         """The tokens of one line."""
-        return _TOKENIZED.findall(line if self.tokenized else self.spaced(line))
+        return _TOKENIZED.findall(line if self.tokenized else self.spaced(self.phrased(line)))
+
+    def phrased(self, text: str) -> str:
+        """Raw text after the only rules that look across white space. Its line ends are kept."""
+        return read_phrases(text) if self.reads_phrases else text
 
     def spaced(self, text: str) -> str:
-        """Raw text as tokens with spaces between them. Its line ends are kept."""
+        """`phrased` text as tokens with spaces between them. Its line ends are kept."""
         if not text.isascii():
-            text = self._normalized(text)
+            # Most lines of a list of words are ASCII, and need none of this.
+            lines = text.split("\n")
+            changed = iter(self._normalized("\n".join(filterfalse(str.isascii, lines))).split("\n"))
+            text = "\n".join([line if line.isascii() else next(changed) for line in lines])
         if self.style == "written":
             return " ".join(_WRITTEN.findall(text))
         if self.language in ("tr", "az"):
             text = text.replace("I", "ı")
         text = text.replace("İ", "i").lower()
-        if self.spell_out and self.language == "en":
-            text = read_aloud(text)
-        return " ".join(_SPOKEN.findall(text))
+        if self._reads_aloud:
+            text = read_aloud(read_symbols(text) if self.spell_symbols else text)
+        words = _SPOKEN.findall(text)
+        return " ".join(map(SHORT_FORMS.get, words, words) if self.reads_phrases else words)
 
     def _normalized(self, text: str) -> str:
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
