@@ -40,6 +40,13 @@ def register(commands: Commands) -> None:
     parser.add_argument("dumps", nargs="+", type=Path, metavar="DUMP", help="a file or a folder")
     parser.add_argument("--language", metavar="CODE", help="default: the dump's own")
     parser.add_argument("--max-articles", type=count, metavar="N", help="only the first N")
+    parser.add_argument(
+        "--namespaces",
+        action="extend",
+        type=lambda names: names.split(","),
+        metavar="N,NAME",
+        help="whose pages are articles, by number or name; default: 0",
+    )
 
 
 def _fetch(args: Arguments) -> None:
@@ -56,7 +63,7 @@ def _extract(args: Arguments) -> None:
     from nextword.base.settings import parse_settings
     from nextword.data.wiki.extract import Settings, extract
 
-    settings = parse_settings(Settings, settings_of(args, "language", "max_articles"))
+    settings = parse_settings(Settings, settings_of(args, "language", "max_articles", "namespaces"))
     summary = extract(args.dumps, args.output, settings, runtime_of(args))
     if not args.json:
         summary |= {f"skipped_{reason}": n for reason, n in summary["skipped"].items()}

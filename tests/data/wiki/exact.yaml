@@ -46,6 +46,24 @@ en:
   - ["[[Abbild:x.JPG|a [http://b c]]]A [[wikt:rye]], [[:fr:Seigle|b]] and [[c (d)|]].", "A rye, b and c."]
   - ["[[File:a.png|b\nc [[d|e]]]]Text [[:Category:Rye]].", "Text Category:Rye."]
   - ["Call __init__ on a&#x20;b&shy;c &copy AT&T.", "Call __init__ on a bc &copy AT&T."]
+  - ["See [[w:c:saga:Maren]], [[Wikipedia:Jane Roe]], [[starwars:Luke]], [[wp:Rye]] and [[w:Oats (film)|]].", "See Maren, Jane Roe, Luke, Rye and Oats."]
+  - ["See [[:en:1943 revolt]] and [[2001: A Tale]].", "See 1943 revolt and 2001: A Tale."]
+  # Tags of extensions
+  - ["Old.\n<newvideo width=3>aB3dE5</newvideo>\nNew <blur>and odd</blur><x-y a=1 />, as <T> is.", "Old.\nNew and odd, as <T> is."]
+  - ["<note>\nIt is old.\n</note>", "It is old."]
+  - ["Watch it.<YouTube>aB3dE5</YouTube> Then go.", "Watch it. Then go."]
+  - ["<tabber>|-| One = It is blue.|-|Two=\nIt is x = red.</tabber>", "It is blue.\nIt is x = red."]
+  - ["<poem style=a>The lamps are lit,\n:: the boats\n come home</poem>", "The lamps are lit,\nthe boats\ncome home"]
+  - ["{{poem quote|The lamps are lit,\nThe boats come.}}A line<br />\nAnd one", "The lamps are lit,\nThe boats come.\nA line\nAnd one"]
+  # Glosses of the subject
+  - ["'''Ulm''' ({{x|Ulm}}, {{y}}; born 1901; died in {{z|1}}) is old.", "Ulm (born 1901) is old."]
+  - ["'''Ulm''' ({{x|1}} – {{x|2}}) is old. It cost ({{x|1}}) much.", "Ulm is old."]
+  - ["'''Ulm''' is {{x|1}} old. '''v''' {{x|1}} is not. Fine.", "Fine."]
+ar:
+  - ["تقع قرب نهر الدانوب {{لغة-أل|Donau}} في الجنوب.", "تقع قرب نهر الدانوب Donau في الجنوب."]
+  - ["تقع هنا. {{مقالة|Ulm}} كلفت {{عملة|40|USD}} لبنائها. هي قديمة.", "تقع هنا. هي قديمة."]
+ko:
+  - ["'''울름'''({{독일어|울름}}, 1950년 ~ )은 도시이다.", "울름(1950년 ~ )은 도시이다."]
 zh:
   - ["{{noteTA|G1=IT}}-{H|zh-cn:甲;zh-tw:乙}-{{le|磨坊|Mill}}在\n河边。[[分类:磨坊]]", "磨坊在河边。"]
   - ["它很老。它花了{{某币|40}}建成。它还在转。{{某标签}}没人管。", "它很老。它还在转。没人管。"]
@@ -57,7 +75,12 @@ ja:
 de:
   - ["'''Mühle''' [{{IPA|ˈmyːlə}}] ist alt. Sie kostete bzw. war {{X|1}} wert.", "Mühle ist alt."]
   - ["Die Mühle ({{enS|mill}}) liegt auf {{Höhe|412.5|DE-NHN}}.[[Bild:a.jpg|mini|b]]", "Die Mühle (mill) liegt auf 412,5 m."]
+  - ["Alt. Im 12. {{X}} Burgen baute man. Auf Platz 3. Otto war {{X|1}} dort. Neu.", "Alt. Neu."]
 fr:
+  - ["Le {{date|1er mai 1905|en sport}}, le {{date-|2 mai|1905}}, en {{date|mai 1905}}, le {{date|3|mai}}.", "Le 1er mai 1905, le 2 mai 1905, en mai 1905, le 3 mai."]
+  - ["En {{date|||1905}}, {{date|1905}}, {{date|1905-06}}, {{date|mai|1905|en sport}}, le {{date|15|mars|-44}}", "En 1905, 1905, juin 1905, mai 1905, le 15 mars 44 av. J.-C."]
+  - ["Bon. Le {{date|12/13/1904}} non.", "Bon."]
+  - ["Voir {{noble-|Louis II de Bavière}}, {{monarque|Louis|XIV|de France}} et {{noble|Charles V (roi)|le Sage}}.", "Voir Louis II, Louis XIV et Charles V le Sage."]
   - ["De {{unité|1|à|2|km}} et {{unité|1.5|à=3|m}}.", "De 1 à 2 km et 1,5 à 3 m."]
   - ["Né le {{date|7|3|1901}}<ref>a</ref>{{,}}<ref>b</ref> au {{s-|XX}}, il fit {{unité|3|km|2}}.", "Né le 7 mars 1901 au XXe siècle, il fit 3 km²."]
   - ["Le {{1er}} dit {{citation|non}} au {{XIXe siècle}} : fin.", "Le 1er dit « non » au XIXe siècle : fin."]

@@ -90,7 +90,7 @@ MARKUP = """
     <ref> </ref> <ref/> <!-- --> <nowiki> </nowiki> <math> </math> <sup> </sup> <br>
     <table> </table> <div> <li> &amp; &#1; &#xD800; [[File: [[de: [http://a == zh-cn:
     {{lang|fr| {{convert|1| {{val| {{uc: {{lc: {{IPA| {{IPAc-en}} {{x}} {{x|1}} {{sfn}}
-    {{asof| {{quote| {{formatnum:
+    {{asof| {{quote| {{formatnum: <poem> </poem> <tabber> </tabber> |-| <x> </x> {{ش|
 """
 PIECES = [*MARKUP.split(), " ", "\n", "\n\n", "\n ", "\t", "\xa0"]
 

@@ -16,7 +16,11 @@ from nextword.data.sources.files import open_bytes, plain_name
 from nextword.data.sources.readers import OpenFile
 
 _OPENING_BYTES = 1 << 16
-DUMP_ROOT = re.compile(rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+<mediawiki[\s>]")
+# A dump, or pages that were cut out of one.
+DUMP_ROOT = re.compile(
+    rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+"
+    rb"<(?:mediawiki[\s>]|page>\s*+<title>.{0,2000}?<revision>)"
+)
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 import re
 from functools import lru_cache
+from typing import Annotated
 
 import msgspec
 
 from nextword.base.settings import BaseSettings, Count
 from nextword.data.wiki.dump import Batch, Site
-from nextword.data.wiki.pages import read_pages
+from nextword.data.wiki.pages import namespace_numbers, read_pages
 from nextword.data.wiki.prose.passes import Renderer
 from nextword.data.wiki.tally import Tally
 from nextword.data.wiki.templates.rules import compile_rule
@@ -18,6 +19,8 @@ class Settings(BaseSettings, frozen=True):
     language: str | None = None
     # Stop after this many articles.
     max_articles: Count | None = None
+    # The namespaces whose pages are articles, by number or by name, such as [0, Page].
+    namespaces: Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)] = (0,)
     # More rules for templates, by name, such as `höhe: $1 m`. They overrule the built-in ones.
     templates: dict[str, str | None] = msgspec.field(default_factory=dict)
 
@@ -53,7 +56,7 @@ def read_articles(
     )
     articles: list[Article] = []
     tally = Tally()
-    for page in read_pages(batch):
+    for page in read_pages(batch, namespace_numbers(settings.namespaces, batch)):
         if not page.skipped and (text := renderer.prose(page.wikitext, page.title, tally)):
             articles.append(Article(page.id, page.title, text, language))
             tally.articles += 1

@@ -103,6 +103,7 @@ def batches(path: Path, threads: int = 1) -> Generator[Batch, None, None]:
         blocks = _blocks(file, BATCH_BYTES)
         rest = next(blocks, b"")
         site = _site(rest, path)
+        wrapped = b"<mediawiki" in rest.partition(b"<page>")[0]
         for block in blocks:
             whole, end, rest = rest.rpartition(b"</page>")
             if end:
@@ -115,7 +116,7 @@ def batches(path: Path, threads: int = 1) -> Generator[Batch, None, None]:
                 )
             rest += block
     whole, end, rest = rest.rpartition(b"</page>")
-    if b"<page>" in rest or b"</mediawiki>" not in rest:
+    if b"<page>" in rest or (wrapped and b"</mediawiki>" not in rest):
         raise NextwordError(f"'{path}' is cut short: it ends in mid-dump. Download it again.")
     yield Batch(path, site, whole + end)
 

@@ -39,7 +39,10 @@ def extract(
             reasons = ", ".join(f"{reason}: {n}" for reason, n in sorted(tally.skipped.items()))
             others = " or the dumps after it" * (len(dumps) > 1)
             where = f"'{dumps[0]}'{others}" if dumps else "the input"
-            raise NextwordError(f"There are no articles in {where} ({reasons or 'no pages'}).")
+            hint = " See --namespaces." * ("other_namespace" in tally.skipped)
+            raise NextwordError(
+                f"There are no articles in {where} ({reasons or 'no pages'}).{hint}"
+            )
     if any(not (settings.language or site.language) for site in sites):
         log.warning("The dump names no language, so it was read as English: see --language.")
     summary = tally.summary([_origin(site, settings) for site in sites])

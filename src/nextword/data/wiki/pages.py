@@ -1,7 +1,7 @@
 """Which pages of a batch are articles, and their wikitext."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -18,6 +18,8 @@ _STANDARD_NAMESPACE = re.compile(
 )
 # Schemas before 0.4 have no element for it, and its keyword differs by language.
 _REDIRECT = re.compile(r"\s*[#＃](?:REDIRECT|[^\W\d]+)\s*+:?\s*+\[\[")
+# The running head and foot of a scanned page, on Wikisource.
+_PAGE_MARGINS = re.compile(r"<noinclude>(?:[^<]++|<(?!/?noinclude>))*+</noinclude>")
 
 
 class Page(NamedTuple):
@@ -29,7 +31,20 @@ class Page(NamedTuple):
     skipped: str | None
 
 
-def read_pages(batch: Batch) -> Iterator[Page]:
+def namespace_numbers(asked: Iterable[int | str], batch: Batch) -> frozenset[int]:
+    """The numbers of namespaces that a user gave by number or by name."""
+    known = {"main": 0, **batch.site.namespaces}
+    numbers = set()
+    for given in map(str, asked):
+        name = given.replace("_", " ").strip(": ").lower()
+        if not name.isdecimal() and name not in known:
+            listed = ", ".join(f"{name} ({number})" for name, number in known.items())
+            raise NextwordError(f"'{batch.path}' has no namespace '{given}'. It has: {listed}.")
+        numbers.add(int(name) if name.isdecimal() else known[name])
+    return frozenset(numbers)
+
+
+def read_pages(batch: Batch, namespaces: Collection[int] = (0,)) -> Iterator[Page]:
     for xml in batch.xml.split(b"</page>")[:-1]:
         try:
             page = ElementTree.fromstring(xml[max(xml.find(b"<page>"), 0) :] + b"</page>")
@@ -42,19 +57,25 @@ def read_pages(batch: Batch) -> Iterator[Page]:
         revisions = reversed(page.findall("revision"))
         newest = max(revisions, key=lambda r: r.findtext("timestamp", ""), default=page)
         title, text = page.findtext("title", ""), newest.findtext("text", "")
-        skipped = _reason_to_skip(page, title, text, batch.site)
-        if newest.findtext("model", "wikitext") != "wikitext":
+        skipped = _reason_to_skip(page, title, text, batch.site, namespaces)
+        if (model := newest.findtext("model", "wikitext")) == "proofread-page":
+            text = _PAGE_MARGINS.sub("", text)
+        elif model != "wikitext":
             skipped = skipped or "not_wikitext"
         yield Page(page.findtext("id", "").strip(), title, text, skipped)
 
 
-def _reason_to_skip(page: ElementTree.Element, title: str, text: str, site: Site) -> str | None:
+def _reason_to_skip(
+    page: ElementTree.Element, title: str, text: str, site: Site, wanted: Collection[int]
+) -> str | None:
     namespace = page.findtext("ns")
     if namespace is None:
         prefix, colon, _ = title.lower().partition(":")
-        if colon and (prefix in site.namespaces or _STANDARD_NAMESPACE.fullmatch(prefix)):
-            return "other_namespace"
-    elif namespace.strip() != "0":
+        standard = None if _STANDARD_NAMESPACE.fullmatch(prefix) else 0
+        number = site.namespaces.get(prefix, standard) if colon else 0
+    else:
+        number = int(namespace) if namespace.strip().isdecimal() else None
+    if number not in wanted:
         return "other_namespace"
     if page.find("redirect") is not None or (namespace is None and _REDIRECT.match(text)):
         return "redirect"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from nextword.data.text.ordinals import may_end_in_ordinal
 from nextword.data.text.sentences import is_finished, split_sentences
 from nextword.data.wiki.marks import ANY_HOLE, END_HOLE, HOLE, Kind, blamed_name
 from nextword.data.wiki.prose.blocks import LABEL_BYTES, LIST, WALL
@@ -74,6 +75,8 @@ def _is_note(before: str, holes: str, after: str, language: str) -> bool:
     following = after.lstrip(" ")[:1]
     if not following:
         return True
+    if may_end_in_ordinal(before, language):
+        return False
     attached = not opens_paragraph and not before.endswith(" ")
     if following.isupper() or following.isdigit() or following in _OPENERS:
         if kind == Kind.TAG or (attached and after[0] == " "):
@@ -110,10 +113,11 @@ def _without_holes(paragraph: str, language: str, tally: Tally) -> str:
 
 
 def _sentences(paragraph: str, language: str) -> Iterator[str]:
-    """A piece that goes on in lower case was cut off at an abbreviation, and is put back."""
+    """A piece that may have been cut off at an abbreviation or an ordinal is put back."""
     sentence: list[str] = []
     for piece in split_sentences(paragraph, language):
-        if not piece.lstrip()[:1].islower():
+        after_ordinal = sentence and may_end_in_ordinal(sentence[-1], language)
+        if not (after_ordinal or piece.lstrip()[:1].islower()):
             yield "".join(sentence)
             sentence = []
         sentence.append(piece)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from nextword.data.wiki.marks import BREAK, SILENT
 
 _FILE, _CATEGORY = 6, 14
+# A wiki numbers the namespaces that it adds from here.
+_FIRST_ADDED = 100
 # A dump gives only the main name of a namespace. Pictures under other names show by their ending.
 _ALIASES = """
     file image category bild imagen imagem immagine 画像 ファイル 文件 檔案 档案 图像 圖像
@@ -17,7 +19,7 @@ _PICTURE = re.compile(
 )
 _PREFIXED = re.compile(r"\[\[([^\[\]|:\n]{1,30}+):")
 _LANGUAGE = re.compile("[a-z]{2,3}(?:-[a-z]+)*|simple")
-_NOT_LANGUAGES = {"doi", "hdl", "rfc", "mw", "voy", "wmf"}
+_NOT_LANGUAGES = {"doi", "hdl", "rfc", "mw", "voy", "wmf", "wp", "ws"}
 _UNLABELLED = re.compile(r"[^\[\]|\n]*+\]\]")
 
 
@@ -28,12 +30,17 @@ def _rest_of_link(depth: int) -> str:
 
 
 _REST_OF_PICTURE = re.compile(_rest_of_link(3))
+# The name of another wiki. A title has a capital, or a space after its colon.
+_OTHER_WIKI = (
+    r"(?i:w:c:[\w.-]++|wik(?:t|ia|ipedia|tionary|isource|iquote|ibooks)|commons|[wsq]|wp):"
+    r"|[a-z][a-z-]*+:(?=[^\W\d])|(?<=:)[a-z]{2,3}:"
+)
 # The one group is what the reader sees: the label, or the target without the name of another wiki.
 _INTERNAL = re.compile(
-    r"\[\[(?:[^\[\]|\n]*+\|(?!\]\])|:?(?:(?:wikt|wiktionary|[wsq]):|(?<=:)[a-z]{2,3}:)*+)"
+    rf"\[\[(?:[^\[\]|\n]*+\|(?!\]\])|:?(?:(?=[\w-]++:)(?:{_OTHER_WIKI}))*+)"
     r"([^\[\]\n]*+(?:\[[^\[\]\n]*+\][^\[\]\n]*+)?+)(?<!\|)\]\]"
 )
-_PIPE_TRICK = re.compile(r"\[\[([^\[\]|\n(]*+)(?:\([^\[\]|\n]*+)?\|\]\]")
+_PIPE_TRICK = re.compile(r"\[\[(?:[\w-]*+:(?! ))*+([^\[\]|\n(]*+)(?:\([^\[\]|\n]*+)?\|\]\]")
 _EXTERNAL = re.compile(
     r"\[(?:(?:https?:|ftps?:|irc:)?//|mailto:)[^\s\[\]]*+ *+"
     r"((?:[^\[\]\n]++|\[[^\[\]\n/]*+\])*+)\]",
@@ -47,8 +54,15 @@ def hidden_namespaces(namespaces: Mapping[str, int]) -> frozenset[str]:
     return frozenset([*local, *_ALIASES.split()])
 
 
-def remove_hidden_links(text: str, hidden: frozenset[str]) -> str:
-    """Remove pictures with their captions, categories, and links to the page in other languages."""
+def added_namespaces(namespaces: Mapping[str, int]) -> frozenset[str]:
+    return frozenset(name for name, key in namespaces.items() if key >= _FIRST_ADDED)
+
+
+def remove_hidden_links(text: str, hidden: frozenset[str], added: frozenset[str]) -> str:
+    """Remove pictures with their captions, categories, and links to the page in other languages.
+
+    A link into an `added` namespace, such as `Author:`, loses only that prefix.
+    """
     pieces: list[str] = []
     done = position = 0
     while link := _PREFIXED.search(text, position):
@@ -60,6 +74,9 @@ def remove_hidden_links(text: str, hidden: frozenset[str]) -> str:
         elif _LANGUAGE.fullmatch(prefix) and prefix not in _NOT_LANGUAGES:
             rest = _UNLABELLED.match(text, position)
         else:
+            if prefix.lower() in added:
+                pieces.append(text[done : link.start() + 2])
+                done = position
             continue
         if rest:
             alone = text.endswith("\n", 0, link.start()) and text.startswith("\n", rest.end())

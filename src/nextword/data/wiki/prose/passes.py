@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from nextword.data.wiki.marks import ASIDE, BROKEN, END_ASIDE, HOLE, SEAM, SILENT
-from nextword.data.wiki.prose import blocks, inline, links, tags, tidy
+from nextword.data.wiki.prose import blocks, glosses, inline, links, tags, tidy
 from nextword.data.wiki.prose.holes import whole_sentences
 from nextword.data.wiki.tally import Tally
 from nextword.data.wiki.templates.expansion import Templates
@@ -30,6 +30,7 @@ class Renderer:
         self._language = language
         self._templates = Templates(language, templates)
         self._hidden = links.hidden_namespaces(namespaces)
+        self._added = links.added_namespaces(namespaces)
         self._converts = inline.has_converter(language)
         self._space = "" if language.partition("-")[0] in _UNSPACED else " "
 
@@ -39,12 +40,13 @@ class Renderer:
         text = self._templates.expand(text, title)
         if self._converts:
             text = inline.choose_variants(text)
-        text = links.remove_hidden_links(text, self._hidden)
+        text = links.remove_hidden_links(text, self._hidden, self._added)
         text = tags.replace_html(inline.remove_switches(text))
         text = blocks.paragraphs(text, self._space)
 
         lines = [line for raw in text.split("\n") if (line := raw.strip(f" \t{SEAM}"))]
-        lines = [inline.remove_quotes(line) for line in lines if not _is_label(line)]
+        lines = [glosses.silence_unknown(line) for line in lines if not _is_label(line)]
+        lines = list(map(inline.remove_quotes, lines))
         text = links.show_labels("\n".join(lines)).replace("&nbsp;", " ").replace("\xa0", " ")
 
         lines = [line for raw in text.split("\n") if (line := _tidied(raw))]

@@ -14,6 +14,10 @@ _EXTENSIONS = {
     **dict.fromkeys(["references", "gallery", "imagemap", "timeline", "graph", "mapframe"], BREAK),
     **dict.fromkeys(["inputbox", "categorytree", "templatedata", "dynamicpagelist"], BREAK),
     **dict.fromkeys(["charinsert", "quiz", "style", "script"], BREAK),
+    **dict.fromkeys(["infobox", "poll", "dpl", "choose", "tabview", "tabbertransclude"], BREAK),
+    **dict.fromkeys(["createbox", "rss", "seo", "metadesc", "verbatim", "bloglist"], BREAK),
+    **dict.fromkeys(["youtube", "vimeo", "dailymotion", "nicovideo", "embedvideo"], SILENT),
+    **dict.fromkeys(["soundcloud", "spotify", "twitch", "twitter", "discord", "mp3"], SILENT),
 }
 _OPENING = re.compile(
     rf"<(?:!--|({'|'.join(_EXTENSIONS)})(?:[\s/][^<>]*+)?>)", re.IGNORECASE | re.ASCII
@@ -29,7 +33,7 @@ _INLINE_TAGS = """
     onlyinclude rb rtc ruby s samp section small span strike strong sub time translate tt tvar u
     var wbr
 """
-_BLOCK_TAGS = "blockquote center div hr p poem"
+_BLOCK_TAGS = "blockquote center div hr p poem tabber"
 # Each tag's opening and closing, as marks or as the wikitext that means the same.
 _HTML = {
     **dict.fromkeys([*_INLINE_TAGS.split(), *_EXTENSIONS], (SEAM, SEAM)),
@@ -43,7 +47,19 @@ _HTML = {
     "q": ('"', '"'),
     "sup": (FORMULA, ""),
 }
-_TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9]*+)(?:[\s/][^<>]*+)?>")
+_TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9-]*+)(?:[\s/][^<>]*+)?>")
+_OPEN_LINE = re.compile(r"<(?:br|BR)\s*+/?>[ \t]*+\n")
+_POEM_OR_TABS = re.compile(
+    r"<(poem|tabber)(?:\s[^<>]*+)?>((?:[^<]++|<(?!/?\1\b))*+)", re.IGNORECASE
+)
+_VERSE_BREAK = re.compile(r"\n[ \t:]*+")
+_TAB_LABEL = re.compile(r"(?:^\s*+(?:\|-\|)?|\|-\|)\s*+[^=\n]{0,200}+=[ \t]*+")
+# An element that has its lines to itself, and no tag or blank line within.
+_SET_OFF = re.compile(
+    r"<(?<![^\n]<)([A-Za-z][\w-]*+)(?:\s[^<>]*+)?>((?:[^<\n]++|\n(?!\n))*+)</\1\s*+>(?![^\n])"
+)
+_HAS_SENTENCE = re.compile(r"[.!?][\"'”»)]*+(?:\s|$)|[。！？]")
+_CLOSING_TAG = re.compile(r"</([A-Za-z][A-Za-z0-9-]*+)\s*+>")
 _SUPERSCRIPT = re.compile(r"<sup(?:\s[^<>]*+)?>([^<]*+)</sup>", re.IGNORECASE)
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _NUMBER = re.compile("[0-9+−–-]+")
@@ -95,13 +111,38 @@ def _closes_another(name: str, text: str, inside: int, closing: int) -> bool:
 
 
 def replace_html(text: str) -> str:
-    """Replace HTML tags. As on the wiki, anything else between `<` and `>` is text."""
-    return _TAG.sub(_replace_tag, _SUPERSCRIPT.sub(_replace_superscript, text))
+    """Replace tags. One that is unknown here is an extension's, if the page closes it.
+
+    As on the wiki, anything else between `<` and `>` is text.
+    """
+    if "<" not in text:
+        return text
+    closed = {name.lower() for name in _CLOSING_TAG.findall(text)}
+
+    def replace(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        if name in _HTML:
+            return _HTML[name][bool(tag[1])]
+        return SEAM if name in closed else SILENT if tag[0].endswith("/>") else tag[0]
+
+    if not closed <= _HTML.keys():
+        text = _SET_OFF.sub(_replace_set_off, text)
+    if "poem" in closed or "tabber" in closed:
+        text = _POEM_OR_TABS.sub(_part_lines, text)
+    text = _OPEN_LINE.sub(f"{BREAK}\n", text)
+    return _TAG.sub(replace, _SUPERSCRIPT.sub(_replace_superscript, text))
 
 
-def _replace_tag(tag: re.Match[str]) -> str:
-    replacements = _HTML.get(tag[2].lower())
-    return replacements[bool(tag[1])] if replacements else tag[0]
+def _replace_set_off(element: re.Match[str]) -> str:
+    """An unknown extension's content is its settings, unless it reads as a sentence."""
+    return element[0] if element[1].lower() in _HTML or _HAS_SENTENCE.search(element[2]) else BREAK
+
+
+def _part_lines(element: re.Match[str]) -> str:
+    """Each line of verse is a paragraph. So is each tab's text, without the tab's label."""
+    if element[1].lower() == "poem":
+        return BREAK + _VERSE_BREAK.sub(BREAK, element[2])
+    return BREAK + _TAB_LABEL.sub("\n\n", element[2])
 
 
 def _replace_superscript(element: re.Match[str]) -> str:

@@ -17,6 +17,7 @@ class Conventions:
     decimal_mark: str = "."
     thousands_mark: str = ""
     english: bool = False
+    before_christ: str = "BC"
 
     def number(self, text: str) -> str:
         """A number as MediaWiki's `formatnum` writes it. Any other text is left as it is."""

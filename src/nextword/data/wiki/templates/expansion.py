@@ -8,6 +8,7 @@ from functools import lru_cache
 from nextword.data.wiki.marks import ASIDE, BROKEN, SEAM, Kind, hole
 from nextword.data.wiki.templates.braces import outermost, split_arguments
 from nextword.data.wiki.templates.calls import Call
+from nextword.data.wiki.templates.foreign import foreign_name
 from nextword.data.wiki.templates.languages import conventions_of, default_table, normal_name
 from nextword.data.wiki.templates.rules import Rule, compile_rule
 
@@ -49,14 +50,15 @@ class Templates:
         pieces: list[str] = []
         done = 0
         for start, end in outermost(text):
-            rendered = self._render(text[start + 2 : end - 2], title, depth)
+            before = text[max(start - 8, 0) : start]
+            rendered = self._render(text[start + 2 : end - 2], before, title, depth)
             # An equals sign that a template wrote does not name an argument of the one around it.
             pieces += text[done:start], rendered.replace("=", "&#61;") if depth else rendered
             done = end
         pieces.append(text[done:])
         return "".join(pieces)
 
-    def _render(self, body: str, title: str, depth: int) -> str:
+    def _render(self, body: str, before: str, title: str, depth: int) -> str:
         name = _NAME.match(body)
         assert name, "the pattern matches the empty string"
         written = f"{name[1]}:" if name[1] else name[0]
@@ -64,7 +66,10 @@ class Templates:
         if isinstance(rule, str):
             return rule
         if rule is None:
-            return full_hole if name[1] or _UNNAMED_ARGUMENT.search(body) else bare_hole
+            if name[1] or not _UNNAMED_ARGUMENT.search(body):
+                return full_hole if name[1] else bare_hole
+            foreign = foreign_name(written, body[name.end() :], before)
+            return f"{SEAM}{foreign}{SEAM}" if foreign else full_hole
         rest = "|" * bool(name[1]) + body[name.end() :]
         if rest[:1] not in ("", "|") or depth == MAX_NESTING:
             return BROKEN

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from nextword.base.errors import nearest
 from nextword.data.wiki.marks import ASIDE, BREAK, END_ASIDE, SEAM, SILENT, Kind, hole
 from nextword.data.wiki.templates.calls import Call
+from nextword.data.wiki.templates.dates import date
 from nextword.data.wiki.templates.measures import measure, quantity
 
 # Gives None where it cannot say what the reader would see.
@@ -16,12 +17,17 @@ Render: TypeAlias = Callable[[Call], str | None]
 Rule: TypeAlias = Render | str
 
 _PLACEHOLDER = re.compile(r"\$(?:(\$|\w+)|\{([^{}:]+)(?::([^{}]*))?\})", re.ASCII)
+# What tells apart two pages of one name: "Mary Holt (botaniste)", "Louis II de Bavière".
+_QUALIFIER = re.compile(r" \([^()]*\)$")
+_AFTER_NUMERAL = re.compile(r"(?:(?<= Ier)|(?<= Ire)|(?<=[ IVX][IVX])) .*")
 _FILTERS: dict[str, Callable[[str, Call], str | None]] = {
     "": lambda text, call: text,
     "number": lambda text, call: call.conventions.number(text),
     "month": lambda text, call: call.conventions.month(text),
     "flag": lambda text, call: "",
     "day": lambda text, call: text.lstrip("0") or None,
+    "title": lambda text, call: _QUALIFIER.sub("", text),
+    "regnal": lambda text, call: _AFTER_NUMERAL.sub("", _QUALIFIER.sub("", text)),
     "lower": lambda text, call: text.lower(),
     "upper": lambda text, call: text.upper() if re.fullmatch(r"[\w .,-]*", text) else None,
 }
@@ -46,6 +52,7 @@ _NAMED: dict[str, Rule] = {
     "drop": lambda call: None,
     "aside": f"{ASIDE}{hole(Kind.UNKNOWN, '(pronunciation)')}{END_ASIDE}",
     "phonetic": _phonetic,
+    "date": date,
     "measure": measure,
     "quantity": quantity,
 }

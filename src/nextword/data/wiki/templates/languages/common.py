@@ -23,7 +23,7 @@ TABLE = {
         post-nominals, post-nominals/*, postnominals, postnom, in lang, * icon, pdf, see below
         see above, crossreference, crossref, xref, defaultsort:, displaytitle:, short description
         use * dates, use * english, engvarb, italic title, lowercase, lowercase title, pp, pp-*
-        good article, featured article, link fa, link ga, qualify evidence
+        good article, featured article, link fa, link ga, qualify evidence, hwe, hyphenated word end
     """,
     "<block>": """
         infobox*, * infobox, taxobox, speciesbox, automatic taxobox, chembox, drugbox, geobox
@@ -69,9 +69,13 @@ TABLE = {
     "${c|s|t|zh|1} || $p": "zh, lang-zh, chinese",
     "${hangul|1}": "korean",
     QUOTATION: """
-        blockquote, quote, quotation, cquote, bquote, block quote, poem quote, poemquote
-        centered pull quote, quote frame, block indent
+        blockquote, quote, quotation, cquote, bquote, block quote, centered pull quote, quote frame
+        block indent
     """,
+    "<poem>${text|quote|1}</poem>": "poem quote, poemquote, ppoem",
+    # Wikisource's: an initial letter, and a word that is broken across two pages.
+    "$1": "dropinitial, drop initial, largeinitial",
+    "$2": "hws, hyphenated word start",
     "$1 $2/$3 || $1/$2 || 1/$1": "frac, sfrac, fraction",
     "×10<sup>$1</sup>": "e, x10^",
     "10<sup>$1</sup>": "10^",

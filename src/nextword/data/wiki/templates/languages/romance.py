@@ -18,11 +18,13 @@ _FRENCH = {
     "<aside>": "msapi, api-*, prononciation, prononciation api, son",
     "<phonetic>": "api",
     "<quantity>": "unité, unité/2, nombre, nb, nbr",
-    "${1:day} ${2:month} $3 || $all": """
-        date, date-, date de naissance, date de décès, date sport, date républicaine
+    "<date>": """
+        date, date-, date de naissance, date de naissance-, date de décès, date de décès-
+        date sport
     """,
+    "$all": "date républicaine",
     "${texte|last}": "langue, lang",
-    "${texte|fr|1|trad}": "lien",
+    "$texte || ${fr|1|trad:title}": "lien",
     "$1": "abréviation, abréviation discrète, petites capitales, pc, petit, souligner",
     "$1 ($2) || $1": "japonais",
     "— $1 —": "incise",
@@ -48,7 +50,9 @@ _FRENCH = {
     "$1 h $2 || $1 h": "heure, heures",
     "${1:number} €": "euro, euros",
     "${1:number} °C": "tmp, température",
-    "$all": "noble, noble-, souverain2, souverain-, monarque",
+    "${1:regnal} $2 || ${1:title}": "noble, souverain3",
+    "${1:regnal}": "noble-, souverain2, souverain-",
+    "$1 $2 || ${1:regnal}": "monarque, souverain",
 }
 _SPANISH = {
     "<silent>": """
@@ -79,7 +83,7 @@ _ITALIAN = {
     "<quantity>": "m",
     "$1": "maiuscoletto, tutto attaccato, ta",
     "${testo|2}": "lang",
-    "${1:day} ${2:month} $3": "data",
+    "<date>": "data",
     "<blockquote>$1</blockquote>": "citazione, quote",
 }
 _PORTUGUESE = {
@@ -115,4 +119,8 @@ _MONTHS = {
 }
 
 TABLES = {"fr": _FRENCH, "es": _SPANISH, "it": _ITALIAN, "pt": _PORTUGUESE}
-CONVENTIONS = {code: Conventions(tuple(names.split()), ",") for code, names in _MONTHS.items()}
+_BEFORE_CHRIST = {"fr": "av. J.-C.", "es": "a. C.", "it": "a.C.", "pt": "a.C."}
+CONVENTIONS = {
+    code: Conventions(tuple(names.split()), ",", before_christ=_BEFORE_CHRIST[code])
+    for code, names in _MONTHS.items()
+}
