@@ -85,11 +85,25 @@ def test_separate_jobs_share_the_connection_cap(site, tmp_path):
     assert 1 < site.most_open <= 3
 
 
-def test_the_client_names_itself(site, part, tmp_path, monkeypatch):
-    monkeypatch.setenv("NEXTWORD_CONTACT", "ann@example.org")
-    fetch(part, tmp_path / "file")
-    agent = site.requests[0][1]["User-Agent"]
+@pytest.mark.parametrize("contact", ["ann@example.org", "Аня <ann@example.org>\r\n"])
+def test_every_request_names_the_client_and_its_contact(site, tmp_path, monkeypatch, contact):
+    monkeypatch.setenv("NEXTWORD_CONTACT", contact)
+    site.add_xml_dump("20260101", ["a.xml.bz2"])
+    site.faults["/xxwiki/20260101/a.xml.bz2"] = ["cut"]
+    fetch_source(Source(wiki="xxwiki", mirror=site.url), tmp_path)
+    (agent,) = {headers["User-Agent"] for _, headers in site.requests}
     assert agent.startswith("nextword/0.") and "ann@example.org" in agent
+
+
+@pytest.mark.parametrize("contact", ["", " "])
+def test_a_host_that_requires_a_contact_is_not_called_without_one(site, monkeypatch, contact):
+    monkeypatch.setenv("NEXTWORD_CONTACT", contact)
+    with pytest.raises(NextwordError, match="set NEXTWORD_CONTACT"):
+        web.user_agent(Source().mirror)
+    monkeypatch.setattr(web, "_REQUIRE_A_CONTACT", (".127.0.0.1",))
+    with pytest.raises(NextwordError, match="set NEXTWORD_CONTACT"):
+        resolve(Source(wiki="xxwiki", mirror=site.url))
+    assert site.requests == []
 
 
 def test_a_server_that_refuses_connections_is_given_up(site, tmp_path):

@@ -51,7 +51,32 @@ def test_a_missing_date_or_wiki_is_explained(site):
         names(site, date="2020-01-01")
     site.files["/xxwiki/20260101/dumpstatus.json"] = b"<html>"
     with pytest.raises(NextwordError, match="damaged"):
-        names(site, layout="xml")
+        names(site, date="2026-01-01")
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        b"<html>",
+        b'{"jobs": {"articlesdump": {"sta',
+        b'{"version": "0.8"}',
+        b'{"jobs": {"articlesdump": {}}}',
+        b'{"jobs": {"articlesdump": {"status": "done", "files": {"b.xml.bz2": {}}}}}',
+    ],
+    ids=["page", "cut", "no jobs", "no status", "no checksum yet"],
+)
+def test_newest_passes_over_a_status_file_that_cannot_be_used(site, status, caplog):
+    site.add_xml_dump("20260101", ["a.xml.bz2"])
+    site.files["/xxwiki/20260201/dumpstatus.json"] = status
+    assert names(site) == ["a.xml.bz2"]
+    assert "2026-02-01" in caplog.text
+
+
+def test_a_fault_in_another_job_spoils_no_run(site):
+    site.add_xml_dump("20260101", ["a.xml.bz2"])
+    path = "/xxwiki/20260101/dumpstatus.json"
+    site.files[path] = site.files[path].replace(b'{"art', b'{"other": {"files": []}, "art')
+    assert names(site) == ["a.xml.bz2"]
 
 
 @pytest.mark.parametrize("date", [20261101, "20261101", "2026-11-01", datetime.date(2026, 11, 1)])

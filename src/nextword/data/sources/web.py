@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from string import punctuation
 from typing import TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import requests
 import urllib3
@@ -27,6 +28,7 @@ _LONGEST_WAIT = 3600
 _TIMEOUT = 60
 _BUSY = {408, 429, 500, 502, 503, 504}
 _MAX_LISTING = 32 * 2**20
+_REQUIRE_A_CONTACT = (".wikimedia.org", ".wikipedia.org", ".wikidata.org")
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -44,9 +46,17 @@ class TryAgainError(Exception):
         self.wait = wait
 
 
-def user_agent() -> str:
-    contact = os.environ.get("NEXTWORD_CONTACT", "not given")
-    return f"nextword/{version('nextword')} (builds text corpora; contact: {contact})"
+def user_agent(url: str) -> str:
+    """Only the user can give a contact, so a host that requires one is not called without it."""
+    contact = quote(" ".join(os.environ.get("NEXTWORD_CONTACT", "").split()), f" {punctuation}")
+    host = urlsplit(url).hostname
+    if not contact and f".{host}".endswith(_REQUIRE_A_CONTACT):
+        raise NextwordError(
+            f"{host} requires each client to give a contact: "
+            "set NEXTWORD_CONTACT to your email address."
+        )
+    about = f"; contact: {contact}" if contact else ""
+    return f"nextword/{version('nextword')} (builds text corpora{about})"
 
 
 @contextmanager
@@ -80,7 +90,7 @@ def _check(response: requests.Response, url: str) -> None:
     if status in (404, 410):
         raise NotFoundError(f"There is nothing at {url}: check the address.")
     if status == 403:
-        answer += ". Wikimedia asks who is calling: set NEXTWORD_CONTACT to your email address"
+        answer += ". It may want to know who is calling: check NEXTWORD_CONTACT"
     if status >= 400 and status != 416:
         raise NextwordError(f"{url} cannot be downloaded: {answer}.")
 
@@ -94,7 +104,7 @@ def get(
     """
     failures, furthest, answered = 0, offset(), False
     while True:
-        headers = {"User-Agent": user_agent(), "Accept-Encoding": "identity"}
+        headers = {"User-Agent": user_agent(url), "Accept-Encoding": "identity"}
         if start := offset():
             headers["Range"] = f"bytes={start}-"
         try:

@@ -1,5 +1,6 @@
 """Finding a wiki's dump in the two layouts of dumps.wikimedia.org and its mirrors."""
 
+import logging
 import re
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ import msgspec
 from nextword.base.errors import NextwordError
 from nextword.data.sources.source_file import SourceFile, natural_order, parse_checksum
 from nextword.data.sources.web import NotFoundError, get_text
+
+log = logging.getLogger(__name__)
 
 # The jobs that recombine these parts into one file are left out: they hold the same pages.
 _JOBS = ("articlesmultistreamdump", "articlesdump")
@@ -27,7 +30,12 @@ class _Job(msgspec.Struct):
 
 
 class _Status(msgspec.Struct):
-    jobs: dict[str, _Job]
+    # Only ours are decoded: a fault in another job is no reason to pass over the run.
+    jobs: dict[str, msgspec.Raw]
+
+
+class _DamagedRunError(NextwordError):
+    """A run's list of files cannot be read. It may be half written."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,8 @@ class _XmlDumps:
     def parts(self, date: str) -> list[SourceFile]:
         run = self.listing + date.replace("-", "")
         jobs = msgspec.json.decode(get_text(f"{run}/dumpstatus.json"), type=_Status).jobs
-        done = (jobs[name].files for name in _JOBS if name in jobs and jobs[name].status == "done")
+        ours = (msgspec.json.decode(jobs[name], type=_Job) for name in _JOBS if name in jobs)
+        done = (job.files for job in ours if job.status == "done")
         return [
             SourceFile(name, parse_checksum(file.sha1 or file.md5), file.size, f"{run}/{name}")
             for name, file in next(done, {}).items()
@@ -79,7 +88,7 @@ def _finished_parts(layout: _Layout, date: str) -> list[SourceFile]:
     except NotFoundError:
         return []
     except (ValueError, msgspec.DecodeError) as error:
-        raise NextwordError(
+        raise _DamagedRunError(
             f"The list of files for {date} under {layout.listing} is damaged: {error}"
         ) from None
     parts.sort(key=lambda part: natural_order(part.name))
@@ -106,8 +115,11 @@ def find_dump(mirror: str, wiki: str, date: str, layout: str) -> list[SourceFile
         )
     if date == "newest":
         for day, candidate in sorted(runs, key=lambda run: run[0], reverse=True):
-            if parts := _finished_parts(candidate, day):
-                return parts
+            try:
+                if parts := _finished_parts(candidate, day):
+                    return parts
+            except _DamagedRunError as damage:
+                log.warning("%s\nThat run is passed over.", damage)
     dates = ", ".join(sorted({day for day, _ in runs}))
     wanted = "" if date == "newest" else f" for {date}"
     raise NextwordError(f"{mirror} has no finished dump of {wiki}{wanted}. Its dates are {dates}.")
