@@ -14,6 +14,7 @@ import pytest
 from mlflow import MlflowClient
 
 from nextword.pipeline.timings import JOURNALS, Journal
+from nextword.pipeline.tracking.database import database_uri
 from nextword.pipeline.tracking.runs import import_results, open_tracking
 from tests.pipeline.projects import Project
 
@@ -76,14 +77,14 @@ def resumed_network(path):
 
 @pytest.fixture
 def tracked(built_once, tmp_path, monkeypatch):
-    project = built_once(resumed_network).copy(tmp_path / "project")
+    project = built_once(resumed_network).copy(tmp_path / "Ann's 100%25 #1 project?")
     monkeypatch.chdir(project.path)
     monkeypatch.setattr(os, "environ", dict(project.env))
     return project
 
 
 def client(project):
-    return MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
+    return MlflowClient(database_uri(project / "mlflow.db"))
 
 
 def runs(project, name=None):

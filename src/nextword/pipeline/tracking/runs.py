@@ -7,27 +7,36 @@ no way to it, and a model that came by `dvc pull` is logged just like one that w
 import json
 import logging
 import os
-import tempfile
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from nextword.base.errors import NextwordError
 from nextword.pipeline.layout import STATE, folder_of, folders_on_disk, real_project
 from nextword.pipeline.locks import wait_for_lock
 from nextword.pipeline.receipts import Receipt, find_receipt
 from nextword.pipeline.timings import Journal, Timing, read_timing
+from nextword.pipeline.tracking.database import (
+    DATABASE,
+    artifact_root,
+    create_database,
+    database_uri,
+    relocate_artifacts,
+)
 from nextword.store.results import open_result
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
-DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
 _NO_TELEMETRY = {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true"}
 # MLflow's own defaults try a dead server for several minutes.
 _DEFAULTS = {
+    "MLFLOW_DATABRICKS_ENDPOINT_HTTP_RETRY_TIMEOUT": "10",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
     "MLFLOW_LOGGING_LEVEL": "ERROR",
@@ -40,7 +49,7 @@ _LONGEST_PARAMETER = 6000
 
 
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{real_project() / DATABASE}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or database_uri(real_project() / DATABASE)
 
 
 def is_server(uri: str) -> bool:
@@ -53,23 +62,27 @@ def open_tracking() -> Iterator["Tracking"]:
     os.environ.update(_DEFAULTS | dict(os.environ) | _NO_TELEMETRY)
     uri = tracking_uri()
     with wait_for_lock(real_project() / STATE / "mlflow.lock"):
-        if uri.startswith("sqlite:///"):
-            _create_database(Path(uri.removeprefix("sqlite:///").partition("?")[0]))
+        if path := _sqlite_file():
+            create_database(path)
+            relocate_artifacts(path)
         yield Tracking(uri)
 
 
-def _create_database(path: Path) -> None:
-    """MLflow cannot open a database whose making was cut short, so it is made aside."""
-    if path.exists():
-        return
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+def _sqlite_file() -> Path | None:
+    if not (uri := os.environ.get("MLFLOW_TRACKING_URI")):
+        return real_project() / DATABASE
+    plain = re.match(r"sqlite:///(?!file:)([^?]+)", uri)
+    return Path(plain[1]).absolute() if plain else None
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".mlflow-") as scratch:
-        new = Path(scratch, path.name)
-        SqlAlchemyStore(f"sqlite:///{new}", str(real_project() / ARTIFACTS)).engine.dispose()
-        if not path.exists():
-            new.rename(path)
+
+@cache
+def _databricks_home(uri: str) -> str:
+    """The user's own folder in the workspace of `databricks` or `databricks://PROFILE`."""
+    from databricks.sdk import WorkspaceClient
+    from databricks.sdk.config import Config
+
+    config = Config(profile=urlsplit(uri).netloc or None, retry_timeout_seconds=10)
+    return f"/Users/{WorkspaceClient(config=config).current_user.me().user_name}"
 
 
 class Tracking:
@@ -137,9 +150,12 @@ class Tracking:
         return self.client.create_run(experiment, started, tags, timing.name)
 
     def _experiment(self, name: str) -> str:
+        if self.uri.startswith("databricks"):
+            # There a name is an absolute path, in a folder that exists.
+            name = f"{_databricks_home(self.uri)}/nextword-{name}"
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None:
-            place = None if is_server(self.uri) else (real_project() / ARTIFACTS).as_uri()
+            place = None if is_server(self.uri) else artifact_root()
             return str(self.client.create_experiment(name, place, _TRAINING))
         if experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(experiment.experiment_id)
