@@ -1,19 +1,29 @@
 PYTHON ?= python3
-INSTALLED := .venv/.installed
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+PIP := .venv/bin/pip install --quiet --constraint constraints.txt --only-binary :all:
+# These two are published only as source, which is pure Python.
+INSTALL := $(PIP) --no-binary antlr4-python3-runtime,connection-pool --editable
+# The Pythons that have wheels of everything in constraints.txt.
+SUPPORTED := import platform, sys, sysconfig; \
+    threaded = " (free-threaded)" * bool(sysconfig.get_config_var("Py_GIL_DISABLED")); \
+    name = "%s %d.%d%s" % ((platform.python_implementation(),) + sys.version_info[:2] + (threaded,)); \
+    sys.exit(None if name in ["CPython 3.%d" % minor for minor in range(11, 15)] else \
+    "nextword needs CPython 3.11 to 3.14, and %s is %s. " % (sys.executable, name) + \
+    "Remove .venv if there is one, and name another: make PYTHON=python3.13")
 
 .PHONY: pipeline install test lint constraints
 
 # Ends with reports/index.html and reports/metrics.json.
-pipeline: $(INSTALLED)
+pipeline: install
 	.venv/bin/snakemake
 
-install: $(INSTALLED)
+install: .venv/.installed
 
-test: $(INSTALLED)
+test: .venv/.installed-test
 	.venv/bin/pytest -n 2 --dist worksteal
 
-lint: $(INSTALLED)
+lint: .venv/.installed-lint
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/snakefmt --check Snakefile workflow
@@ -21,10 +31,20 @@ lint: $(INSTALLED)
 	.venv/bin/lint-imports
 
 # Pins the versions that .venv holds now. A local suffix, such as +cpu, is not on PyPI.
-constraints:
+constraints: .venv/.installed-dev .venv/.installed-benchmarks
 	.venv/bin/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
 
-$(INSTALLED): pyproject.toml constraints.txt
+# gensim and immutables have no wheels for 3.14, so there it takes those for 3.13. immutables then
+# runs as pure Python. gensim cannot be imported, but gives the default input and the word sets.
+.venv/.installed: pyproject.toml constraints.txt
+	@$(if $(wildcard .venv/bin/pip),.venv/bin/python,$(PYTHON)) -c '$(SUPPORTED)'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@test ! -d .venv/lib/python3.14 || $(PIP) --python-version 3.13 --no-deps --upgrade \
+		--target .venv/lib/python3.14/site-packages gensim immutables
+	$(INSTALL) .
+	touch $@
+
+# Adds the extra of that name in pyproject.toml.
+.venv/.installed-%: .venv/.installed
+	$(INSTALL) '.[$*]'
 	touch $@

@@ -32,6 +32,12 @@ def public_data():
 
 
 @pytest.fixture(scope="session")
+def gensim():
+    """Its models, which do not load on Python 3.14."""
+    return pytest.importorskip("gensim.models", exc_type=(ImportError, RuntimeError))
+
+
+@pytest.fixture(scope="session")
 def tiny_corpus(tmp_path_factory):
     """The folder of a corpus of about 8,000 training tokens and 50 words."""
     splits = story(0, documents=40), story(1, documents=5), story(2, documents=5)

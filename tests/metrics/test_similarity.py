@@ -17,26 +17,32 @@ def random_space(words, dim=3):
     return Space(SkipGram(vocabulary, vectors))
 
 
+def keyed(gensim, space):
+    vectors = gensim.KeyedVectors(space.vectors.shape[1])
+    vectors.add_vectors(space.words, space.vectors)
+    return vectors
+
+
 def read(tmp_path, text):
     (tmp_path / "set.txt").write_bytes(text.encode())
     return read_word_set(tmp_path / "set.txt")
 
 
-def test_pairs_score_as_in_gensim():
+def test_pairs_score_as_in_gensim(gensim):
     path = english_sets()["wordsim353"]
     words = sorted({word for pair in read_word_set(path).items for word in pair})
     space = random_space([word.title() for word in words[::3]] + words[40:] + ["zzz"])
-    _, spearman, unknown = space.keyed.evaluate_word_pairs(path)
+    _, spearman, unknown = keyed(gensim, space).evaluate_word_pairs(path)
     expected = {"spearman": spearman.statistic, "coverage": 1 - unknown / 100, "pairs": 353}
     assert space.score(read_word_set(path)) == pytest.approx(expected)
 
 
-def test_analogies_score_as_in_gensim(tmp_path):
+def test_analogies_score_as_in_gensim(tmp_path, gensim):
     space = random_space([*"abcdefgh", "A"])
     random = np.random.default_rng(1)
     lines = [" ".join(random.choice(list("abcdEFghz"), 4, replace=False)) for _ in range(300)]
     scores = space.score(read(tmp_path, "\n".join([": first", *lines[:99], ": next", *lines[99:]])))
-    accuracy, sections = space.keyed.evaluate_word_analogies(tmp_path / "set.txt")
+    accuracy, sections = keyed(gensim, space).evaluate_word_analogies(tmp_path / "set.txt")
     asked = len(sections[-1]["correct"]) + len(sections[-1]["incorrect"])
     assert accuracy > 0
     assert scores == pytest.approx(

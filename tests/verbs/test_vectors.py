@@ -1,8 +1,8 @@
 import json
+import sys
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from nextword.base.errors import NextwordError
 from nextword.base.tokens import Tokens
@@ -90,8 +90,19 @@ def test_similar_says_what_it_lacks(models, cli):
     assert "no word vectors" in cli("similar", models / "ngram", "monday", fails=True)
 
 
+def test_only_skipgram_needs_gensim(models, tiny_corpus, tmp_path, cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    (tmp_path / "pairs.txt").write_text("monday friday 9\nmonday cat 1\ncat dog 8\n")
+    scores = json.loads(cli("evaluate", models / "mlp", tmp_path / "pairs.txt", "--json"))
+    assert scores["coverage"] == 1
+    cli("export", models / "mlp", "-o", tmp_path / "words.vec")
+    assert "\nmonday " in (tmp_path / "words.vec").read_text()
+    refusal = cli("train", "skipgram", tiny_corpus, "-o", tmp_path / "model", fails=True)
+    assert "Python 3.11 to 3.13" in refusal
+
+
 @pytest.mark.parametrize("name", ["words.vec", "words.txt", "words.bin", "words.bin.gz"])
-def test_gensim_loads_an_export_and_finds_the_same_neighbours(tmp_path, name):
+def test_gensim_loads_an_export_and_finds_the_same_neighbours(tmp_path, name, gensim):
     known = [
         "cat",
         "猫",
@@ -105,7 +116,7 @@ def test_gensim_loads_an_export_and_finds_the_same_neighbours(tmp_path, name):
     vectors = np.random.default_rng(0).standard_normal((len(vocabulary), 8), np.float32)
     model = SkipGram(vocabulary, vectors)
     export_vectors(model, tmp_path / name)
-    loaded = KeyedVectors.load_word2vec_format(tmp_path / name, binary=".bin" in name)
+    loaded = gensim.KeyedVectors.load_word2vec_format(tmp_path / name, binary=".bin" in name)
     assert loaded.index_to_key == known
     assert np.array_equal(loaded.vectors, vectors[END + 1 :])
     for word in known:

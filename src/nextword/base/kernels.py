@@ -1,16 +1,28 @@
 """Compiling a function with Numba."""
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 
+log = logging.getLogger(__name__)
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F, **options: Any) -> F:
     """Compiled once, kept on disk, and free of the GIL."""
-    return cast(F, numba.njit(cache=True, nogil=True, **options)(function))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **options)(function))
+    except RuntimeError:  # neither the install nor the user's cache can be written
+        _say_nothing_is_kept()
+        return cast(F, numba.njit(nogil=True, **options)(function))
+
+
+@cache
+def _say_nothing_is_kept() -> None:
+    log.warning("Each run compiles afresh: set NUMBA_CACHE_DIR to a folder that you can write to.")
 
 
 def float_kernel(function: F) -> F:

@@ -7,7 +7,6 @@ ignored, and an item with an unknown word is left out. `coverage` is the share t
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +15,6 @@ from nextword.base.errors import NextwordError
 from nextword.base.models import WordVectors, largest
 from nextword.base.vocabulary import END
 from nextword.metrics.word_sets import WordSet
-
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
 
 # Cells in one block of the (questions, words) matrix of cosines.
 _CELLS = 1 << 22
@@ -46,16 +42,6 @@ class Space:
         units: NDArray[np.float32] = self.vectors / np.linalg.norm(self.vectors, axis=1)[:, None]
         return units
 
-    @cached_property
-    def keyed(self) -> "KeyedVectors":
-        from gensim.models import KeyedVectors
-
-        keyed = KeyedVectors(self.vectors.shape[1])
-        keyed.index_to_key, keyed.key_to_index, keyed.vectors = self.words, self.rows, self.vectors
-        # gensim writes words by falling count, and warns if there are none: ranks keep our order.
-        keyed.expandos["count"] = np.arange(len(self.words), 0, -1)
-        return keyed
-
     def neighbours(self, row: int, k: int) -> list[tuple[str, float]]:
         """The `k` other words with the largest cosines."""
         cosines = self.units @ self.units[row]
@@ -74,7 +60,7 @@ class Space:
         from scipy.stats import spearmanr
 
         rows, known = self._look_up(pairs)
-        cosines = [self.keyed.similarity(self.words[a], self.words[b]) for a, b in rows]
+        cosines = [self.units[a] @ self.units[b] for a, b in rows]
         people = np.asarray(ratings)[known]
         scores = {"coverage": float(known.mean()), "pairs": len(pairs)}
         if min(len(set(cosines)), len(set(people))) < 2:
@@ -90,7 +76,7 @@ class Space:
         scores = {"coverage": float(known.mean()), "questions": len(questions)}
         if not len(rows):
             return scores
-        units, right = self.keyed.get_normed_vectors(), 0
+        units, right = self.units, 0
         commonest = np.array([self._commonest[_fold(word)] for word in self.words])
         variants = np.flatnonzero(commonest != np.arange(len(commonest)))
         for block in np.array_split(rows, min(len(rows), 1 + len(rows) * len(units) // _CELLS)):

@@ -30,9 +30,10 @@ class WordSet:
 
 
 def english_sets() -> dict[str, Path]:
-    """The sets that gensim ships, by name."""
+    """The sets that gensim ships, by name: none where it is not installed."""
     spec = importlib.util.find_spec("gensim")
-    assert spec and spec.origin
+    if spec is None or spec.origin is None:
+        return {}
     folder = Path(spec.origin).parent / "test" / "test_data"
     return {
         "wordsim353": folder / "wordsim353.tsv",

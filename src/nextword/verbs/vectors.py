@@ -63,9 +63,14 @@ def guess(opened: WordModel, sentences: Sequence[str], k: int = 10) -> Rows:
 
 def export_vectors(model: WordVectors, path: Path) -> None:
     """word2vec's binary format for a `.bin`, and otherwise its text format."""
-    keyed = Space(model).keyed
-    with replacing_file(path) as scratch:
-        keyed.save_word2vec_format(str(scratch.absolute()), binary=".bin" in _endings(path))
+    from xopen import xopen
+
+    space, binary = Space(model), ".bin" in _endings(path)
+    with replacing_file(path) as scratch, xopen(scratch, "wb", threads=0) as file:
+        file.write(b"%d %d\n" % space.vectors.shape)
+        for word, vector in zip(space.words, space.vectors.astype(np.float32), strict=True):
+            numbers = vector.tobytes() if binary else f"{' '.join(map(str, vector))}\n".encode()
+            file.write(f"{word} ".encode() + numbers)
 
 
 def evaluate_pairs(model: WordVectors, path: Path) -> dict[str, float]:

@@ -166,14 +166,19 @@ def test_training_on_the_best_device_is_repeatable(tiny_corpus, tmp_path, scorer
     torch.testing.assert_close(*(each.module.state_dict() for each in learners), rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("kind", ["window", "skipgram"])
+@pytest.fixture(params=["window", "skipgram"])
+def kind(request):
+    if request.param == "skipgram":
+        request.getfixturevalue("gensim")
+    return request.param
+
+
 def test_a_wild_learning_rate_writes_no_model(tiny_corpus, tmp_path, kind):
     with pytest.raises(NextwordError, match="learning_rate"):
         train(kind, tiny_corpus, tmp_path / "model", {"learning_rate": 1e6}, CPU)
     assert not (tmp_path / "model").exists()
 
 
-@pytest.mark.parametrize("kind", ["window", "skipgram"])
 def test_a_word_never_seen_in_training_has_no_vector(tmp_path, kind):
     corpus = write_corpus(tmp_path / "corpus", story(0, 5), words=["zebra", "the", *DAYS])
     model = WordModel.open(
@@ -182,7 +187,7 @@ def test_a_word_never_seen_in_training_has_no_vector(tmp_path, kind):
     assert {row["word"] for row in similar(model, "the", 100)} == set(DAYS)
 
 
-def test_skipgram_gives_the_same_bytes_again(tiny_corpus, tmp_path):
+def test_skipgram_gives_the_same_bytes_again(tiny_corpus, tmp_path, gensim):
     first, again = (train("skipgram", tiny_corpus, tmp_path / name, {}, Runtime()) for name in "ab")
     assert first.array("vectors").tobytes() == again.array("vectors").tobytes()
 

@@ -45,8 +45,14 @@ class SkipGram:
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
+    try:
+        from gensim.models import Word2Vec
+        from gensim.models.callbacks import CallbackAny2Vec
+    except (ImportError, RuntimeError):  # the latter, where its compiled parts do not load
+        raise NextwordError(
+            "`skipgram` is trained by gensim, which cannot be imported. "
+            "It runs on Python 3.11 to 3.13; `window` trains word vectors on any."
+        ) from None
 
     words, counts = data.vocabulary.words, data.counts
     seen = END + 1 + np.flatnonzero(counts[END + 1 :])
