@@ -27,7 +27,7 @@ def build_corpus(
     *,
     valid: Several | None = None,
     test: Several | None = None,
-    vocab: Where | None = None,
+    vocab: Several | None = None,
     **settings: Any,
 ) -> Path:
     """Make tokens, a vocabulary and three splits from dumps or text."""
@@ -35,7 +35,7 @@ def build_corpus(
     from nextword.verbs import corpus
 
     runtime = take_runtime(settings)
-    parsed, given = parse_settings(Settings, settings), (paths(valid), paths(test), maybe(vocab))
+    parsed, given = parse_settings(Settings, settings), (paths(valid), paths(test), paths(vocab))
     return corpus.build_corpus(paths(inputs), Path(out), parsed, runtime, *given).path
 
 

@@ -35,7 +35,8 @@ def register(commands: Commands) -> None:
     add("--style", choices=["written", "speech"], help="speech: lower case, no punctuation")
     add("--max-vocab", type=count, metavar="N", help="the largest vocabulary")
     add("--min-count", type=count, metavar="N", help="default: 2, or 1 with --tokenized")
-    add("--vocab", type=Path, metavar="FILE|MODEL", help="take the words from a list or a model")
+    advice = "take the words from a list or a model; repeated, from all of them"
+    add("--vocab", type=Path, action="append", default=[], metavar="FILE|MODEL", help=advice)
 
 
 def _corpus(args: Arguments) -> None:

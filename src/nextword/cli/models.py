@@ -82,7 +82,8 @@ def _mix(args: Arguments) -> None:
 
 
 def _describe(args: Arguments, model: "Result") -> None:
-    details = {k: v for k, v in model.details.items() if k not in ("vocabulary", "tokenizer")}
+    hidden = ("vocabulary", "tokenizer", "sketch")
+    details = {k: v for k, v in model.details.items() if k not in hidden}
     summary = {"model": str(model.path), "kind": model.kind, "bytes": model.size}
     show(args, summary | details | {"settings": model.settings})
 

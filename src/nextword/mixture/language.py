@@ -132,7 +132,7 @@ def train(corpus: Corpus, settings: Settings, job: Job) -> None:
         if not isinstance(member, LanguageModel):
             raise NextwordError(f"'{base.path}' has no probabilities to mix: it is a {base.kind}.")
         job.draft.add_submodel(base)
-    text = corpus.split("valid").head(_FITTING_TOKENS)
+    text = corpus.held_out("valid", "Fitting a mixture's weights").head(_FITTING_TOKENS)
     components = Components(corpus.counts, settings.cache)
     scores = np.stack([token_scores(member, text) for member in members], axis=1)
     hits, totals = components.counts(text)

@@ -31,10 +31,16 @@ class Schedule:
 
 
 class ScheduledLearner(Learner):
-    """AdamW for the layers and row-wise RMSprop for the tables, at a rate that falls to zero."""
+    """AdamW for the layers and row-wise RMSprop for the tables, at a rate that falls to zero.
 
-    def __init__(self, module: nn.Module, schedule: Schedule, steps_per_epoch: int) -> None:
-        self.module, self.schedule = module, schedule
+    With no validation split, every epoch is run and the last weights are kept.
+    """
+
+    def __init__(
+        self, module: nn.Module, data: Corpus, schedule: Schedule, steps_per_epoch: int
+    ) -> None:
+        self.module, self.data, self.schedule = module, data, schedule
+        self.validates = len(data.split("valid")) > 0
         self.tables = [part for part in module.modules() if isinstance(part, Embedding)]
         steps = schedule.max_epochs * steps_per_epoch
         # Once an epoch, but often enough in a run of few epochs to draw a curve.
@@ -44,8 +50,8 @@ class ScheduledLearner(Learner):
             steps=steps,
             steps_per_epoch=steps_per_epoch,
             validate_every=-(-steps_per_epoch // points),
-            monitor="valid_perplexity",
-            patience=schedule.patience * points,
+            monitor="valid_perplexity" if self.validates else None,
+            patience=schedule.patience * points if self.validates else None,
             mixed_precision=True,
             static=True,
         )
@@ -81,7 +87,6 @@ class NetworkLearner(ScheduledLearner):
     module: Network
 
     def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
-        self.data = data
         self.batches = SpanSampler(
             data.split("train"),
             network.encoder.history,
@@ -89,14 +94,15 @@ class NetworkLearner(ScheduledLearner):
             schedule.batch_size,
             schedule.seed,
         )
-        super().__init__(network, schedule, self.batches.steps_per_epoch)
+        super().__init__(network, data, schedule, self.batches.steps_per_epoch)
         self.plan = replace(self.plan, static=network.output.static)
 
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
         self.batches.prepare(device)
         size = max(VALIDATION_TOKENS, len(self.batches.text) // 256)
-        self.validation = Validation(self.data, self.module.encoder.history, size, device)
+        if self.validates:
+            self.validation = Validation(self.data, self.module.encoder.history, size, device)
 
     def batch(self, step: int, rank: int, world: int) -> Spans:
         return self.batches.cut(step, rank, world)
@@ -105,4 +111,6 @@ class NetworkLearner(ScheduledLearner):
         return self.module.loss(batch)
 
     def validate(self) -> dict[str, float]:
+        if not self.validates:
+            return {}
         return {"valid_perplexity": self.validation.perplexity(self.module)}

@@ -33,13 +33,15 @@ def measure_words(
     opened, corpus = WordModel.open(model, runtime), Corpus.open(data)
     metrics: dict[str, float] = {}
     timings: dict[str, float] = {}
-    if isinstance(opened.model, LanguageModel):
-        # The validation split goes first, so that compiling a kernel is not timed.
+    # The validation split goes first, so that compiling a kernel is not timed.
+    if isinstance(opened.model, LanguageModel) and len(corpus.split("valid")):
         valid = token_scores(opened.model, split_for(opened, corpus, "valid"))
+        metrics["perplexity_valid"] = perplexity(valid)
+    if isinstance(opened.model, LanguageModel) and len(corpus.split("test")):
         test, started = split_for(opened, corpus, "test"), time.perf_counter()
         scores = token_scores(opened.model, test)
         timings["score_tokens_per_second"] = len(test) / (time.perf_counter() - started)
-        metrics |= summarize(scores, test.ids) | {"perplexity_valid": perplexity(valid)}
+        metrics |= summarize(scores, test.ids)
         draft.save_array("token-scores", scores)
         draft.save_json("samples", _samples(opened, test, prompts))
         if _counts_every_trigram(opened):

@@ -1,7 +1,8 @@
 """Building a corpus: in one call, or a shard at a time and then gathered."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, repeat
+from itertools import chain, groupby, repeat
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -11,6 +12,7 @@ from nextword.data.corpus.shards import write_shard
 from nextword.data.sources.documents import SPLITS, Passage
 from nextword.data.sources.formats import DUMP
 from nextword.data.sources.inputs import InputFile, open_inputs
+from nextword.data.wiki.dump import whole_dump
 from nextword.data.wiki.tally import read_summary
 from nextword.store.results import Draft, Result, building, open_result
 from nextword.store.runtime import Runtime
@@ -27,11 +29,11 @@ def build_corpus(
     runtime: Runtime,
     valid: Sequence[Path] = (),
     test: Sequence[Path] = (),
-    vocab: Path | None = None,
+    vocab: Sequence[Path] = (),
 ) -> Result:
     """Build the corpus `out`. A split that is not given is taken from `inputs`."""
     vocabulary = given_vocabulary(vocab, settings)
-    sources = [*inputs, *valid, *test, *([vocab] if vocab else [])]
+    sources = [*inputs, *valid, *test, *vocab]
     with (
         building(out, "corpus", "corpus", {}, sources) as draft,
         TemporaryDirectory(dir=draft.path) as scratch,
@@ -48,18 +50,17 @@ def build_shard(
     runtime: Runtime,
     valid: Sequence[Path] = (),
     test: Sequence[Path] = (),
-    vocab: Path | None = None,
+    vocab: Sequence[Path] = (),
 ) -> Result:
     """Tokenize files, folders and archives into the shard `out`. `vocab` lends its tokenizer."""
     recorded = {name: getattr(settings, name) for name in Settings.TEXT_FIELDS}
-    sources = [*inputs, *valid, *test, *([vocab] if vocab else [])]
+    sources = [*inputs, *valid, *test, *vocab]
     with (
         building(out, _SHARD, _SHARD, recorded, sources) as draft,
         TemporaryDirectory(dir=draft.path) as scratch,
     ):
-        files = open_inputs(inputs, valid, test, Path(scratch), settings.tokenized, runtime.threads)
-        passages = _passages(files, draft, Path(scratch), settings.language, runtime)
-        write_shard(passages, draft, settings, runtime, given_tokenizer(vocab))
+        passages = _passages((inputs, valid, test), draft, Path(scratch), settings, runtime)
+        write_shard(passages, draft, settings, runtime, given_tokenizer(vocab, settings))
     return open_result(out)
 
 
@@ -68,29 +69,46 @@ def gather_shards(
     out: Path,
     settings: Settings,
     runtime: Runtime,
-    vocab: Path | None = None,
+    vocab: Sequence[Path] = (),
 ) -> Result:
     """Join the results of `build_shard`, in order, into the corpus `out`."""
     vocabulary = given_vocabulary(vocab, settings)
-    with building(out, "corpus", "corpus", {}, [*shards, *([vocab] if vocab else [])]) as draft:
+    with building(out, "corpus", "corpus", {}, [*shards, *vocab]) as draft:
         gather([open_result(path, _SHARD) for path in shards], draft, settings, runtime, vocabulary)
     return open_result(out)
 
 
 def _passages(
-    files: Iterator[InputFile], draft: Draft, scratch: Path, language: str | None, runtime: Runtime
+    named: Sequence[Sequence[Path]],
+    draft: Draft,
+    scratch: Path,
+    settings: Settings,
+    runtime: Runtime,
 ) -> Iterator[tuple[Passage, int]]:
-    """The text, with its split. A run of dumps is extracted to one file of their articles."""
+    """The text of the paths `named` for each split, with the number of its input.
+
+    An input is a path, or the parts of one dump, which are extracted to one file of articles.
+    """
+
+    def files(path: Path, given: str) -> Iterator[tuple[tuple[object, bool, str], InputFile]]:
+        train, valid, test = ([path] if split == given else [] for split in SPLITS)
+        for file in open_inputs(train, valid, test, scratch, settings.tokenized, runtime.threads):
+            dump = file.format is DUMP
+            yield ((dump and whole_dump(path)) or path, dump, file.split), file
+
     draft.details.update(summaries=[], given=[])
-    for (dumps, split), run in groupby(files, lambda file: (file.format is DUMP, file.split)):
+    listed = (files(path, split) for split, own in zip(SPLITS, named, strict=True) for path in own)
+    inputs = groupby(chain.from_iterable(listed), itemgetter(0))
+    for number, ((_, dumps, split), keyed) in enumerate(inputs):
         draft.details["given"].append(split)
+        run = (file for _, file in keyed)
         if dumps:
             from nextword.data.wiki import extract
 
             parts = [file.path for file in run]
             articles = Path(mkdtemp(dir=scratch), "articles.jsonl")
-            extract.extract(parts, articles, extract.Settings(language=language), runtime)
-            run = open_inputs([articles], (), (), scratch, False, runtime.threads)
+            extract.extract(parts, articles, extract.Settings(language=settings.language), runtime)
+            run = (file for _, file in files(articles, split))
         for file in run:
             draft.details["summaries"] += filter(None, [read_summary(file.path)])
-            yield from zip(file.passages, repeat(SPLITS.index(split)))
+            yield from zip(file.passages, repeat(number))

@@ -9,6 +9,7 @@ from nextword.base.errors import NextwordError
 from nextword.base.models import LanguageModel
 from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import END, UNKNOWN
+from nextword.data.corpus.leaks import unseen
 from nextword.data.corpus.stored import Corpus
 from nextword.metrics.perplexity import summarize, token_scores
 from nextword.store.results import open_result
@@ -37,12 +38,15 @@ def evaluate_words(opened: WordModel, data: Path, split: str) -> dict[str, Any]:
             )
         return evaluate_pairs(opened.model, data)
     corpus = Corpus.open(data)
+    corpus.held_out(split, "Measuring a model")
+    checked = unseen(corpus, split, [opened.result] if opened.result else [])
+    leak = {"overlap": checked.overlap, "left_out": checked.left_out}
     if not isinstance(opened.model, LanguageModel):
         from nextword.verbs.vectors import evaluate_windows
 
-        return evaluate_windows(opened.model, corpus, split)
-    text = split_for(opened, corpus, split)
-    return summarize(token_scores(opened.model, text), text.ids)
+        return evaluate_windows(opened.model, checked.corpus, split) | leak
+    text = split_for(opened, checked.corpus, split)
+    return summarize(token_scores(opened.model, text), text.ids) | leak
 
 
 def split_for(opened: WordModel, corpus: Corpus, split: str) -> Tokens:

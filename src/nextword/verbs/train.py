@@ -12,6 +12,7 @@ from typing import Any
 
 from nextword.base.errors import NextwordError
 from nextword.base.learner import Curve, Learner, Logger
+from nextword.data.corpus.leaks import learn_from
 from nextword.data.corpus.stored import Corpus
 from nextword.store.job import Job
 from nextword.store.replace import beside
@@ -55,6 +56,9 @@ def train(
             _matching(open_result(tree, "tree"), source) if tree else None,
             tuple(stack.enter_context(_open_base(base, source, runtime)) for base in bases),
         )
+        if entry.data == "corpus":
+            parents = [*recipe.bases, *filter(None, [recipe.tree])]
+            recipe = replace(recipe, data=learn_from(recipe.data, parents, draft, kind != "mix"))
         if runtime.devices > 1:
             from nextword.training.processes import process_group
 

@@ -1,7 +1,8 @@
 """What `--vocab` gives a corpus: its words and, from a model or a corpus, its tokenizer."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,32 @@ from nextword.store.results import is_result, open_result
 _NUMBER = re.compile(r"-?[0-9][0-9.e+-]*")
 
 
-def given_vocabulary(vocab: Path | None, settings: Settings) -> Vocabulary | None:
-    if vocab and (settings.max_vocab or settings.min_count):
+def given_vocabulary(paths: Sequence[Path], settings: Settings) -> Vocabulary | None:
+    """The words of the first of `paths`, then those that each of the others adds."""
+    if paths and (settings.max_vocab or settings.min_count):
         raise NextwordError("--vocab fixes the words, so leave out --max-vocab and --min-count.")
-    return read_vocabulary(vocab) if vocab else None
+    if len(paths) < 2:
+        return read_vocabulary(paths[0]) if paths else None
+    union = Vocabulary.of({word: None for path in paths for word in read_vocabulary(path).words})
+    if len(union) > MAX_VOCABULARY:
+        raise NextwordError(f"The vocabularies have over {MAX_VOCABULARY:,} words together.")
+    return union
 
 
-def given_tokenizer(vocab: Path | None) -> dict[str, Any]:
-    return (vocab and is_result(vocab) and open_result(vocab).details.get("tokenizer")) or {}
+def given_tokenizer(paths: Sequence[Path], settings: Settings) -> dict[str, Any]:
+    """The rules for raw text of the models and corpora among `paths`, which must agree."""
+    rules = {path: open_result(path).details.get("tokenizer") for path in filter(is_result, paths)}
+    raw = {path: own for path, own in rules.items() if own and not own.get("tokenized")}
+    if settings.tokenized or not raw:
+        return {}
+    for (first, ours), (second, theirs) in pairwise(raw.items()):
+        for name, value in ours.items():
+            if theirs.get(name, value) != value and getattr(settings, name) is None:
+                raise NextwordError(
+                    f"'{first}' has {name} {value} and '{second}' has {theirs[name]}, so their "
+                    f"words are not alike: leave one out, or set `{name}` to choose."
+                )
+    return dict(next(iter(raw.values())))
 
 
 def read_vocabulary(path: Path) -> Vocabulary:

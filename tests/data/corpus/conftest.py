@@ -1,5 +1,6 @@
 import itertools
 import json
+from pathlib import Path
 
 import pytest
 
@@ -29,8 +30,9 @@ def build(tmp_path):
     """Builds a corpus in a new folder. Other keywords are its settings."""
     numbers = itertools.count()
 
-    def run(*inputs, valid=(), test=(), vocab=None, threads=1, memory=2**30, **settings):
+    def run(*inputs, valid=(), test=(), vocab=(), threads=1, memory=2**30, **settings):
         out, runtime = tmp_path / f"corpus-{next(numbers)}", Runtime(threads, memory=memory)
+        vocab = [vocab] if isinstance(vocab, Path) else vocab
         return Corpus(build_corpus(inputs, out, Settings(**settings), runtime, valid, test, vocab))
 
     return run

@@ -5,16 +5,28 @@ import random
 from nextword.data.sources.documents import SPLITS
 
 
-def articles(count, sentences=3):
+def articles(count, sentences=3, words=(4, 9), first=0, skew=0.4):
     """Distinct articles, the same for any `count`, whose sentences are tokens already."""
 
     def article(rng):
         def sentence():
-            return " ".join(f"w{int(rng.paretovariate(0.4))}" for _ in range(rng.randint(4, 9)))
+            return " ".join(f"w{int(rng.paretovariate(skew))}" for _ in range(rng.randint(*words)))
 
         return "\n".join(sentence() for _ in range(sentences))
 
-    return [article(random.Random(index)) for index in range(count)]
+    return [article(random.Random(index)) for index in range(first, first + count)]
+
+
+def prose(count, sentences=3, first=0):
+    """Articles whose sentences are too long to be alike by chance."""
+    return articles(count, sentences, (12, 24), first, 0.2)
+
+
+def edited(text, share, seed):
+    """A draft of `text`: it has a title, and `share` of its words are others."""
+    rng = random.Random(seed)
+    lines = ([w if rng.random() > share else "x" for w in s.split()] for s in text.split("\n"))
+    return "\n".join([f"draft {seed}", *map(" ".join, lines)])
 
 
 def documents(corpus, split):

@@ -3,13 +3,13 @@ import pytest
 
 from nextword.base.errors import NextwordError
 from nextword.data.corpus import counting
+from nextword.data.corpus.layout import Layout
 from nextword.data.corpus.settings import Settings
-from nextword.data.corpus.splits import Layout
 from nextword.data.corpus.stored import Corpus
 from nextword.data.sources.documents import SPLITS
 from nextword.store.runtime import Runtime
 from nextword.verbs.corpus import build_shard, gather_shards
-from tests.data.corpus.reading import articles, contents
+from tests.data.corpus.reading import articles, contents, edited, prose
 
 ONE_THREAD = Runtime(threads=1)
 
@@ -21,10 +21,25 @@ def scatter(inputs, folder, **values):
     return Corpus(gather_shards(shards, folder / "gathered", settings, ONE_THREAD))
 
 
-@pytest.mark.parametrize("texts", [articles(200), articles(5, 40)], ids=["documents", "blocks"])
+@pytest.mark.parametrize(
+    "texts",
+    [articles(200), articles(5, 40), [edited(t, 0.03, k) for k in (1, 2) for t in prose(50, 9)]],
+    ids=["documents", "blocks", "drafts"],
+)
 def test_gathered_shards_equal_the_single_command(texts, build, write, tmp_path):
     inputs = [write("a", texts[:2]), write("empty", ""), write("b", texts[2:])]
     assert contents(scatter(inputs, tmp_path)) == contents(build(*inputs))
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "value"),
+    [("test", 0, 10**6), ("test", 0, -1), ("test", -1, 2), ("test-documents", 1, 10**9)],
+)
+def test_a_damaged_split_is_refused(name, place, value, build, write):
+    corpus = build(write("a", articles(100)))
+    np.load(corpus.result.path / f"{name}.npy", mmap_mode="r+")[place] = value
+    with pytest.raises(NextwordError, match="is damaged"):
+        corpus.split("test")
 
 
 def test_shards_must_share_a_language(write, tmp_path):
@@ -56,7 +71,7 @@ def test_spilling_changes_nothing(choice, build, write, small_blocks, monkeypatc
 
 def test_offsets_past_32_bits(build, write, tmp_path):
     edges = np.array([0, 2**33, 2**33 + 2, 2**34])
-    layout = Layout(None, edges, edges, np.array([0, 2, 1], np.int8))
+    layout = Layout(None, edges, edges, np.array([0, 2, 1], np.int8), None)
     assert layout.spread(edges, 2**33 - 1, 2**33 + 3).tolist() == [0, 2, 2, 1]
     shard = build_shard([write("a", articles(50))], tmp_path / "shard", Settings(), ONE_THREAD)
     offsets = [shard.array(name) for name in ("blocks", "sentences", "documents")]

@@ -86,3 +86,20 @@ def test_a_vocabulary_past_the_limit_is_refused(given, monkeypatch):
     with pytest.raises(NextwordError, match=r"over 20 words.*--max-vocab"):
         given(articles(100))
     assert len(given(articles(100), max_vocab=20).vocabulary) == 20
+
+
+def test_repeated_vocabularies_give_their_union(build, write):
+    text = write("a", "a b\nb c\nc d\nd a\n")
+    first = build(text, tokenized=True, vocab=write("first", "b\na\n"))
+    both = build(text, tokenized=True, vocab=[first.result.path, write("second", "d\na\nz\n")])
+    assert both.vocabulary.words == ["<unk>", "</s>", "b", "a", "d", "z"]
+
+
+def test_vocabularies_of_two_styles_need_a_choice(build, write):
+    text = write("a", articles(30))
+    corpora = [
+        build(text, language="en", style=style).result.path for style in ("written", "speech")
+    ]
+    with pytest.raises(NextwordError, match=r"style written and .* has speech"):
+        build(text, vocab=corpora)
+    assert build(text, vocab=corpora, style="speech").tokenizer["style"] == "speech"

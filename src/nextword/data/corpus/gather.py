@@ -20,10 +20,12 @@ from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 from nextword.data.corpus.arrays import growing_array
 from nextword.data.corpus.card import split_figures
 from nextword.data.corpus.counting import Counted, Counts, add_up
+from nextword.data.corpus.layout import TEST, TRAIN, VALID, Layout, Shards, Splits
 from nextword.data.corpus.settings import Settings
-from nextword.data.corpus.splits import TRAIN, Layout, Splits, choose_splits
+from nextword.data.corpus.shards import THREAD_BYTES, affordable
+from nextword.data.corpus.sketch import save_sketch
+from nextword.data.corpus.splits import choose_splits, given_splits
 from nextword.data.corpus.words import choose_vocabulary, count_vocabulary
-from nextword.data.corpus.workers import THREAD_BYTES, affordable
 from nextword.data.sources.documents import SPLITS
 from nextword.data.text.block import Block
 from nextword.data.text.word_table import WordTable
@@ -45,12 +47,12 @@ def gather(
     tokenizer = shards[0].details["tokenizer"]
     if any(shard.details["tokenizer"] != tokenizer for shard in shards):
         raise NextwordError("The inputs are in different languages: set `language` to one.")
-    layouts, method = choose_splits(shards, settings)
+    layout, method = choose_splits(Shards(shards), settings)
     threads = affordable(runtime, THREAD_BYTES)
     min_count = settings.min_count or (1 if settings.tokenized or vocabulary else 2)
 
     with TemporaryDirectory(dir=draft.path) as scratch:
-        counted = map_in_threads(_count, _blocks(layouts, "Counting words"), threads)
+        counted = map_in_threads(_count, _blocks(layout, "Counting words"), threads)
         tallies = add_up(counted, Path(scratch), runtime.memory // 2)
         if vocabulary:
             counts = count_vocabulary(tallies, vocabulary)
@@ -60,7 +62,7 @@ def gather(
                 tallies, min_count, settings.max_vocab, runtime.memory
             )
             advice = "add text, or change --min-count or --max-vocab"
-    figures = split_figures(layouts, _write_splits(layouts, vocabulary, draft, threads))
+    figures = split_figures(layout, _write_splits(layout, vocabulary, draft, threads))
     counts[END] = figures["train"]["sentences"]
     counts[UNKNOWN] = figures["train"]["tokens"] - counts.sum()
     _check_known_words(counts, advice)
@@ -69,6 +71,11 @@ def gather(
 
     draft.save_vocabulary(vocabulary)
     draft.save_array("counts", counts)
+    save_sketch(layout, draft)
+    for split in (VALID, TEST):
+        shingles = layout.shards.take("shingles", layout.sentences(split))
+        draft.save_array(f"{SPLITS[split]}-shingles", shingles)
+    draft.details["given"] = [SPLITS[split] for split in sorted(given_splits(layout.shards))]
     draft.settings = settings.as_dict() | tokenizer | {"min_count": min_count}
     draft.details["tokenizer"] = tokenizer
     summaries = [summary for shard in shards for summary in shard.details["summaries"]]
@@ -85,18 +92,16 @@ def gather(
     }
 
 
-def _blocks(layouts: Sequence[Layout], step: str) -> Iterator[tuple[Block, Splits]]:
+def _blocks(layout: Layout, step: str) -> Iterator[tuple[Block, Splits]]:
     """Each block, with the split of each of its tokens."""
-    total = sum(int(layout.token_edges[-1]) for layout in layouts)
-    with progress(step, total, " tokens") as bar:
-        for layout in layouts:
-            shard = layout.shard
+    with progress(step, int(layout.token_edges[-1]), " tokens") as bar:
+        for shard, before in zip(layout.shards.results, layout.shards.first_tokens, strict=False):
             for (start, first), (stop, last) in pairwise(shard.array("blocks").tolist()):
                 # Mapped afresh for each block, so that pages that have been read are let go.
                 block = Block(
                     shard.array("numbers")[start:stop], shard.array("words")[first:last].tobytes()
                 )
-                yield block, layout.spread(layout.token_edges, start, stop)
+                yield block, layout.spread(layout.token_edges, before + start, before + stop)
                 bar.update(stop - start)
 
 
@@ -106,9 +111,7 @@ def _count(item: tuple[Block, Splits]) -> Counted:
     return block.words, np.bincount(training, minlength=block.words.count(b"\n") + 1)[1:]
 
 
-def _write_splits(
-    layouts: Sequence[Layout], vocabulary: Vocabulary, draft: Draft, threads: int
-) -> list[int]:
+def _write_splits(layout: Layout, vocabulary: Vocabulary, draft: Draft, threads: int) -> list[int]:
     """Save each split's ids and documents. Returns its number of unknown words."""
     table = WordTable.of(vocabulary.lines)
 
@@ -122,13 +125,12 @@ def _write_splits(
     unknown = [0] * len(SPLITS)
     with ExitStack() as stack:
         appends = [stack.enter_context(growing_array(draft, name, np.int32)) for name in SPLITS]
-        for shares in map_in_threads(translate, _blocks(layouts, "Writing ids"), threads):
+        for shares in map_in_threads(translate, _blocks(layout, "Writing ids"), threads):
             for split, ids in enumerate(shares):
                 appends[split](ids)
                 unknown[split] += len(ids) - int(np.count_nonzero(ids))
     for split, name in enumerate(SPLITS):
-        lengths = [np.diff(layout.token_edges)[layout.splits == split] for layout in layouts]
-        draft.save_array(f"{name}-documents", np.cumsum(np.concatenate([[0], *lengths])))
+        draft.save_array(f"{name}-documents", layout.document_edges(split))
     return unknown
 
 

@@ -12,6 +12,8 @@ Hashes = NDArray[np.uint64]
 _ODD = np.uint64(0xBF58476D1CE4E5B9)
 # The hash of a sentence of no words.
 BLANK = 0
+# Sentences seldom open or close with so many of the same tokens by chance.
+SHINGLE_WORDS = 8
 
 
 @njit(inline="always")
@@ -21,18 +23,32 @@ def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
     return state ^ state >> np.uint64(29)
 
 
+@njit(inline="always")
+def _mix_words(state: np.uint64, numbers: Ids, keys: Hashes, start: int, stop: int) -> np.uint64:
+    for at in range(start, stop):
+        state = _mix(state, keys[numbers[at]])
+    return state
+
+
 @kernel
-def hash_sentences(numbers: Ids, keys: Hashes, ends: NDArray[np.int64]) -> Hashes:
-    """A hash of each sentence of a block, from its words' keys. `ends` follow the line ends."""
-    hashes = np.empty(len(ends), np.uint64)
+def hash_sentences(numbers: Ids, keys: Hashes, ends: NDArray[np.int64]) -> tuple[Hashes, Hashes]:
+    """A hash of each sentence of a block, and (sentences, 2) shingles: hashes of its two ends.
+
+    They are made from its words' keys. `ends` follow the line ends.
+    """
+    hashes, shingles = np.empty(len(ends), np.uint64), np.empty((len(ends), 2), np.uint64)
     start = 0
     for sentence, end in enumerate(ends):
-        state = np.uint64(BLANK)
-        for at in range(start, end - 1):
-            state = _mix(state, keys[numbers[at]])
-        hashes[sentence] = state
+        stop = end - 1
+        width = min(SHINGLE_WORDS, stop - start)
+        opening = _mix_words(np.uint64(BLANK), numbers, keys, start, start + width)
+        hashes[sentence] = _mix_words(opening, numbers, keys, start + width, stop)
+        shingles[sentence, 0] = opening
+        # It starts from another state, so that a short sentence too has two distinct shingles.
+        closing = _mix_words(_ODD, numbers, keys, stop - width, stop)
+        shingles[sentence, 1] = closing if width else np.uint64(BLANK)
         start = end
-    return hashes
+    return hashes, shingles
 
 
 @kernel

@@ -38,7 +38,8 @@ class Settings(BaseSettings, frozen=True):
     # Rarer words become <unk>. Default: 2 for raw text, 1 for tokenized text.
     min_count: Count | None = None
     # The share of the text that validation gets, and test too, unless they are given.
-    held_out: Annotated[float, msgspec.Meta(gt=0, le=0.2)] = 0.1
+    # With 0, all of it is for training.
+    held_out: Annotated[float, msgspec.Meta(ge=0, le=0.2)] = 0.1
     # Each of the two takes no more documents once it has this many tokens.
     max_held_out: Count = 500_000
 
@@ -54,8 +55,7 @@ class Settings(BaseSettings, frozen=True):
     def tokenizer(self, language: str | None, inherited: Mapping[str, object]) -> Tokenizer:
         """The rules for an input that names `language`."""
         rules: dict[str, object] = {"language": language} if language else {}
-        if not self.tokenized and not inherited.get("tokenized"):
-            rules |= Tokenizer.stored(inherited).as_dict() if inherited else {}
+        rules |= Tokenizer.stored(inherited).as_dict() if inherited else {}
         for name in Tokenizer.__struct_fields__:
             if getattr(self, name) is not None:
                 rules[name] = getattr(self, name)

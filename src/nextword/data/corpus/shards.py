@@ -6,8 +6,9 @@ A shard holds these arrays, in which every offset has 64 bits:
     blocks           where each block starts in `numbers` and in `words`, and where the last ends
     sentences        where each sentence starts in `numbers`, and where the last ends
     hashes           a hash of each sentence
+    shingles         two for each sentence: hashes of its opening and of its closing words
     documents        the first sentence of each document, and the number of sentences
-    given            the split that each document was given in: training, unless it was held out
+    inputs           the number of the input that each document is from
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,7 +25,6 @@ from nextword.base.progress import progress
 from nextword.data.corpus.arrays import growing_array
 from nextword.data.corpus.hashes import Hashes, hash_sentences
 from nextword.data.corpus.settings import Settings
-from nextword.data.corpus.workers import PROCESS_BYTES, THREAD_BYTES, affordable
 from nextword.data.sources.documents import Passage
 from nextword.data.sources.readers import BLOCK_BYTES
 from nextword.data.text.block import Block, read_block
@@ -34,7 +34,10 @@ from nextword.data.text.word_table import LINE_END
 from nextword.store.results import Draft
 from nextword.store.runtime import Runtime
 
-# Passages, each with the index of the split that it was given in.
+# What one worker holds while it reads a block.
+THREAD_BYTES, PROCESS_BYTES = 64 << 20, 200 << 20
+
+# Passages, each with the number of the input that it is from.
 Batch = list[tuple[Passage, int]]
 
 
@@ -45,8 +48,9 @@ class _Tokenized:
     block: Block
     ends: NDArray[np.int64]
     hashes: Hashes
+    shingles: Hashes
     documents: NDArray[np.int64]
-    given: NDArray[np.int8]
+    inputs: NDArray[np.int64]
 
 
 def write_shard(
@@ -71,12 +75,17 @@ def write_shard(
         _write(map_in_processes(tokenize, batches, affordable(runtime, PROCESS_BYTES)), draft)
 
 
+def affordable(runtime: Runtime, each: int) -> int:
+    """The number of workers of `each` bytes that half of the memory pays for."""
+    return max(1, min(runtime.threads, runtime.memory // 2 // each))
+
+
 def _batches(passages: Iterable[tuple[Passage, int]]) -> Iterator[Batch]:
     """The text, about a block at a time."""
     batch: Batch = []
     size = 0
-    for passage, given in passages:
-        batch.append((passage, given))
+    for passage, number in passages:
+        batch.append((passage, number))
         size += len(passage.lines)
         if size > 0.9 * BLOCK_BYTES:
             yield batch
@@ -103,20 +112,21 @@ def _tokenize(batch: Batch, tokenizer: Tokenizer, keep_blank: bool) -> _Tokenize
     return _Tokenized(
         Block(numbers, table.lines),
         ends,
-        hash_sentences(numbers, table.keys, ends),
+        *hash_sentences(numbers, table.keys, ends),
         documents,
-        np.array([batch[index][1] for index in opens], np.int8),
+        np.array([batch[index][1] for index in opens], np.int64),
     )
 
 
 def _write(batches: Iterable[_Tokenized], draft: Draft) -> None:
-    blocks, documents, given = [(0, 0)], [], []
+    blocks, documents, inputs = [(0, 0)], [], []
     sentences = 0
     with (
         growing_array(draft, "numbers", np.int32) as add_numbers,
         growing_array(draft, "words", np.uint8) as add_words,
         growing_array(draft, "sentences", np.int64) as add_sentences,
         growing_array(draft, "hashes", np.uint64) as add_hashes,
+        growing_array(draft, "shingles", np.uint64) as add_shingles,
         progress("Tokenizing", None, " tokens") as bar,
     ):
         add_sentences(np.zeros(1, np.int64))
@@ -126,8 +136,9 @@ def _write(batches: Iterable[_Tokenized], draft: Draft) -> None:
             add_words(np.frombuffer(batch.block.words, np.uint8))
             add_sentences(batch.ends + tokens)
             add_hashes(batch.hashes)
+            add_shingles(batch.shingles.ravel())
             documents.append(batch.documents + sentences)
-            given.append(batch.given)
+            inputs.append(batch.inputs)
             sentences += len(batch.ends)
             blocks.append((tokens + len(batch.block.numbers), characters + len(batch.block.words)))
             bar.update(len(batch.block.numbers))
@@ -135,4 +146,4 @@ def _write(batches: Iterable[_Tokenized], draft: Draft) -> None:
     filled = np.diff(edges) > 0
     draft.save_array("blocks", np.array(blocks, np.int64))
     draft.save_array("documents", edges[np.append(filled, True)])
-    draft.save_array("given", np.concatenate(given)[filled])
+    draft.save_array("inputs", np.concatenate(inputs)[filled])

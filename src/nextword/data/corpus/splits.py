@@ -1,146 +1,195 @@
 """Which text is for training, which for validation and which for the test.
 
 The hash of a document's tokens decides, so copies stay together and a document keeps its split
-when others are added. Where documents are too few, blocks of their sentences stand in for them.
+when others are added. A near-duplicate takes the hash of its original. Where documents are too
+few, blocks of their sentences stand in for them.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
 from nextword.data.corpus.hashes import Hashes, hash_runs
+from nextword.data.corpus.layout import TEST, TRAIN, VALID, Layout, Numbers, Shards, Splits
+from nextword.data.corpus.repeats import in_training, originals
 from nextword.data.corpus.settings import Settings
 from nextword.data.sources.documents import SPLITS
-from nextword.store.results import Result
 
-TRAIN, VALID, TEST = range(3)
+logger = logging.getLogger(__name__)
 
 _FEWEST_DOCUMENTS = 20
 _FEWEST_BLOCKS = 100
-_BLOCK_SENTENCES = 50
-
-Splits = NDArray[np.int8]
+_SHORTEST_BLOCK, _LONGEST_BLOCK = 5, 50
+# Without its repeats, a held-out split must keep a quarter of its tokens, or else this many.
+_ENOUGH_TOKENS = 1000
 
 
 @dataclass(frozen=True)
-class Layout:
-    """A shard in runs. Run `i`, between edges `i` and `i + 1`, is in one document and one split."""
-
-    shard: Result
-    sentence_edges: NDArray[np.int64]
-    token_edges: NDArray[np.int64]
-    splits: Splits
-
-    def spread(self, edges: NDArray[np.int64], start: int, stop: int) -> Splits:
-        """The split of each token, or sentence, in a range. `edges` says which is meant."""
-        first, last = np.searchsorted(edges, [start + 1, stop])
-        lengths = np.diff(edges[first - 1 : last + 1].clip(start, stop))
-        return np.repeat(self.splits[first - 1 : last], lengths)
-
-
 class _Units:
-    """The documents of all shards, or their blocks of `size` sentences."""
+    """What is dealt out: documents, or blocks of their sentences."""
 
-    def __init__(self, shards: Sequence[Result], size: int | None = None) -> None:
-        self.shards = shards
-        self.edges, documents, places, hashes, tokens, given = [], [], [], [], [], []
-        earlier = 0
-        for shard in shards:
-            starts = shard.array("documents")
-            counts = -(-np.diff(starts) // size) if size else np.ones(len(starts) - 1, np.int64)
-            document = np.repeat(np.arange(len(counts)), counts)
-            place = np.arange(len(document)) - (np.cumsum(counts) - counts)[document]
-            edges = np.append(starts[document] + place * (size or 0), starts[-1])
-            self.edges.append(edges)
-            documents.append(document + earlier)
-            places.append(place)
-            hashes.append(hash_runs(shard.array("hashes"), edges))
-            tokens.append(np.diff(shard.array("sentences")[edges]))
-            given.append(shard.array("given")[document])
-            earlier += len(counts)
-        self.documents, self.places = np.concatenate(documents), np.concatenate(places)
-        self.hashes: Hashes = np.concatenate(hashes)
-        self.tokens: NDArray[np.int64] = np.concatenate(tokens)
-        self.given: Splits = np.concatenate(given)
+    shards: Shards
+    edges: Numbers
+    # The document that it is cut from, and its place among the blocks of that one.
+    documents: Numbers
+    places: Numbers
+    # The number of the input that it came from, and the split that this was given as.
+    inputs: Numbers
+    given: Splits
+    hashes: Hashes
+    tokens: Numbers
 
-    def layouts(self, splits: Splits) -> list[Layout]:
+    @classmethod
+    def documents_of(cls, shards: Shards) -> "_Units":
+        starts, inputs, given = [], [], list[int]()
+        for shard, first in zip(shards.results, shards.first_sentences, strict=False):
+            starts.append(shard.array("documents")[:-1] + first)
+            inputs.append(shard.array("inputs") + len(given))
+            given += map(SPLITS.index, shard.details["given"])
+        edges, own = np.concatenate([*starts, shards.first_sentences[-1:]]), np.concatenate(inputs)
+        numbers = np.arange(len(own)), np.zeros_like(own), own
+        return cls(shards, edges, *numbers, np.array(given, np.int8)[own], *_read(shards, edges))
+
+    def cut(self, sizes: Numbers | int) -> "_Units":
+        """These documents in blocks of so many sentences."""
+        counts: Numbers = -(-np.diff(self.edges) // sizes)
+        if (counts == 1).all():
+            return self
+        own = np.repeat(self.documents, counts)
+        places = np.arange(len(own)) - (np.cumsum(counts) - counts)[own]
+        starts = self.edges[own] + places * np.broadcast_to(sizes, len(counts))[own]
+        edges = np.append(starts, self.edges[-1])
+        carried = own, places, self.inputs[own], self.given[own]
+        return _Units(self.shards, edges, *carried, *_read(self.shards, edges))
+
+    def layout(self, splits: Splits) -> Layout:
         """Neighbouring blocks of one document that share a split are joined again."""
         opens = (self.places == 0) | (splits != np.roll(splits, 1))
-        layouts, first = [], 0
-        for shard, edges in zip(self.shards, self.edges, strict=True):
-            own = slice(first, first + len(edges) - 1)
-            kept = edges[np.append(opens[own], True)]
-            layouts.append(
-                Layout(shard, kept, shard.array("sentences")[kept], splits[own][opens[own]])
-            )
-            first = own.stop
-        return layouts
+        edges = self.edges[np.append(opens, True)]
+        tokens = self.shards.tokens_before(edges)
+        return Layout(self.shards, edges, tokens, splits[opens], np.arange(len(edges) - 1))
 
 
-def choose_splits(shards: Sequence[Result], settings: Settings) -> tuple[list[Layout], str]:
-    """The layout of each shard, and what was dealt out: documents, blocks or (given) nothing."""
-    named = {name for shard in shards for name in shard.details["given"]}
-    wanted = [split for split in (TEST, VALID) if SPLITS[split] not in named]
-    documents = _Units(shards)
-    pool = documents.given == TRAIN
-    if not pool.any():
+def _read(shards: Shards, edges: Numbers) -> tuple[Hashes, Numbers]:
+    return shards.hash_runs(edges[:-1]), np.diff(shards.tokens_before(edges))
+
+
+def choose_splits(shards: Shards, settings: Settings) -> tuple[Layout, str]:
+    """The layout, and what was dealt out: documents, blocks or, if all is given, nothing."""
+    named = given_splits(shards)
+    wanted = [split for split in (TEST, VALID) if split not in named and settings.held_out]
+    documents = _Units.documents_of(shards)
+    if TRAIN not in documents.given:
         raise NextwordError("The input holds no text to train on.")
-    for split in {VALID, TEST}.difference(wanted):
+    for split in named:
         if split not in documents.given:
             raise NextwordError(f"The text given as --{SPLITS[split]} is empty.")
     if not wanted:
-        return documents.layouts(documents.given), "given"
+        return documents.layout(documents.given), "given"
 
-    if (splits := _by_hash(documents, wanted, _FEWEST_DOCUMENTS, settings)) is not None:
-        return documents.layouts(splits), "documents"
-    blocks = _Units(shards, _BLOCK_SENTENCES)
-    if (splits := _by_hash(blocks, wanted, _FEWEST_BLOCKS, settings)) is None:
-        sentences = int(np.concatenate([np.diff(edges) for edges in documents.edges])[pool].sum())
-        blocks = _Units(shards, min(max(sentences // _FEWEST_BLOCKS, 1), _BLOCK_SENTENCES))
-        splits = _by_rank(blocks, documents.hashes, wanted, settings)
-    return blocks.layouts(splits), "blocks"
+    for units, splits in _deals(documents, wanted, settings):
+        if splits is None:
+            continue
+        dealt = units.layout(_with_every_input(units, splits))
+        sentences = dealt.sentences(*wanted)
+        clean = dealt.training_on(sentences[in_training(dealt, "shingles", sentences)])
+        sizes = [[each.size(each.token_edges, s) for each in (dealt, clean)] for s in wanted]
+        if all(left and left >= min(size / 4, _ENOUGH_TOKENS) for size, left in sizes):
+            # The kind of unit that holds most of the text names the method.
+            cut = np.isin(units.documents, units.documents[units.places > 0])
+            in_blocks = 2 * units.tokens[cut].sum() > units.tokens[units.given == TRAIN].sum()
+            return clean, "blocks" if in_blocks else "documents"
+
+    blocks, splits = _by_rank(documents, wanted, settings)
+    if np.isin(wanted, shared := _with_every_input(blocks, splits)).all():
+        logger.warning("The text repeats itself so much that training has its held-out sentences.")
+        return blocks.layout(shared), "blocks"
+    logger.warning("Some inputs are held out whole, as they are too short to cut: see held_out.")
+    return blocks.layout(splits), "blocks"
+
+
+def given_splits(shards: Shards) -> set[int]:
+    """The splits that the user held out."""
+    return {SPLITS.index(name) for s in shards.results for name in s.details["given"]} - {TRAIN}
+
+
+def _deals(
+    documents: _Units, wanted: list[int], settings: Settings
+) -> Iterator[tuple[_Units, Splits | None]]:
+    """Ways to deal the text out, from the largest units to the smallest."""
+    lengths, pool = np.diff(documents.edges), documents.given == TRAIN
+    sizes = np.where(
+        pool, (lengths // _FEWEST_DOCUMENTS).clip(_SHORTEST_BLOCK, _LONGEST_BLOCK), lengths
+    )
+    many = pool & (np.bincount(documents.inputs)[documents.inputs] >= _FEWEST_DOCUMENTS)
+    if many.any():
+        units = documents.cut(np.where(many, lengths, sizes))
+        yield units, _by_hash(units, wanted, _FEWEST_DOCUMENTS, settings)
+    units = documents.cut(sizes)
+    yield units, _by_hash(units, wanted, _FEWEST_BLOCKS, settings)
+    yield _by_rank(documents, wanted, settings)
+    units = documents.cut(np.where(pool, 1, lengths))
+    yield units, _by_hash(units, wanted, _FEWEST_BLOCKS, settings)
 
 
 def _by_hash(units: _Units, wanted: list[int], fewest: int, settings: Settings) -> Splits | None:
-    """Each held-out split owns a range of hashes. None if that leaves the splits lopsided."""
+    """None if the units are too few, or training would get under half of them."""
     pool = units.given == TRAIN
-    if len(np.unique(units.hashes[pool])) < fewest:
+    if np.count_nonzero(np.diff(np.sort(units.hashes[pool]))) + 1 < fewest:
         return None
+    held_out = _by_range(units, wanted, settings) != units.given
+    firsts = originals(units.shards, units.edges, pool, held_out)
+    splits = _by_range(replace(units, hashes=units.hashes[firsts]), wanted, settings)
+    return splits if 2 * units.tokens[splits == TRAIN].sum() >= units.tokens[pool].sum() else None
+
+
+def _by_range(units: _Units, wanted: list[int], settings: Settings) -> Splits:
+    """Each held-out split owns a range of hashes."""
     splits: Splits = units.given.copy()
     ranges = units.hashes / 2.0**64 // settings.held_out
+    small = (units.given == TRAIN) & (units.tokens <= settings.max_held_out)
     for split in wanted:
-        small = units.tokens <= settings.max_held_out
-        candidates = np.flatnonzero(pool & small & (ranges == TEST - split))
-        if not len(candidates):
-            return None
+        candidates = np.flatnonzero(small & (ranges == TEST - split))
         # The cap turns away the latest comers, so text added at the end displaces nothing.
         before = np.cumsum(units.tokens[candidates]) - units.tokens[candidates]
         taken = units.hashes[candidates[before < settings.max_held_out]]
         splits[candidates[np.isin(units.hashes[candidates], taken)]] = split
-    return splits if 2 * units.tokens[splits == TRAIN].sum() >= units.tokens[pool].sum() else None
+    return splits
 
 
-def _by_rank(blocks: _Units, documents: Hashes, wanted: list[int], settings: Settings) -> Splits:
+def _by_rank(documents: _Units, wanted: list[int], settings: Settings) -> tuple[_Units, Splits]:
     """For a short or repetitive text: each split gets its exact share of blocks, at least one.
 
     A block is known by its document and its place there, so repeated lines reach every split.
     """
+    sentences = int(np.diff(documents.edges)[documents.given == TRAIN].sum())
+    blocks = documents.cut(min(max(sentences // _FEWEST_BLOCKS, 1), _LONGEST_BLOCK))
     pool = np.flatnonzero((blocks.given == TRAIN) & (blocks.tokens > 1))
-    names = np.stack([documents[blocks.documents[pool]], blocks.places[pool].astype(np.uint64)], 1)
+    places = blocks.places[pool].astype(np.uint64)
+    names = np.stack([documents.hashes[blocks.documents[pool]], places], 1)
     names.flags.writeable = False  # as the mapped arrays are, so that the kernel compiles once
     hashes = hash_runs(names.ravel(), np.arange(0, names.size + 1, 2))
     distinct, ranks = np.unique(hashes, return_inverse=True)
     if len(distinct) <= len(wanted):
         raise NextwordError(
             "The text has too few sentences for training, validation and a test: "
-            "add more, or give --valid and --test."
+            "add more, give --valid and --test, or set held_out=0."
         )
     share = min(settings.held_out, settings.max_held_out / blocks.tokens[pool].sum())
     each = max(1, round(share * len(distinct)))
     splits: Splits = blocks.given.copy()
     for order, split in enumerate(wanted):
         splits[pool[ranks // each == order]] = split
+    return blocks, splits
+
+
+def _with_every_input(units: _Units, splits: Splits) -> Splits:
+    """`splits`, with the first unit of an input that would be held out whole moved to training."""
+    firsts = np.flatnonzero(np.diff(units.inputs, prepend=-1))
+    missed = firsts[~np.logical_or.reduceat(splits == units.given, firsts)]
+    splits = splits.copy()
+    splits[missed] = TRAIN
     return splits

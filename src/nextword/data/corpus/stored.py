@@ -1,14 +1,15 @@
 """A corpus on disk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.errors import NextwordError
 from nextword.base.tokens import Tokens
-from nextword.base.vocabulary import Vocabulary
+from nextword.base.vocabulary import END, Vocabulary
 from nextword.store.results import Result, open_result
 
 
@@ -17,6 +18,9 @@ class Corpus:
     """A vocabulary, commonest word first unless it was given, and three splits of token ids."""
 
     result: Result
+    # Text that stands in for a stored split, since some of that has been left out.
+    revised: dict[str, Tokens] = field(default_factory=dict)
+    _checked: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
     def open(cls, path: Path) -> "Corpus":
@@ -38,4 +42,32 @@ class Corpus:
         return tokenizer
 
     def split(self, name: str) -> Tokens:
-        return Tokens(self.result.array(name), self.result.array(f"{name}-documents"))
+        """Validation and the test are empty in a corpus built with `held_out=0`."""
+        text = Tokens(self.result.array(name), self.result.array(f"{name}-documents"))
+        if name not in self._checked and not _is_sound(text, len(self.vocabulary)):
+            raise NextwordError(
+                f"'{self.result.path}' is damaged: its {name} split has been changed. "
+                "Restore it (`dvc checkout`), or delete it and build again."
+            )
+        self._checked.add(name)
+        return self.revised.get(name, text)
+
+    def held_out(self, name: str, purpose: str) -> Tokens:
+        """A split that `purpose` cannot do without."""
+        if not len(text := self.split(name)):
+            raise NextwordError(
+                f"{purpose} needs a {name} split, and '{self.result.path}' was built with "
+                f"held_out=0: build it with some text held out, or give other text as --{name}."
+            )
+        return text
+
+
+def _is_sound(text: Tokens, words: int) -> bool:
+    """Whether kernels, which check no index, may walk `text`."""
+    edges = text.documents
+    return bool(
+        (edges[0], edges[-1]) == (0, len(text))
+        and (edges[:-1] < edges[1:]).all()
+        and (text.ids[edges[1:] - 1] == END).all()
+        and text.ids.view(np.uint32).max(initial=0) < words
+    )

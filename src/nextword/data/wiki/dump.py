@@ -55,6 +55,12 @@ def _blocks(file: BinaryIO, size: int) -> Iterator[bytes]:
         block = file.read(size)
 
 
+def whole_dump(path: Path) -> str | None:
+    """The name of the dump that a file is a numbered part of, if it is one."""
+    match = _PART_NAME.fullmatch(path.name)
+    return match[1] if match else None
+
+
 def find_dumps(inputs: Sequence[Path]) -> list[Path]:
     """The dumps among files and in folders. Parts of one dump are put in its order."""
     dumps = []
@@ -67,7 +73,7 @@ def find_dumps(inputs: Sequence[Path]) -> list[Path]:
             log.warning("Left out '%s', which is an index.", path)
         else:
             dumps.append(path)
-    runs = {match and match[1] for match in (_PART_NAME.fullmatch(path.name) for path in dumps)}
+    runs = set(map(whole_dump, dumps))
     if len(runs) == 1 and None not in runs:
         dumps.sort(key=lambda path: natural_order(path.name))
     return list(dict.fromkeys(dumps))

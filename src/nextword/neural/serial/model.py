@@ -142,16 +142,17 @@ class SerialLearner(ScheduledLearner):
     def __init__(
         self, network: Serial, base: NgramModel, data: Corpus, found: Hits, settings: Settings
     ) -> None:
-        self.base, self.data, self.found = base, data, found
+        self.base, self.found = base, found
         schedule = settings.schedule()
-        super().__init__(network, schedule, -(-len(found.places) // schedule.batch_size))
+        super().__init__(network, data, schedule, -(-len(found.places) // schedule.batch_size))
 
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
         self.text = DeviceText(Tokens.lines(self.data.split("train").ids), device)
         self.places, self.words, self.scores = (torch.from_numpy(a).to(device) for a in self.found)
         self.model = SerialModel(self.module, self.base, self.words.shape[1], device)
-        self.valid = _some_sentences(self.data.split("valid"), VALIDATION_TOKENS)
+        if self.validates:
+            self.valid = _some_sentences(self.data.split("valid"), VALIDATION_TOKENS)
         self.epoch = -1
 
     def batch(self, step: int, rank: int, world: int) -> Choices:
@@ -171,6 +172,8 @@ class SerialLearner(ScheduledLearner):
         return -self.module.log_probabilities(*batch).mean()
 
     def validate(self) -> dict[str, float]:
+        if not self.validates:
+            return {}
         scores = self.model.log_probabilities(self.valid)
         return {"valid_perplexity": float(np.exp(-scores.mean(dtype=np.float64)))}
 
@@ -207,8 +210,9 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     network = Serial(len(data.vocabulary), settings)
     job.services.fit(SerialLearner(network, base, data, found, settings))
     save_weights(network, job.draft)
-    recalled = sum(len(own.places) for own in hits(base, valid, size))
-    job.draft.details["shortlist_recall"] = recalled / len(valid)
+    if len(valid):
+        recalled = sum(len(own.places) for own in hits(base, valid, size))
+        job.draft.details["shortlist_recall"] = recalled / len(valid)
 
 
 def load(result: Result, runtime: Runtime, base: NgramModel) -> SerialModel:

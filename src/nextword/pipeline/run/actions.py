@@ -66,7 +66,7 @@ def tokenize(args: StepArguments) -> None:
 
     settings = parse_settings(Settings, args.settings)
     held_out = args.all("valid"), args.all("test")
-    vocab = args.optional("vocab")
+    vocab = args.all("vocab")
     build_shard(args.all("source"), args.out, settings, args.runtime, *held_out, vocab)
 
 
@@ -74,7 +74,7 @@ def corpus(args: StepArguments) -> None:
     from nextword.data.corpus.settings import Settings
     from nextword.verbs.corpus import build_corpus, gather_shards
 
-    settings, vocab = parse_settings(Settings, args.settings), args.optional("vocab")
+    settings, vocab = parse_settings(Settings, args.settings), args.all("vocab")
     if args.all("shards"):
         gather_shards(args.all("shards"), args.out, settings, args.runtime, vocab)
     else:

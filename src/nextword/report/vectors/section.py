@@ -40,7 +40,7 @@ def measure(
         scores = space.score(read_word_set(path))
         shown = (key for key in ("spearman", "accuracy", "coverage") if key in scores)
         metrics |= {f"{name}_{key}": scores[key] for key in shown}
-    if isinstance(model, WindowRanker):
+    if isinstance(model, WindowRanker) and len(corpus.split("test")):
         metrics |= evaluate_windows(model, corpus, "test")
     if with_map and len(space.words) >= FEWEST_WORDS:
         from nextword.report.vectors.picture import draw

@@ -37,7 +37,7 @@ class WindowLearner(Learner):
         self,
         scorer: Scorer,
         batches: WindowSampler,
-        held_out: HeldOut,
+        held_out: HeldOut | None,
         epochs: int,
         rate: float,
         threads: int,
@@ -67,6 +67,8 @@ class WindowLearner(Learner):
         return 1 - step / self.plan.steps
 
     def validate(self) -> dict[str, float]:
+        if not self.held_out:
+            return {}
         return {f"valid_{k}": v for k, v in self.held_out.accuracies(self.module).items()}
 
 

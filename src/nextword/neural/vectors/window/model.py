@@ -105,7 +105,9 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     usual = _DEFAULTS[settings.scorer]
     epochs = settings.max_epochs or usual.max_epochs
     counts, side = data.counts, settings.context
-    held_out = HeldOut(data.split("valid"), counts, side, _VALID_WINDOWS)
+    # With no validation split, the calibration's two numbers are fitted on training windows.
+    valid = data.split("valid")
+    ranked = HeldOut(valid if len(valid) else data.split("train"), counts, side, _VALID_WINDOWS)
 
     # In a small vocabulary every word is common, and none should be thinned for that alone.
     subsample = settings.subsample or max(usual.subsample, 2 / int(np.count_nonzero(counts)))
@@ -128,8 +130,8 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
         text, keep, kept, kind.layout, side, groups, settings.rivals, settings.seed
     )
     rate, threads = settings.learning_rate, job.runtime.threads
-    job.services.fit(kind(scorer, batches, held_out, epochs, rate, threads))
-    job.draft.details["calibration"] = held_out.calibrate(scorer)._asdict()
+    job.services.fit(kind(scorer, batches, ranked if len(valid) else None, epochs, rate, threads))
+    job.draft.details["calibration"] = ranked.calibrate(scorer)._asdict()
     save_weights(scorer, job.draft)
 
 

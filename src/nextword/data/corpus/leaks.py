@@ -1,0 +1,98 @@
+"""Held-out text that a model has trained on: it is measured, then left out or refused."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.base.errors import NextwordError
+from nextword.base.tokens import Tokens
+from nextword.data.corpus.hashes import Hashes
+from nextword.data.corpus.sketch import Sketch, inherit_sketches, sketches
+from nextword.data.corpus.stored import Corpus
+from nextword.store.results import Draft, Result
+
+logger = logging.getLogger(__name__)
+
+# Shares of a split's tokens. Texts on one subject share a few stock phrases, and that is no leak.
+_CHANCE = 0.02
+# Past this, what is left is mostly the edits to text that the model has seen.
+_MOST_LEFT_OUT = 0.5
+# A sample tells how much was seen but not which sentences, so more than this can only be refused.
+_MOST_KEPT_IN = 0.1
+# Fewer sentences than this in a sample may be chance.
+_FEWEST_SAMPLED = 3
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """A corpus whose split is fit to score some models, and what it took to make it so."""
+
+    corpus: Corpus
+    # The share of the split's tokens in sentences that they trained on. None if that is unknown.
+    overlap: float | None = None
+    left_out: int = 0
+
+
+def unseen(corpus: Corpus, split: str, models: Sequence[Result]) -> Unseen:
+    """Check a split against `models`. One that the user gave is only measured."""
+    result, known = corpus.result, sketches(models)
+    if not known or f"{split}-shingles.npy" not in result.files or not len(corpus.split(split)):
+        return Unseen(corpus)
+    text, shingles = corpus.split(split), result.array(f"{split}-shingles")
+    lengths = np.diff(Tokens.lines(text.ids).documents)
+    overlap = _overlap(list(known.values()), shingles, lengths)[0]
+    # Its own training text was taken out of a split when the corpus was built.
+    others = [sketch for name, sketch in known.items() if name != result.details["sketch"]]
+    share, seen = _overlap(others, shingles, lengths)
+    models = [model for model in models if sketches([model])]
+    who = " or ".join(f"'{model.path}'" for model in models)
+    finding = f"{overlap:.0%} of the {split} split of '{result.path}' is training text of {who}"
+    if split in result.details["given"] or share <= _CHANCE:
+        if overlap > _CHANCE:
+            logger.warning("%s, so its scores are too good.", finding)
+        return Unseen(corpus, overlap)
+
+    left_out = int(lengths[seen].sum())
+    kept_in = share - left_out / len(text) if np.count_nonzero(seen) >= _FEWEST_SAMPLED else 0
+    own = all(model.details.get("sketch") == result.details["sketch"] for model in models)
+    if not own and (left_out / len(text) > _MOST_LEFT_OUT or kept_in > _MOST_KEPT_IN):
+        raise NextwordError(
+            f"{finding}, so its scores would be too good. Use text that is new to the model or, "
+            f"to use this all the same, give it to `nextword corpus` as --{split}."
+        )
+    if seen.all():
+        logger.warning("%s, so its scores are too good.", finding)
+        return Unseen(corpus, overlap)
+    logger.warning("%s: %d of its %d tokens are left out.", finding, left_out, len(text))
+    kept = np.repeat(~seen, lengths)
+    edges = np.unique(np.append(0, np.cumsum(kept))[text.documents])
+    rest = Tokens(text.ids[kept], edges)
+    return Unseen(replace(corpus, revised={split: rest}), overlap, left_out)
+
+
+def learn_from(corpus: Corpus, parents: Sequence[Result], draft: Draft, trains: bool) -> Corpus:
+    """`corpus`, fit to tune a model that is built on `parents`. `draft` records what it has seen.
+
+    A mixture never reads the training split, so it is not one that `trains`.
+    """
+    checked = unseen(corpus, "valid", parents)
+    inherit_sketches([*parents, *[corpus.result] * trains], draft)
+    draft.details["sketch"] = corpus.result.details.get("sketch")
+    if checked.overlap is not None:
+        draft.details |= {"valid_overlap": checked.overlap, "valid_left_out": checked.left_out}
+    return checked.corpus
+
+
+def _overlap(
+    known: Sequence[Sketch], shingles: Hashes, lengths: NDArray[np.int64]
+) -> tuple[float, NDArray[np.bool_]]:
+    """The share of the tokens that the sketched texts hold, and the sentences known to be there."""
+    shares, seen = [], np.zeros(len(lengths), bool)
+    for sketch in known:
+        sampled, held = sketch.samples(shingles).any(axis=1), sketch.holds(shingles).any(axis=1)
+        shares.append(lengths[held].sum() / max(lengths[sampled].sum(), 1))
+        seen |= held
+    return float(max([lengths[seen].sum() / lengths.sum(), *shares])), seen

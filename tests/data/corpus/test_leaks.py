@@ -1,0 +1,121 @@
+import shutil
+
+import pytest
+
+from nextword.base.errors import NextwordError
+from nextword.store.runtime import Runtime
+from nextword.verbs.evaluate import evaluate
+from nextword.verbs.kinds import KINDS
+from nextword.verbs.train import train
+from nextword.verbs.trees import build_tree
+from tests.data.corpus.reading import documents, edited, prose
+
+ONE_THREAD = Runtime(threads=1)
+OLD, NEW = prose(200, 10), prose(200, 10, first=200)
+TITLED = [edited(text, 0, seed) for seed, text in enumerate(OLD)]
+QUICK = {"max_epochs": 1, "dim": 8}
+
+
+@pytest.fixture
+def corpus(build, write):
+    """Builds corpora that share a vocabulary."""
+    words = write("words", "\n".join(f"w{number}" for number in range(300)))
+
+    def run(texts, **settings):
+        return build(write("a.jsonl", texts), tokenized=True, vocab=words, **settings)
+
+    return run
+
+
+@pytest.fixture
+def model(tmp_path):
+    def run(kind, corpus, settings=None, **inputs):
+        out = tmp_path / f"{kind}-of-{corpus.result.path.name}"
+        return train(kind, corpus.result.path, out, settings, ONE_THREAD, **inputs)
+
+    return run
+
+
+def scores(model, corpus):
+    return evaluate(model.path, corpus.result.path, "test", ONE_THREAD)
+
+
+@pytest.mark.parametrize("most", [1 << 18, 500], ids=["whole", "sampled"])
+def test_training_text_is_refused_and_new_text_is_not(most, corpus, model, monkeypatch):
+    monkeypatch.setattr("nextword.data.corpus.sketch.MAX_SHINGLES", most)
+    old = corpus(OLD)
+    ngram = model("ngram", old)
+    (size,) = (size for name, size in ngram.files.items() if name.startswith("sketch"))
+    assert size < 5 * most
+    shutil.rmtree(old.result.path)
+    tagged = ["\n".join(f"tag {line}" for line in text.split("\n")) for text in OLD]
+    for texts in (TITLED, tagged):
+        with pytest.raises(NextwordError, match=r"% of the test split .* as --test"):
+            scores(ngram, corpus(texts))
+    for texts in (NEW, OLD, OLD + NEW):
+        assert scores(ngram, corpus(texts)).items() >= {"overlap": 0, "left_out": 0}.items()
+
+
+def test_a_lesser_share_is_left_out(corpus, model, write, build):
+    ngram = model("ngram", corpus(OLD, held_out=0))
+    mixed = corpus(
+        [f"{new}\n" + "\n".join(old.split("\n")[:3]) for new, old in zip(NEW, OLD, strict=True)]
+    )
+    found = scores(ngram, mixed)
+    fresh = [text.rsplit("\n", 3)[0] for text in documents(mixed, "test")]
+    wanted = scores(ngram, corpus(NEW, test=[write("fresh.jsonl", fresh)]))
+    assert (found["perplexity"], found["tokens"]) == (wanted["perplexity"], wanted["tokens"])
+    assert found["left_out"] + found["tokens"] == len(mixed.split("test"))
+    assert found["overlap"] == found["left_out"] / len(mixed.split("test"))
+
+
+def test_a_lesser_share_that_a_sample_cannot_point_out_is_refused(corpus, model, monkeypatch):
+    monkeypatch.setattr("nextword.data.corpus.sketch.MAX_SHINGLES", 800)
+    with pytest.raises(NextwordError, match="too good"):
+        scores(model("ngram", corpus(OLD)), corpus(TITLED[:120] + NEW))
+
+
+def test_given_splits_are_only_measured(corpus, model, write, caplog):
+    ngram, seen = model("ngram", corpus(OLD, held_out=0)), [write("seen.jsonl", OLD[:9])]
+    given = corpus(NEW, valid=seen, test=seen)
+    assert scores(ngram, given).items() >= {"overlap": 1, "left_out": 0}.items()
+    assert "100% of the test split" in caplog.text
+    mixture = model("mix", given, {"cache": True}, bases=[ngram.path])
+    assert mixture.details["valid_overlap"] == 1
+
+
+def test_a_models_own_corpus_is_only_measured(corpus, model):
+    repetitive = corpus(["w1 w2\nw2 w3\nw3 w1"] * 2 + ["\n".join(["w1 w2", "w2 w3"] * 50)])
+    found = scores(model("ngram", repetitive), repetitive)
+    assert (found["overlap"], found["left_out"]) == (1, 0)
+
+
+@pytest.mark.parametrize(("kind", "settings"), [("mix", {"cache": True}), ("serial", QUICK)])
+def test_a_derived_model_is_not_tuned_or_scored_on_its_base(kind, settings, corpus, model):
+    bases, titled = [model("ngram", corpus(OLD)).path], corpus(TITLED)
+    with pytest.raises(NextwordError, match="of the valid split"):
+        model(kind, titled, settings, bases=bases)
+    with pytest.raises(NextwordError, match="of the test split"):
+        scores(model(kind, corpus(NEW), settings, bases=bases), titled)
+
+
+def test_a_learned_tree_hands_on_what_its_model_saw(corpus, model, tmp_path):
+    new, base = corpus(NEW), model("lbl", corpus(OLD), QUICK)
+    tree = build_tree("learned", new.result.path, tmp_path / "tree", {}, ONE_THREAD, base.path)
+    with pytest.raises(NextwordError, match="of the test split"):
+        scores(model("hlbl", new, QUICK, tree=tree.path), corpus(TITLED))
+
+
+@pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if kind.data == "corpus"])
+def test_with_nothing_held_out_a_model_trains_or_says_what_it_needs(kind, corpus, model, write):
+    whole = corpus(OLD, held_out=0)
+    if kind == "mix":
+        with pytest.raises(NextwordError, match=r"weights needs a valid split.*held_out=0"):
+            model(kind, whole, {"cache": True}, bases=[model("ngram", whole).path])
+        return
+    trained = model(kind, whole, None if kind == "ngram" else QUICK)
+    assert not [key for point in trained.json("curve") for key in point if "valid" in key]
+    with pytest.raises(NextwordError, match=r"needs a test split.*held_out=0"):
+        scores(trained, whole)
+    if kind not in ("window", "skipgram"):
+        assert scores(trained, corpus(NEW))["perplexity"] < 100
