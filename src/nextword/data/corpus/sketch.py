@@ -38,7 +38,7 @@ class Sketch:
 
 
 def _sampled(shingles: Hashes, stride: int) -> NDArray[np.bool_]:
-    return np.logical_and(shingles <= np.uint64((2**64 - 1) // stride), shingles != BLANK)
+    return np.asarray((shingles <= np.uint64((2**64 - 1) // stride)) & (shingles != BLANK))
 
 
 def save_sketch(layout: Layout, draft: Draft) -> None:

@@ -55,7 +55,7 @@ class _Units:
 
     def cut(self, sizes: Numbers | int) -> "_Units":
         """These documents in blocks of so many sentences."""
-        counts: Numbers = -(-np.diff(self.edges) // sizes)
+        counts: Numbers = -np.floor_divide(-np.diff(self.edges), sizes)
         if (counts == 1).all():
             return self
         own = np.repeat(self.documents, counts)
