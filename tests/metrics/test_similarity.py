@@ -86,7 +86,7 @@ def test_pairs_are_read_as_people_save_them(tmp_path, text):
         ("a\tb\tscore\nfox\then\tNaN\n" + PLAIN, "line 2"),
         (PLAIN + "fox\then\t1e999\n", "line 5"),
         (PLAIN.replace("\t", ",") + "fox,hen,7,5\n", "line 5"),
-        (PLAIN.replace("\n", "\t3\n"), "several columns of numbers"),
+        (PLAIN.replace("\n", "\t3\n"), "the rating may be column 3 or column 4"),
         ("a b c d\n" * 3 + "a b c\n", "line 4"),
     ],
 )

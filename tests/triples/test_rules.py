@@ -7,6 +7,7 @@ from nextword.data.graph.build import read_splits
 from nextword.data.graph.edges import both_ways
 from nextword.data.graph.names import Names
 from nextword.data.graph.stored import Facts
+from nextword.data.sources.tables.columns import UNSAID
 from nextword.triples.rules import mining, paths
 from nextword.triples.rules.grounding import WEIGHTS
 from nextword.triples.rules.model import Settings, learn
@@ -61,7 +62,7 @@ def test_rules_and_their_evidence_equal_a_plain_search(seed, length, fan_out):
 
 
 def test_an_answer_comes_with_the_facts_behind_it():
-    names, splits = read_splits("family-trees", None)
+    names, splits = read_splits("family-trees", UNSAID)
     couple = [names.entity_ids["James"], names.entity_ids["Victoria"]]
     train = splits["train"][~np.isin(splits["train"][:, ::2], couple).all(axis=1)]
     model, wife = learn(Facts.of(names, train).edges(), Settings()), names.relation_ids["wife"]

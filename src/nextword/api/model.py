@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from nextword.api.arguments import Triples, Where, maybe, triples_file
+from nextword.api.arguments import Tabular, Where, maybe, table_source
 from nextword.base.errors import NextwordError
+from nextword.data.sources.tables.columns import Chosen, Reading
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
 from nextword.verbs import predict, score
-from nextword.verbs.evaluate import evaluate, evaluate_words
+from nextword.verbs.evaluate import evaluate_words
 from nextword.verbs.export import export
 from nextword.verbs.load import WordModel, holds_triple_model
 
@@ -62,13 +63,27 @@ class Model:
     def vocabulary(self) -> list[str]:
         return list(self._words.model.vocabulary.words)
 
-    def evaluate(self, data: Where, split: str = "test") -> dict[str, Any]:
-        """Scores on a corpus, a graph or a file of word pairs."""
+    def evaluate(
+        self,
+        data: Tabular,
+        split: str = "test",
+        *,
+        columns: Chosen = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+    ) -> dict[str, Any]:
+        """Scores on a corpus, a graph or a table of word pairs."""
         if split not in ("train", "valid", "test"):
             raise NextwordError(f"There is no split '{split}': use train, valid or test.")
-        if self._of_triples:
-            return evaluate(self.path, Path(data), split, self._runtime)
-        return evaluate_words(self._words, Path(data), split)
+        source = table_source(data)
+        if not self._of_triples:
+            return evaluate_words(self._words, source, split, Reading(columns, header, encoding))
+        if not isinstance(source, Path):
+            raise NextwordError("A model of triples is evaluated on a graph: see `build_graph`.")
+        from nextword.data.graph.stored import Graph
+        from nextword.verbs.triples.evaluate import evaluate_graph
+
+        return evaluate_graph(self._triples.result, Graph.open(source), split, self._runtime)
 
     def predict(
         self, text: str, k: int = 10, *, partial: bool = False, words_only: bool = False
@@ -88,13 +103,21 @@ class Model:
         """Sampled sentences that carry on from `text`."""
         return predict.generate(self._words, text, sentences, seed, temperature, max_words)
 
-    def score(self, data: Iterable[str] | Triples, *, lowercase: bool = False) -> pd.DataFrame:
+    def score(
+        self,
+        data: Iterable[str] | Tabular,
+        *,
+        lowercase: bool = False,
+        columns: Chosen = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+    ) -> pd.DataFrame:
         """A row for each line, or for each triple. Lines are strings, or a `Path` to a file."""
         if self._of_triples:
             from nextword.verbs.triples.queries import score_triples
 
-            with triples_file(data) as path:
-                return pd.DataFrame(score_triples(self._triples, path))
+            reading = Reading(columns, header, encoding)
+            return pd.DataFrame(score_triples(self._triples, table_source(data), reading))
         blocks: Iterable[score.LineScores]
         if isinstance(data, PathLike):
             blocks = score.score_file(self._words, Path(data), lowercase)
@@ -106,27 +129,31 @@ class Model:
 
     def rescore(
         self,
-        nbest: Where,
-        tune: Where | None = None,
+        nbest: Tabular,
+        tune: Tabular | None = None,
         out: Where | None = None,
         *,
         references: Where | None = None,
         tune_references: Where | None = None,
         weights: Sequence[float] | None = None,
         lowercase: bool = False,
+        columns: Chosen = None,
+        header: bool | None = None,
+        encoding: str | None = None,
     ) -> dict[str, Any]:
         """Reorder n-best lists. Gives word error rates, and writes the choices to `out`."""
         from nextword.verbs.rescore import rescore
 
         return rescore(
             self._words,
-            Path(nbest),
-            maybe(tune),
+            table_source(nbest),
+            None if tune is None else table_source(tune),
             maybe(out),
             references=maybe(references),
             tune_references=maybe(tune_references),
             weights=weights,
             lowercase=lowercase,
+            reading=Reading(columns, header, encoding),
         )
 
     def similar(self, word: str, k: int = 10) -> pd.DataFrame:

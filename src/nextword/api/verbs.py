@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from nextword.api.arguments import Several, Triples, Where, maybe, paths, take_runtime, triples_file
+from nextword.api.arguments import Several, Tabular, Where, maybe, paths, table_source, take_runtime
 from nextword.api.model import Model
 from nextword.base.errors import NextwordError
 from nextword.base.settings import parse_settings
+from nextword.data.sources.tables.columns import Chosen, Reading
 
 
 def extract(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
@@ -39,13 +40,12 @@ def build_corpus(
     return corpus.build_corpus(paths(inputs), Path(out), parsed, runtime, *given).path
 
 
-def build_graph(triples: Triples, out: Where, **settings: Any) -> Path:
+def build_graph(triples: Tabular, out: Where, **settings: Any) -> Path:
     """Read and split triples: a file, a folder or archive of splits, rows, or `family-trees`."""
     from nextword.data.graph import build
 
     parsed = parse_settings(build.Settings, settings)
-    with triples_file(triples) as source:
-        return build.build_graph(source, Path(out), parsed).result.path
+    return build.build_graph(table_source(triples), Path(out), parsed).result.path
 
 
 def build_tree(
@@ -91,16 +91,18 @@ def mix(
 
 
 def audit(
-    triples: Triples,
+    triples: Tabular,
     out: Where | None = None,
     *,
     k: int | None = None,
+    columns: Chosen = None,
     header: bool | None = None,
+    encoding: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Every triple or the first `k`, most suspect first, each with a likelier replacement."""
     from nextword.verbs.triples.audit import audit
 
     runtime = take_runtime(settings)
-    with triples_file(triples) as source:
-        return pd.DataFrame(audit(source, maybe(out), settings, runtime, k, header))
+    reading = Reading(columns, header, encoding)
+    return pd.DataFrame(audit(table_source(triples), maybe(out), settings, runtime, k, reading))

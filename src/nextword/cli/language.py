@@ -9,12 +9,14 @@ from nextword.cli.options import (
     Arguments,
     Commands,
     add_command,
+    add_reading,
     count,
     open_words,
+    reading_of,
     runtime_of,
     show,
 )
-from nextword.cli.triples import add_header
+from nextword.cli.triples import TRIPLE_COLUMNS
 
 if TYPE_CHECKING:
     from nextword.verbs.score import LineScores
@@ -48,7 +50,7 @@ def register(commands: Commands) -> None:
         "--max-perplexity", type=float, metavar="P", help="print the lines that score P or less"
     )
     parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
-    add_header(parser)
+    add_reading(parser, TRIPLE_COLUMNS)
 
     parser = add_command(commands, "rescore", _rescore, "reorder a recogniser's n-best lists")
     parser.add_argument("model", type=Path, help=_MODEL)
@@ -62,6 +64,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--tune-references", type=Path, metavar="FILE", help="the same, for --tune")
     parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the chosen transcripts")
+    add_reading(parser, "UTTERANCE,SCORE,TEXT[,REFERENCE]")
 
 
 def _predict(args: Arguments) -> None:
@@ -117,7 +120,7 @@ def _score_triples(args: Arguments) -> None:
     from nextword.verbs.triples.queries import score_triples
 
     opened = GraphModel.open(open_result(args.model), runtime_of(args))
-    rows = score_triples(opened, args.file, args.header)
+    rows = score_triples(opened, args.file, reading_of(args))
     if not args.json:
         show(args, rows)
         return
@@ -129,8 +132,5 @@ def _rescore(args: Arguments) -> None:
     from nextword.verbs.rescore import rescore
 
     options = {key: vars(args)[key] for key in ("references", "tune_references", "weights")}
-    opened = open_words(args)
-    show(
-        args,
-        rescore(opened, args.nbest, args.tune, args.output, lowercase=args.lowercase, **options),
-    )
+    options |= {"lowercase": args.lowercase, "reading": reading_of(args)}
+    show(args, rescore(open_words(args), args.nbest, args.tune, args.output, **options))

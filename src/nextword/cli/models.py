@@ -7,8 +7,10 @@ from nextword.cli.options import (
     Arguments,
     Commands,
     add_command,
+    add_reading,
     count,
     open_words,
+    reading_of,
     runtime_of,
     settings_of,
     show,
@@ -56,6 +58,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("model", type=Path, help="a model folder or an ARPA file")
     parser.add_argument("data", type=Path, help="a corpus, a graph, or a file of word pairs")
     parser.add_argument("--split", choices=["train", "valid", "test"], default="test")
+    add_reading(parser, "WORD1,WORD2,RATING")
 
     parser = add_command(
         commands, "export", _export, "write an ARPA file (.arpa) or word vectors (.vec, .bin)",
@@ -91,7 +94,7 @@ def _describe(args: Arguments, model: "Result") -> None:
 def _evaluate(args: Arguments) -> None:
     from nextword.verbs.evaluate import evaluate
 
-    show(args, evaluate(args.model, args.data, args.split, runtime_of(args)))
+    show(args, evaluate(args.model, args.data, args.split, runtime_of(args), reading_of(args)))
 
 
 def _export(args: Arguments) -> None:

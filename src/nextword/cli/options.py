@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from nextword.base.errors import NextwordError
 
 if TYPE_CHECKING:
+    from nextword.data.sources.tables.columns import Reading
     from nextword.store.runtime import Runtime
     from nextword.verbs.load import WordModel
 
@@ -45,6 +46,31 @@ def add_command(
         shared.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
         shared.add_argument("--memory", metavar="SIZE", help="a budget, such as 500M")
     return parser
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="such as cp1251; default: UTF-8, UTF-16 or Windows-1252"
+    )
+
+
+def add_reading(parser: argparse.ArgumentParser, columns: str) -> None:
+    """The flags of a command that reads a table. `columns` is such as `HEAD,RELATION,TAIL`."""
+    parser.add_argument(
+        "--columns", metavar=columns, help="of a table, by name or by number from 1"
+    )
+    parser.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether a table has a row that names its columns (default: if its names are usual)",
+    )
+    add_encoding(parser)
+
+
+def reading_of(args: Arguments) -> "Reading":
+    from nextword.data.sources.tables.columns import Reading
+
+    return Reading(args.columns, args.header, args.encoding)
 
 
 def count(text: str) -> int:

@@ -1,18 +1,20 @@
 """The commands for graphs of triples."""
 
-import argparse
 from pathlib import Path
 
 from nextword.cli.options import (
     Arguments,
     Commands,
     add_command,
+    add_reading,
     count,
+    reading_of,
     runtime_of,
     settings_of,
     show,
 )
 
+TRIPLE_COLUMNS = "HEAD,RELATION,TAIL"
 _SHOWN_SUSPECTS = 10
 
 
@@ -21,9 +23,11 @@ def register(commands: Commands) -> None:
         commands, "graph", _graph, "read triples and split them", output="DIR", settings=True
     )
     parser.add_argument(
-        "input", help="a TSV, CSV or N-Triples file, a folder or archive of splits, or family-trees"
+        "input",
+        help="a table (CSV, TSV, .xlsx, Parquet), RDF (Turtle, N-Triples, N-Quads), "
+        "a folder or archive of splits, or family-trees",
     )
-    add_header(parser)
+    add_reading(parser, TRIPLE_COLUMNS)
 
     parser = add_command(commands, "complete", _complete, "the likeliest tails or heads")
     parser.add_argument("model", type=Path)
@@ -31,29 +35,23 @@ def register(commands: Commands) -> None:
     parser.add_argument("relation")
     parser.add_argument("-k", type=count, default=10, help="how many answers (default: 10)")
     parser.add_argument("--heads", action="store_true", help="find heads for a given tail")
-    parser.add_argument("--new", action="store_true", help="leave out the facts that it was given")
+    parser.add_argument(
+        "--new", action="store_true", help="leave out the facts of its graph, in any split"
+    )
 
     parser = add_command(
         commands, "audit", _audit, "list triples, most suspect first", output="FILE", settings=True
     )
     parser.add_argument("input", help="triples, in any form that `graph` reads or writes")
     parser.add_argument("-k", type=count, help="how many to write (default: all)")
-    add_header(parser)
-
-
-def add_header(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--header",
-        action=argparse.BooleanOptionalAction,
-        help="whether the first row of triples names the columns (default: if its names are usual)",
-    )
+    add_reading(parser, TRIPLE_COLUMNS)
 
 
 def _graph(args: Arguments) -> None:
     from nextword.base.settings import parse_settings
     from nextword.data.graph.build import Settings, build_graph
 
-    settings = parse_settings(Settings, {"header": args.header} | settings_of(args))
+    settings = parse_settings(Settings, vars(reading_of(args)) | settings_of(args))
     graph = build_graph(args.input, args.output, settings)
     show(args, {"graph": str(args.output)} | graph.result.details)
 
@@ -70,5 +68,6 @@ def _complete(args: Arguments) -> None:
 def _audit(args: Arguments) -> None:
     from nextword.verbs.triples.audit import audit
 
-    rows = audit(args.input, args.output, settings_of(args), runtime_of(args), args.k, args.header)
+    settings, runtime = settings_of(args), runtime_of(args)
+    rows = audit(args.input, args.output, settings, runtime, args.k, reading_of(args))
     show(args, rows[:_SHOWN_SUSPECTS])

@@ -1,24 +1,22 @@
 """Files of rated word pairs, and of analogies, as people save them."""
 
 import importlib.util
-import math
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from nextword.base.errors import NextwordError
-from nextword.data.sources.files import open_text
-from nextword.data.sources.tables import Table
-
-# A line's number and its cells.
-Row = tuple[int, list[str]]
+from nextword.data.sources.tables.columns import UNSAID, Reading, find_columns
+from nextword.data.sources.tables.layout import Candidates, Layout, column, named
+from nextword.data.sources.tables.numbers import is_spoilt, parse_number
+from nextword.data.sources.tables.reader import TableSource, open_table
+from nextword.data.sources.tables.table import Cells, Table, filled, normal_form
 
 _REMARK = re.compile(r'\s*"?(#|: \S+\s*$)')
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_SPOILT = re.compile(r"|nan|n/?a|null|none|-?inf(inity)?|#.*|.*\d\W\d.*", re.IGNORECASE)
-_RATING = re.compile("sim|score|mean|human|rating", re.IGNORECASE)
-_FORMS = "two words and a rating, or the four words of an analogy"
+_RATING = (
+    "sim(?:ilarity)?|score|mean|rating|human(?:mean)?|simlex999",
+    "(?!sd|std).*(?:sim|score|mean|human|rating).*",
+)
 
 
 @dataclass(frozen=True)
@@ -42,79 +40,88 @@ def english_sets() -> dict[str, Path]:
     }
 
 
-def read_word_set(path: Path) -> WordSet:
+def read_word_set(source: TableSource, reading: Reading = UNSAID) -> WordSet:
     """Lines that start with `#` are comments, and those with `:` head a section of analogies."""
-    with open_text(path, newline="") as file:
-        table = Table(("\n" if _REMARK.match(line) else line for line in file), path, columns=3)
-        rows = [(table.line, [_bare(cell) for cell in cells]) for cells in table]
-    texts, numbers = _columns(rows)
-    if len(texts) == 4 and not numbers:
-        return _analogies(path, rows, texts)
-    if len(texts) + len(numbers) == 3 and numbers and numbers[-1] > max(texts, default=0):
-        texts, numbers = sorted(texts + numbers[:-1]), numbers[-1:]  # the words may be numbers
-    if len(texts) < 2 or not numbers:
-        raise NextwordError(f"'{path}' is not a table of word pairs: a line should hold {_FORMS}.")
-    # Numbers to the left of the words count the rows, unless there are no others.
-    numbers = [column for column in numbers if column > texts[1]] or numbers
-    return _pairs(path, rows, texts[:2], numbers)
+    with open_table(source, 3, reading.encoding, remark=_REMARK) as table:
+        rows: list[Cells] = [row.cells for row in table.opening]
+        used = [
+            at
+            for at in range(max(map(len, rows), default=0))
+            if 2 * len(column(rows, at)) > len(rows)
+        ]
+        numbers = [at for at in used if _holds_numbers(rows, at)]
+        if len(used) == 4 and not numbers:
+            return _analogies(table, reading)
+        if not numbers:
+            raise NextwordError(
+                f"{table.name} is not a table of word pairs: a line should hold two words and a "
+                "rating, or the four words of an analogy."
+            )
+        return _pairs(table, reading)
 
 
-def _bare(cell: str) -> str:
-    """No word holds a space, or stands in quotation marks, though R writes its tabs that way."""
-    return re.sub(r'^"(.+)"$', r"\1", cell.strip())
+class _PairColumns(Layout):
+    roles, needed = ("word1", "word2", "rating"), 3
+    advice = "A row holds two words and how alike they are."
+
+    def by_name(self, names: list[str], rows: list[Cells]) -> Candidates:
+        first, second = (named(names, f"(?:word|term|w)[{ends}]") for ends in ("1a", "2b"))
+        numeric = [name if _holds_numbers(rows, at) else "" for at, name in enumerate(names)]
+        return [first, second, named(numeric, *_RATING)]
+
+    def by_content(self, columns: list[int], rows: list[Cells]) -> Candidates:
+        numbers = [at for at in columns if _holds_numbers(rows, at)]
+        words = [at for at in columns if at not in numbers]
+        if len(columns) == 3 and numbers[-1:] == columns[-1:]:  # the words may be numbers
+            return super().by_content(columns, rows)
+        if len(words) != 2:
+            return [[], [], []]
+        # Numbers to the left of the words count the rows, unless there are no others.
+        return [words[:1], words[1:], [at for at in numbers if at > words[1]] or numbers]
+
+    def is_data(self, cells: Cells) -> bool:
+        ratings = (parse_number(cell) is not None or (cell and is_spoilt(cell)) for cell in cells)
+        return len(filled(cells)) >= self.needed and any(ratings)
+
+    def is_title(self, cells: Cells) -> bool:
+        """Two words are a pair that lost its rating."""
+        return len(filled(cells)) != 2
 
 
-def _columns(rows: list[Row]) -> tuple[list[int], list[int]]:
-    """The columns that mostly hold text, and those that mostly hold numbers."""
-    filled = Counter(c for _, cells in rows for c, cell in enumerate(cells) if cell)
-    numeric = Counter(
-        c for _, cells in rows for c, cell in enumerate(cells) if _NUMBER.fullmatch(cell)
-    )
-    used = sorted(column for column, count in filled.items() if 2 * count > len(rows))
-    numbers = [column for column in used if 2 * numeric[column] >= filled[column]]
-    return [column for column in used if column not in numbers], numbers
+class _AnalogyColumns(Layout):
+    roles, needed = ("a", "b", "c", "d"), 4
+
+    def by_name(self, names: list[str], rows: list[Cells]) -> Candidates:
+        return [named(names, f"(?:word|term|w)[{ends}]") for ends in ("1a", "2b", "3c", "4d")]
+
+    def is_title(self, cells: Cells) -> bool:
+        return len(filled(cells)) < 3
 
 
-def _cells(row: Row, columns: list[int]) -> tuple[str, ...]:
-    return tuple(row[1][column] if column < len(row[1]) else "" for column in columns)
+def _holds_numbers(rows: list[Cells], place: int) -> bool:
+    cells = column(rows, place)
+    return 2 * sum(parse_number(cell) is not None for cell in cells) >= len(cells) > 0
 
 
-def _analogies(path: Path, rows: list[Row], columns: list[int]) -> WordSet:
-    items: list[tuple[str, ...]] = []
-    for row in rows:
-        words = _cells(row, columns)
-        if all(words) and not any(row[1][columns[-1] + 1 :]):
-            items.append(words)
-        elif items or sum(map(bool, row[1])) > 2:  # a short row at the top is a title
-            raise NextwordError(f"'{path}', line {row[0]}: an analogy should have four words.")
+def _words(cells: Cells) -> tuple[str, ...]:
+    return tuple(map(normal_form, cells))
+
+
+def _analogies(table: Table, reading: Reading) -> WordSet:
+    items = []
+    for row in map(_words, find_columns(table, _AnalogyColumns(), reading)):
+        if all(row):
+            items.append(row)
+        elif not _REMARK.match(row[0]):
+            raise table.mistake("an analogy should have four words.")
     return WordSet(items, None)
 
 
-def _pairs(path: Path, rows: list[Row], words: list[int], numbers: list[int]) -> WordSet:
-    def is_pair(row: Row, columns: list[int]) -> bool:
-        return all(_cells(row, words)) and all(map(_NUMBER.fullmatch, _cells(row, columns)))
-
-    # Rows above the first pair are titles and a header, unless the last is a spoilt pair.
-    first = next((i for i, row in enumerate(rows) if is_pair(row, numbers)), 0)
-    if first and all(_cells(rows[first - 1], words)):
-        first -= all(map(_SPOILT.fullmatch, _cells(rows[first - 1], numbers)))
-    if len(numbers) > 1:
-        header = _cells(rows[first - 1], numbers) if first else [""] * len(numbers)
-        numbers = [c for c, name in zip(numbers, header, strict=True) if _RATING.search(name)]
-    if not numbers:
-        raise NextwordError(
-            f"'{path}' has several columns of numbers: keep one, or head the rating `score`."
-        )
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+def _pairs(table: Table, reading: Reading) -> WordSet:
     items, ratings = [], []
-    for row in rows[first:]:
-        fits = is_pair(row, numbers[:1]) and not any(row[1][width:])
-        rating = float(row[1][numbers[0]].replace(",", ".")) if fits else math.nan
-        if not math.isfinite(rating):
-            raise NextwordError(
-                f"'{path}', line {row[0]}: expected two words and a rating, "
-                f"found '{' '.join(row[1])[:60]}'."
-            )
-        items.append(_cells(row, words))
+    for row in map(_words, find_columns(table, _PairColumns(), reading)):
+        if not all(row) or (rating := parse_number(row[2])) is None:
+            raise table.mistake(f"expected two words and a rating, found '{' '.join(row)[:60]}'.")
+        items.append(row[:2])
         ratings.append(rating)
     return WordSet(items, ratings)

@@ -49,7 +49,7 @@ class Result:
     def vocabulary(self) -> Vocabulary:
         vocabulary = Vocabulary((self.path / VOCABULARY).read_bytes())
         if vocabulary.digest != self.details["vocabulary"]:
-            raise _damaged(self.path, f"{VOCABULARY} has been changed")
+            raise damaged(self.path, f"{VOCABULARY} has been changed")
         return vocabulary
 
     @property
@@ -119,7 +119,7 @@ def open_result(path: Path, *types: str) -> Result:
         raise NextwordError(f"'{path}' is a {result.type}, where a {wanted} is needed.")
     for name, size in result.files.items():
         if not (path / name).is_file() or (path / name).stat().st_size != size:
-            raise _damaged(path, f"{name} is missing or has been changed")
+            raise damaged(path, f"{name} is missing or has been changed")
     return result
 
 
@@ -157,10 +157,10 @@ def _describe(path: Path) -> Result:
             )
         return Result(path, **description)
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise _damaged(path, f"{DESCRIPTION} cannot be read") from None
+        raise damaged(path, f"{DESCRIPTION} cannot be read") from None
 
 
-def _damaged(path: Path, cause: str) -> NextwordError:
+def damaged(path: Path, cause: str) -> NextwordError:
     return NextwordError(
         f"'{path}' is damaged: {cause}. Restore it (`dvc checkout`), or delete it and build again."
     )

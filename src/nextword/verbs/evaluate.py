@@ -11,6 +11,8 @@ from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import END, UNKNOWN
 from nextword.data.corpus.leaks import unseen
 from nextword.data.corpus.stored import Corpus
+from nextword.data.sources.tables.columns import UNSAID, Reading
+from nextword.data.sources.tables.reader import TableSource
 from nextword.metrics.perplexity import summarize, token_scores
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
@@ -18,17 +20,21 @@ from nextword.verbs.casing import refuse_other_case
 from nextword.verbs.load import WordModel, holds_triple_model
 
 
-def evaluate(model: Path, data: Path, split: str, runtime: Runtime) -> dict[str, Any]:
+def evaluate(
+    model: Path, data: Path, split: str, runtime: Runtime, reading: Reading = UNSAID
+) -> dict[str, Any]:
     if not holds_triple_model(model):
-        return evaluate_words(WordModel.open(model, runtime), data, split)
+        return evaluate_words(WordModel.open(model, runtime), data, split, reading)
     from nextword.data.graph.stored import Graph
     from nextword.verbs.triples.evaluate import evaluate_graph
 
     return evaluate_graph(open_result(model), Graph.open(data), split, runtime)
 
 
-def evaluate_words(opened: WordModel, data: Path, split: str) -> dict[str, Any]:
-    if data.is_file():
+def evaluate_words(
+    opened: WordModel, data: TableSource, split: str, reading: Reading = UNSAID
+) -> dict[str, Any]:
+    if not isinstance(data, Path) or data.is_file():
         from nextword.verbs.vectors import evaluate_pairs
 
         if not hasattr(opened.model, "word_vectors"):
@@ -36,7 +42,7 @@ def evaluate_words(opened: WordModel, data: Path, split: str) -> dict[str, Any]:
                 f"'{opened.path}' has no word vectors to test on a file of word pairs. "
                 "For perplexity give a corpus folder, or use `nextword score`."
             )
-        return evaluate_pairs(opened.model, data)
+        return evaluate_pairs(opened.model, data, reading)
     corpus = Corpus.open(data)
     corpus.held_out(split, "Measuring a model")
     checked = unseen(corpus, split, [opened.result] if opened.result else [])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nextword.base.errors import NextwordError
 from nextword.base.models import WordVectors
-from nextword.data.sources.files import refuse_other_file
+from nextword.data.sources.files import plain_name, refuse_other_file
 from nextword.store.replace import refuse_inputs, replacing_file
 from nextword.verbs.load import WordModel
 
@@ -12,7 +12,8 @@ from nextword.verbs.load import WordModel
 def export(opened: WordModel, out: Path) -> None:
     """The name of `out` chooses the format: ARPA, or word2vec's text or binary form."""
     refuse_inputs(out, [opened.path])
-    if {".arpa", ".lm"} & set(out.suffixes[-2:]):
+    suffix = Path(plain_name(out)).suffix
+    if suffix in (".arpa", ".lm"):
         from nextword.ngram.arpa.writer import write_arpa
 
         if opened.result and opened.result.kind != "ngram":
@@ -22,12 +23,11 @@ def export(opened: WordModel, out: Path) -> None:
         refuse_other_file(out, "an ARPA model", rb"\s*\\data\\")
         with replacing_file(out) as scratch:
             write_arpa(opened.model, scratch, opened.runtime)
-    elif {".vec", ".txt", ".bin"} & set(out.suffixes[-2:]):
+    elif suffix in (".vec", ".txt", ".bin"):
         from nextword.verbs.vectors import export_vectors
 
         if not isinstance(opened.model, WordVectors):
             raise NextwordError(f"'{opened.path}' has no word vectors: an n-gram exports to .arpa.")
-        refuse_other_file(out, "word vectors", rb"\d+ \d+\n")
         export_vectors(opened.model, out)
     else:
         raise NextwordError(f"'{out}' names no format: end it in .arpa, .vec (text) or .bin.")

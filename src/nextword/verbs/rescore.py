@@ -1,7 +1,6 @@
 """Reordering a recogniser's n-best lists with a language model."""
 
 import math
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
-from nextword.data.sources.files import refuse_other_file
+from nextword.data.sources.files import holds_anything, other_file
+from nextword.data.sources.signatures import names_a_format
+from nextword.data.sources.tables.columns import UNSAID, Reading
+from nextword.data.sources.tables.reader import TableSource, source_name
 from nextword.metrics.bootstrap import ratio_interval
-from nextword.metrics.word_errors import word_errors
+from nextword.metrics.word_errors import error_unit, units, word_errors
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
 from nextword.uses.speech.nbest import NBest, read_nbest
@@ -25,8 +27,8 @@ WEIGHTS = ("lm_weight", "word_bonus", "unknown_penalty", "rarity_bonus")
 
 def rescore(
     model: Path | WordModel,
-    nbest: Path,
-    tune: Path | None = None,
+    nbest: TableSource,
+    tune: "TableSource | None" = None,
     out: Path | None = None,
     runtime: Runtime | None = None,
     *,
@@ -34,6 +36,7 @@ def rescore(
     tune_references: Path | None = None,
     weights: Sequence[float] | None = None,
     lowercase: bool = False,
+    reading: Reading = UNSAID,
 ) -> dict[str, Any]:
     """Choose a transcript for each utterance of `nbest`, with `weights` or those best on `tune`.
 
@@ -43,22 +46,26 @@ def rescore(
         raise NextwordError("Give either lists to tune on (--tune), or the weights (--weights).")
     if weights is not None and len(weights) != len(WEIGHTS):
         raise NextwordError(f"The weights are {', '.join(WEIGHTS)}: give all {len(WEIGHTS)}.")
+    if out and names_a_format(out):
+        raise NextwordError(f"Transcripts are lines of plain text: end '{out}' in .txt or .tsv.")
     opened = WordModel.open(model, runtime or Runtime()) if isinstance(model, Path) else model
-    target = read_nbest(nbest, references)
+    target = read_nbest(nbest, references, reading)
     if target.references is None and out is None:
         raise NextwordError(
-            f"'{nbest}' has no references: give --references, or -o for the choices."
+            f"{source_name(nbest)} has no references: give --references, or -o for the choices."
         )
     if tune is not None:
-        tuning = read_nbest(tune, tune_references)
+        tuning = read_nbest(tune, tune_references, reading)
         if tuning.references is None:
-            raise NextwordError(f"'{tune}' has no references to tune on: give --tune-references.")
+            raise NextwordError(
+                f"{source_name(tune)} has no references to tune on: give --tune-references."
+            )
         weights = tune_weights(_lists(opened, tuning, lowercase), _errors(tuning)).tolist()
     lists = _lists(opened, target, lowercase)
     chosen = lists.choose(np.array(weights, np.float64))
     if out is not None:
-        inputs = [path for path in (opened.path, nbest, tune, references, tune_references) if path]
-        _write(target, chosen, out, inputs)
+        inputs = opened.path, nbest, tune, references, tune_references
+        _write(target, chosen, out, [path for path in inputs if isinstance(path, Path)])
     return {
         **(_error_rates(target, chosen) if target.references else {}),
         "utterances": len(chosen),
@@ -70,9 +77,21 @@ def rescore(
 def _write(nbest: NBest, chosen: NDArray[np.int64], out: Path, inputs: list[Path]) -> None:
     inside = [file for path in inputs for file in path.rglob("*")]
     with replacing_file(out, [*inputs, *inside]) as scratch:
-        refuse_other_file(out, "these transcripts", re.escape(f"{nbest.names[0]} ".encode()))
-        lines = (f"{name} {nbest.texts[i]}\n" for name, i in zip(nbest.names, chosen, strict=True))
+        if holds_anything(out) and not _holds_choices(out, nbest):
+            raise other_file(out, "a choice among these hypotheses")
+        gap = "\t" if out.suffix.lower() == ".tsv" else " "
+        lines = (
+            f"{name}{gap}{nbest.texts[i]}\n" for name, i in zip(nbest.names, chosen, strict=True)
+        )
         scratch.write_text("".join(lines), encoding="utf-8")
+
+
+def _holds_choices(out: Path, nbest: NBest) -> bool:
+    """References, and another recogniser's transcripts, have the same form and the same names."""
+    names = np.repeat(np.array(nbest.names, object), nbest.sizes)
+    possible = {f"{name} {text}\n".encode() for name, text in zip(names, nbest.texts, strict=True)}
+    with out.open("rb") as file:
+        return all(line.replace(b"\t", b" ") in possible for line in file)
 
 
 def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
@@ -89,13 +108,13 @@ def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
 
 def _errors(nbest: NBest) -> NDArray[np.int64]:
     references = np.array(nbest.references, object)
-    sizes = np.diff(nbest.starts, append=len(nbest.texts))
-    return word_errors(nbest.texts, np.repeat(references, sizes).tolist())
+    unit = error_unit(nbest.references or ())
+    return word_errors(nbest.texts, np.repeat(references, nbest.sizes).tolist(), unit)
 
 
 def _error_rates(nbest: NBest, chosen: NDArray[np.int64]) -> dict[str, Any]:
-    errors = _errors(nbest)
-    words = np.array([len(reference.split()) for reference in nbest.references or ()])
+    errors, unit = _errors(nbest), error_unit(nbest.references or ())
+    words = np.array([len(units(reference, unit)) for reference in nbest.references or ()])
     counts = {
         "wer_before": errors[nbest.starts],
         "wer_after": errors[chosen],
@@ -103,6 +122,7 @@ def _error_rates(nbest: NBest, chosen: NDArray[np.int64]) -> dict[str, Any]:
         "wer_gain": errors[nbest.starts] - errors[chosen],
     }
     rates = {name: float(count.sum() / max(words.sum(), 1)) for name, count in counts.items()}
-    return rates | {
+    intervals = {
         f"{name}_interval": list(ratio_interval(count, words)) for name, count in counts.items()
     }
+    return {**rates, **intervals, "unit": unit}

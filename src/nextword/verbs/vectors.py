@@ -13,6 +13,9 @@ from nextword.base.models import LanguageModel, WordVectors, largest
 from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import END, UNKNOWN
 from nextword.data.corpus.stored import Corpus
+from nextword.data.sources.files import plain_name, refuse_other_file
+from nextword.data.sources.tables.columns import UNSAID, Reading
+from nextword.data.sources.tables.reader import TableSource, source_name
 from nextword.data.text.encode import TextEncoder
 from nextword.metrics.similarity import Space
 from nextword.metrics.word_sets import read_word_set
@@ -65,7 +68,10 @@ def export_vectors(model: WordVectors, path: Path) -> None:
     """word2vec's binary format for a `.bin`, and otherwise its text format."""
     from xopen import xopen
 
-    space, binary = Space(model), ".bin" in _endings(path)
+    space, binary = Space(model), plain_name(path).endswith(".bin")
+    # The format has no room for a mark, so ours are known by their number of words and the first.
+    ours = rb"%d \d+\n%b " % (len(space.words), re.escape(space.words[0].encode()))
+    refuse_other_file(path, "vectors of this vocabulary", ours)
     with replacing_file(path) as scratch, xopen(scratch, "wb", threads=0) as file:
         file.write(b"%d %d\n" % space.vectors.shape)
         for word, vector in zip(space.words, space.vectors.astype(np.float32), strict=True):
@@ -73,13 +79,16 @@ def export_vectors(model: WordVectors, path: Path) -> None:
             file.write(f"{word} ".encode() + numbers)
 
 
-def evaluate_pairs(model: WordVectors, path: Path) -> dict[str, float]:
+def evaluate_pairs(
+    model: WordVectors, source: TableSource, reading: Reading = UNSAID
+) -> dict[str, float]:
     """`spearman` for a file of rated pairs or `accuracy` for analogies, with their `coverage`."""
-    scores = Space(model).score(read_word_set(path))
+    scores = Space(model).score(read_word_set(source, reading))
     if "spearman" not in scores and "accuracy" not in scores:
         raise NextwordError(
-            f"'{path}' gives no score: the model knows the words of {scores['coverage']:.0%} of "
-            "its lines, and a correlation needs two pairs that are rated differently."
+            f"{source_name(source)} gives no score: the model knows the words of "
+            f"{scores['coverage']:.0%} of its lines, and a correlation needs two pairs that are "
+            "rated differently."
         )
     return scores
 
@@ -99,11 +108,6 @@ def evaluate_windows(model: object, corpus: Corpus, split: str) -> dict[str, flo
 def _check_count(k: int) -> None:
     if k < 1:
         raise NextwordError(f"k cannot be {k}: ask for 1 word or more.")
-
-
-def _endings(path: Path) -> list[str]:
-    """The format's suffix, and that of its compression if it has one."""
-    return path.suffixes[-1:] if path.suffix in (".vec", ".txt") else path.suffixes[-2:]
 
 
 def _find_gaps(encoder: TextEncoder, sentences: Sequence[str]) -> list[Gap]:

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from nextword.base.errors import NextwordError
+from nextword.data.sources import files
 from nextword.data.sources.files import open_bytes, open_text, plain_name
 
 COMPRESSORS = {"bz2": bz2.compress, "gz": gzip.compress, "xz": lzma.compress}
@@ -51,11 +52,56 @@ def test_text_loses_its_byte_order_mark_and_carriage_returns(tmp_path):
         assert list(file) == ["café\n", "thé\n"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_named(tmp_path, encoding):
-    (tmp_path / "a").write_bytes("café au lait".encode(encoding))
-    with pytest.raises(NextwordError, match="not UTF-8"), open_text(tmp_path / "a") as file:
-        file.read()
+def read_text(path, encoding=None):
+    with open_text(path, encoding=encoding) as file:
+        return file.read()
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    "text", ["café au lait\n", "a plain line\n" * 99_999 + "O’Neil, 5 €\n"], ids=len
+)
+@pytest.mark.parametrize(
+    ("encoding", "mark", "said"),
+    [
+        ("utf-8", "", None),
+        ("utf-8", "\ufeff", None),
+        ("utf-16-le", "\ufeff", "utf-16"),
+        ("utf-16-be", "\ufeff", "utf-16"),
+        ("utf-16-le", "", "utf-16"),
+        ("cp1252", "", "windows-1252"),
+    ],
+)
+def test_text_from_windows_is_read_and_its_encoding_said(
+    tmp_path, caplog, compress, text, encoding, mark, said
+):
+    (tmp_path / "a").write_bytes(compress((mark + text).encode(encoding)))
+    assert read_text(tmp_path / "a") == text
+    assert f"read as {said}" in caplog.text.lower() if said else not caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "utf-16-be"])
+def test_a_named_encoding_is_taken_even_across_pieces(tmp_path, monkeypatch, caplog, encoding):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", 4)
+    (tmp_path / "a").write_bytes("Москва".encode(encoding))
+    assert read_text(tmp_path / "a", encoding) == "Москва"
+    assert not caplog.text
+
+
+def test_an_opening_in_ascii_is_utf_8(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", 999)
+    text = "Source,Target,Type,Label\n" + "p41,p2,Directed,likes\n" * 99 + "Zoë"
+    (tmp_path / "a").write_bytes(text.encode())
+    assert (read_text(tmp_path / "a"), caplog.text) == (text, "")
+
+
+def test_a_wrong_or_unknown_encoding_is_refused(tmp_path):
+    (tmp_path / "a").write_bytes("café au lait".encode("cp1252"))
+    with pytest.raises(NextwordError, match=r"not UTF-8 text.*--encoding"):
+        read_text(tmp_path / "a", "utf-8")
+    for name in ("klingon", "hex"):
+        with pytest.raises(NextwordError, match=f"no encoding '{name}'"):
+            read_text(tmp_path / "a", name)
 
 
 def test_a_missing_file_and_a_folder_are_named(tmp_path):

@@ -50,7 +50,7 @@ def test_espnets_folder(tmp_path):
     [
         (table("\t") + "u3\tnan\thello\n", "line 4: expected an utterance and a finite score"),
         ("u0\t-1.2.3\thello\n" + table("\t"), "line 1"),
-        (table(",") + "u3,-1,hello, world\n", "line 4: more than three cells"),
+        (table(",") + "u3,-1,hello, world\n", "line 4: .* more than 3 cells"),
         ("u0\tn/a\thello\n" + table("\t"), "line 1"),
         ("id,score,text\nu0,,hello\n" + table(","), "line 2"),
         ("\n", "no hypotheses"),

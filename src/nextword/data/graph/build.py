@@ -2,8 +2,10 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import msgspec
 import numpy as np
@@ -13,16 +15,22 @@ from nextword.base.settings import BaseSettings, Count, Seed
 from nextword.data.graph import family
 from nextword.data.graph.edges import Edges, distinct
 from nextword.data.graph.names import NO_TRIPLES, Names, Triples
-from nextword.data.graph.reading import read_triples
-from nextword.data.graph.splitting import hold_out, hold_out_freely
+from nextword.data.graph.reading import Statements, read_triples
+from nextword.data.graph.splitting import deal_false, hold_out, hold_out_freely
 from nextword.data.graph.stored import NEGATIVES, SPLITS, Graph
 from nextword.data.sources.archives import unpacked
-from nextword.data.sources.files import plain_name
+from nextword.data.sources.files import open_bytes, plain_name
+from nextword.data.sources.signatures import format_name
+from nextword.data.sources.tables.columns import Chosen, Reading
+from nextword.data.sources.tables.reader import TableSource, source_name
 from nextword.store.results import building, is_result
+
+# A table, an RDF file, a folder or archive of splits, or the name of the family trees.
+GraphSource: TypeAlias = "TableSource | str"
 
 _SPLIT_FILE = re.compile(
     r"(?:.*[-_.])?(?:(?P<train>train|training)|(?P<valid>valid|validation|val|dev)|test)"
-    r"(?P<false>[-_]negatives)?(?:\.(?:txt|tsv|csv|nt))?"
+    r"(?P<false>[-_]negatives)?(?:\.(?:txt|tsv|csv|xlsx|parquet|nt|nq|ttl))?"
 )
 
 
@@ -32,21 +40,29 @@ class Settings(BaseSettings, frozen=True):
     # How many random splits to draw, from `seed` upwards. Scores are then means over them.
     splits: Annotated[int, msgspec.Meta(ge=1, le=500)] = 1
     # The share of the triples that each of the validation and test splits gets.
-    held_out: Annotated[float, msgspec.Meta(gt=0, lt=0.5)] = 0.1
+    # With 0 every triple is for training, even those of given splits.
+    held_out: Annotated[float, msgspec.Meta(ge=0, lt=0.5)] = 0.1
     # The most triples that either of them gets.
     max_held_out: Count = 5000
     # Whether a table's first row names its columns. With none, the usual names are recognised.
     header: bool | None = None
+    # A table's columns of heads, relations and tails, and perhaps of labels.
+    columns: Chosen = None
+    # With none, UTF-8, UTF-16 and Windows-1252 are recognised.
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.splits > 1 and not self.held_out:
+            raise ValueError("'splits' must be 1 where 'held_out' is 0.")
 
 
-def build_graph(source: Path | str, out: Path, settings: Settings) -> Graph:
+def build_graph(source: GraphSource, out: Path, settings: Settings) -> Graph:
     """Read `source`, split it unless it comes in splits, and write the graph to `out`."""
-    is_family = str(source) == family.NAME
-    inputs = [] if is_family else [Path(source)]
-    kind = family.NAME if is_family else "triples"
-    with building(out, "graph", kind, settings.as_dict(), inputs) as draft:
-        names, given = read_splits(source, settings.header)
-        draws = _draw(names, given, settings, is_family)
+    kind = family.NAME if _is_family(source) else "triples"
+    with building(out, "graph", kind, settings.as_dict(), source_paths(source)) as draft:
+        reading = Reading(settings.columns, settings.header, settings.encoding)
+        names, given = read_splits(source, reading)
+        draws = _draw(names, given, settings, _is_family(source))
         names.save(draft)
         for split in SPLITS + NEGATIVES:
             parts = [draw.get(split, NO_TRIPLES) for draw in draws]
@@ -57,32 +73,75 @@ def build_graph(source: Path | str, out: Path, settings: Settings) -> Graph:
     return Graph.open(out)
 
 
-def read_splits(source: Path | str, header: bool | None) -> tuple[Names, dict[str, Triples]]:
-    """The sorted names and distinct triples of each given split. A lone file is all "train"."""
-    if str(source) == family.NAME:
+def source_paths(source: GraphSource) -> list[Path]:
+    """The file or folder of `source`, if it has one."""
+    return [Path(source)] if isinstance(source, str | Path) and not _is_family(source) else []
+
+
+def read_splits(source: GraphSource, reading: Reading) -> tuple[Names, dict[str, Triples]]:
+    """The sorted names and distinct triples of each given split. A lone file is all "train".
+
+    The triples of a split that are labelled false come under its name and "_negatives".
+    """
+    if _is_family(source):
         files = {"train": _family()}
     else:
-        with unpacked(Path(source)) as path:
-            found = _split_files(path, source) if path.is_dir() else {"train": path}
-            files = {split: read_triples(file, header) for split, file in found.items()}
-    if not len(files["train"][1]):
-        raise NextwordError(f"'{source}' holds no triples to train on.")
+        with _tables(source) as tables:
+            files = {s: read_triples(table, reading, s == "train") for s, table in tables.items()}
+    if not files["train"].true.any():
+        where = source_name(Path(source) if isinstance(source, str) else source)
+        raise NextwordError(f"{where} holds no triples to train on.")
     names = Names(
-        sorted({name for own, _ in files.values() for name in own.entities}),
-        sorted({name for own, _ in files.values() for name in own.relations}),
+        sorted({name for file in files.values() for name in file.names.entities}),
+        sorted({name for file in files.values() for name in file.names.relations}),
     )
-    sizes = len(names.entities), len(names.relations)
-    return names, {
-        split: distinct(names.adopt(triples, own), *sizes)
-        for split, (own, triples) in files.items()
-    }
+    parts: dict[str, list[Triples]] = {}
+    for split, (own, triples, true) in files.items():
+        triples = names.adopt(triples, own)
+        if split in SPLITS and not true.all():
+            parts.setdefault(f"{split}_negatives", []).append(triples[~true])
+            triples = triples[true]
+        parts.setdefault(split, []).append(triples)
+    return names, {split: _union(own, names) for split, own in parts.items()}
 
 
-def _family() -> tuple[Names, Triples]:
+def all_facts(names: Names, splits: dict[str, Triples]) -> Triples:
+    """The true triples of every split."""
+    return _union([splits[split] for split in SPLITS if split in splits], names)
+
+
+def _union(parts: list[Triples], names: Names) -> Triples:
+    whole = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    return distinct(whole, len(names.entities), len(names.relations))
+
+
+def _is_family(source: GraphSource) -> bool:
+    return isinstance(source, str | Path) and str(source) == family.NAME
+
+
+@contextmanager
+def _tables(source: GraphSource) -> Iterator[dict[str, TableSource]]:
+    if not isinstance(source, str | Path):
+        yield {"train": source}
+        return
+    path = Path(source)
+    if path.is_file():
+        with open_bytes(path) as file:
+            # A workbook or a Word document is a zip archive too.
+            is_document = format_name(path, file.read(1 << 16))
+        if is_document:
+            yield {"train": path}
+            return
+    with unpacked(path) as path:
+        yield {**_split_files(path, source)} if path.is_dir() else {"train": path}
+
+
+def _family() -> Statements:
     facts = family.triples()
     names = Names([*family.ENGLISH, *family.ITALIAN], sorted({fact[1] for fact in facts}))
     people, relations = names.entity_ids, names.relation_ids
-    return names, np.array([(people[h], relations[r], people[t]) for h, r, t in facts])
+    triples = np.array([(people[h], relations[r], people[t]) for h, r, t in facts])
+    return Statements(names, triples, np.ones(len(triples), bool))
 
 
 def _split_files(folder: Path, source: Path | str) -> dict[str, Path]:
@@ -107,21 +166,29 @@ def _split_files(folder: Path, source: Path | str) -> dict[str, Path]:
     if len(files) == 1:
         return {"train": files[0]}
     raise NextwordError(
-        f"'{source}' has no train.txt (or .tsv, .csv, .nt). Name the splits train, valid and "
-        "test, or give one file of triples."
+        f"'{source}' has no train.txt (or .tsv, .csv, .nt and so on). Name the splits train, "
+        "valid and test, or give one file of triples."
     )
 
 
 def _draw(
     names: Names, given: dict[str, Triples], settings: Settings, is_family: bool
 ) -> list[dict[str, Triples]]:
-    triples = given["train"]
+    triples, false = given["train"], given.pop("train_negatives", NO_TRIPLES)
     seeds = range(settings.seed, settings.seed + settings.splits)
+    if not settings.held_out:
+        return [{"train": all_facts(names, given)}]
     if is_family:
         return [hold_out_freely(triples, family.HELD_OUT, seed) for seed in seeds]
     if len(given) == 1:
         size = min(max(1, round(settings.held_out * len(triples))), settings.max_held_out)
-        return [hold_out(triples, names, size, size, seed) for seed in seeds]
+        return [
+            hold_out(triples, names, size, size, seed) | deal_false(false, seed) for seed in seeds
+        ]
+    if len(false):
+        logging.getLogger(__name__).warning(
+            f"{len(false):,} triples in train are labelled false. They are left out."
+        )
     if settings.splits > 1:
         raise NextwordError("'splits' must be 1 for a graph that comes with its own splits.")
     train = Edges(triples, len(names.entities), len(names.relations))

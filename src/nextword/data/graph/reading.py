@@ -1,104 +1,131 @@
-"""A user's file of triples: TSV, CSV or N-Triples, perhaps compressed."""
+"""A user's triples, from a table or from RDF."""
 
-import logging
-import re
 from array import array
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain, count, islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from nextword.base.errors import NextwordError
+from nextword.data.graph.layout import VERDICTS, TripleColumns
 from nextword.data.graph.names import Names, Triples
-from nextword.data.graph.ntriples import is_ntriples, parse_ntriples
-from nextword.data.sources.files import open_text, plain_name
-from nextword.data.sources.tables import SEPARATORS, Table
+from nextword.data.graph.rdf import parse_rdf, rdf_syntax
+from nextword.data.sources.tables.columns import UNSAID, Columns, Reading, find_columns
+from nextword.data.sources.tables.reader import TableSource, open_content, table_in
+from nextword.data.sources.tables.table import Table, normal_form
+from nextword.data.sources.tables.typed import frame_table
 
-# The usual names of the three columns, likeliest first. Each may end in "id", "name" or the like.
-_COLUMNS = (
-    ("head", "subject", "subj", "source", "src", "from", "entity1", "node1", "e1", "h", "s"),
-    ("relation", "predicate", "relationship", "property", "rel", "pred", "edge", "type", "r", "p"),
-    ("tail", "object", "obj", "target", "dst", "to", "entity2", "node2", "e2", "value", "t", "o"),
-)
+# Fewer triples than this say too little about the columns that they stand in.
+_ENOUGH = 20
 
 
-def read_triples(path: Path, header: bool | None = None) -> tuple[Names, Triples]:
-    """Every triple of the file, in its order and with its repeats.
+class Statements(NamedTuple):
+    """Triples in the order of their file, with its repeats. A table may say that some are false."""
 
-    `header` says whether the first row names the columns. `None` looks for the usual names.
-    """
-    entities: dict[str, int] = defaultdict(count().__next__)
-    relations: dict[str, int] = defaultdict(count().__next__)
-    ids = array("q")
-    with open_text(path, newline="") as file:
-        opening = list(islice(file, 100))
-        lines = chain(opening, file)
-        if plain_name(path).lower().endswith(".nt") or is_ntriples(opening):
-            rows = parse_ntriples(lines, path)
-        else:
-            rows = _table_triples(Table(lines, path, columns=3), header)
-        for head, relation, tail in rows:
-            ids.extend((entities[head], relations[relation], entities[tail]))
-    names, triples = Names(list(entities), list(relations)), np.array(ids).reshape(-1, 3)
-    for doubt in _doubts(names, triples, header):
-        logging.getLogger(__name__).warning(f"'{path}' {doubt}")
-    return names, triples
+    names: Names
+    triples: Triples
+    true: NDArray[np.bool_]
 
 
-def _doubts(names: Names, triples: Triples, header: bool | None) -> Iterator[str]:
-    """What is read as it stands, though it may not have been meant so."""
-    for own in (names.entities, names.relations):
-        padded = {name.strip(): name for name in own if name != name.strip()}
-        if padded and (twin := min(padded.keys() & own, default=None)):
-            yield f"has both {padded[twin]!r} and {twin!r}. Spaces count, so these are two names."
-    # The first row's names have the lowest ids.
-    if header is None and len(triples) > 20 and (triples[1:].min(axis=0) > [1, 0, 1]).all():
-        yield f"starts with {names.spell(triples[0])}: give --header if those name the columns."
+def read_triples(source: TableSource, reading: Reading = UNSAID, whole: bool = False) -> Statements:
+    """Triples that are a `whole` graph also show whether their table was read as it was meant."""
+    if not isinstance(source, Path):
+        return _from_table(frame_table(source), reading, whole)
+    with open_content(source, reading.encoding) as (form, file):
+        if not form and (syntax := rdf_syntax(source, file.peek())):  # type: ignore[attr-defined]
+            return _numbered(parse_rdf(file, source, syntax))
+        return _from_table(table_in(file, form, source, 3), reading, whole)
 
 
-def _named_columns(row: list[str]) -> list[int] | None:
-    """Where the head, relation and tail are, if `row` is a header of usual names."""
-    plain = (re.sub(r"[\W_]", "", cell.lower()) for cell in row)
-    labels = [re.sub(r"(?<=..)(id|name|label|entity|type)$", "", label) for label in plain]
-    found = [[labels.index(name) for name in usual if name in labels] for usual in _COLUMNS]
-    return [places[0] for places in found] if all(found) else None
+class _Numbering(dict[str, int]):
+    """Each name's place in `names`, to which a new one is added. Spellings of a name share it."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+
+    def __missing__(self, spelling: str) -> int:
+        if not (name := normal_form(spelling)):
+            raise KeyError(spelling)
+        self[spelling] = place = self.setdefault(name, len(self.names))
+        if place == len(self.names):
+            self.names.append(name)
+        return place
 
 
-def _table_triples(table: Table, header: bool | None) -> Iterator[list[str]]:
-    rows = iter(table)
-    first = next(rows, None)
-    if first is None:
+def _numbered(rows: Iterable[tuple[str, ...]]) -> Statements:
+    entities, relations, ids = _Numbering(), _Numbering(), array("q")
+    for head, relation, tail in rows:
+        ids.extend((entities[head], relations[relation], entities[tail]))
+    triples = np.array(ids).reshape(-1, 3)
+    return Statements(Names(entities.names, relations.names), triples, np.ones(len(triples), bool))
+
+
+def _from_table(table: Table, reading: Reading, whole: bool) -> Statements:
+    columns, labels = find_columns(table, TripleColumns(), reading), list[bool]()
+    try:
+        found = _numbered(_unlabelled(columns, labels) if len(columns.places) > 3 else columns)
+    except KeyError:
+        raise table.mistake("the head, the relation or the tail is missing.") from None
+    if whole and len(found.triples) > _ENOUGH:
+        if reading.header is None and not columns.header:
+            _refuse_unknown_header(columns, found)
+        if columns.assumed:
+            _refuse_other_order(columns, found)
+    return found._replace(true=np.array(labels)) if labels else found
+
+
+def _unlabelled(columns: Columns, labels: list[bool]) -> Iterator[tuple[str, ...]]:
+    """The triples, whose labels go to `labels`."""
+    seen: set[str] = set()
+    for row in columns:
+        seen.add(label := row[3].strip().lower())
+        if label not in VERDICTS or {"0", "1", "-1"} <= seen:
+            raise columns.table.mistake(
+                f"the label {label!r} does not say true or false: use 1 and 0, 1 and -1, or true "
+                "and false. To take every row as a fact, give --columns HEAD,RELATION,TAIL,-"
+            )
+        labels.append(VERDICTS[label])
+        yield row[:3]
+
+
+def _refuse_unknown_header(columns: Columns, found: Statements) -> None:
+    """The first row may be a header if it is the only one that shares no name with another."""
+    heads, relations, tails = found.triples.T
+    uses = np.bincount(heads, minlength=len(found.names.entities))
+    uses += np.bincount(tails, minlength=len(uses))
+    alone = (uses[heads] == 1) & (np.bincount(relations)[relations] == 1) & (uses[tails] == 1)
+    if alone[0] and alone.sum() == 1:
+        raise columns.table.mistake(
+            f"no other row has any of {found.names.spell(found.triples[0])}. "
+            "Give --header if they name the columns, or --no-header if they are a fact.",
+            columns.table.opening[columns.start].number,
+        )
+
+
+def _refuse_other_order(columns: Columns, found: Statements) -> None:
+    """A relation has few values, and heads and tails share theirs."""
+    names, middle = found.names, set(found.names.relations)
+    ends = [np.flatnonzero(np.bincount(found.triples[:, place])) for place in (0, 2)]
+    if len(middle) <= min(map(len, ends)):
         return
-    filled = [column for column, cell in enumerate(first) if cell]
-    named = _named_columns(first) if header is not False else None
-    columns = named or (filled[:3] if len(filled) >= 3 else [0, 1, 2])
-    heading = first if (named or header) and len(filled) >= 3 else None
-    width = filled[-1] + 1 if heading else columns[2] + 1
-    plain = columns == [0, 1, 2] and width == 3
-    for number, row in enumerate(chain([first], rows)):
-        if (
-            0 < number < 10
-            and not heading
-            and header is None
-            and min(map(len, row)) > 1
-            and _named_columns(row)
-        ):
-            raise table.mistake(
-                "this looks like a header: remove the lines above it, or give --no-header."
-            )
-        if row == heading:  # files that were joined repeat their header
-            continue
-        if plain and len(row) == 3 and all(row):
-            yield row
-            continue
-        triple = [row[column] for column in columns if column < len(row) and row[column]]
-        stray = any(row[width:]) if heading else sum(map(bool, row)) > 3
-        if len(triple) < 3 or stray:
-            raise table.mistake(
-                f"{table.separator.join(row)[:60]!r} has {sum(map(bool, row))} filled cell(s) "
-                f"when split at {SEPARATORS[table.separator]}.\nA row is a head, a relation and "
-                "a tail: remove titles, and name any further columns in a header (give --header "
-                "if its names are not head, relation and tail)."
-            )
-        yield triple
+    first, last = ({names.entities[entity] for entity in own.tolist()} for own in ends)
+
+    def overlap(one: set[str], other: set[str]) -> float:
+        return len(one & other) / len(one | other)
+
+    least = max(2 * overlap(first, last), 0.1)
+    is_last = overlap(first, middle) > least or 5 * len(last) <= min(len(first), len(middle))
+    if (is_last and len(last) < len(middle)) or (
+        overlap(middle, last) > least and len(first) < len(middle)
+    ):
+        numbers = [place + 1 for place in columns.places]
+        a, b, c, *label = numbers
+        likelier = [a, c, b, *label] if is_last else [b, a, c, *label]
+        raise NextwordError(
+            f"{columns.table.name} does not look like head, relation and tail: its columns have "
+            f"{len(first):,}, {len(middle):,} and {len(last):,} values.\nIf the relation is column "
+            f"{likelier[1]}, give --columns {','.join(map(str, likelier))}. "
+            f"If the order is right, give --columns {','.join(map(str, numbers))}."
+        )

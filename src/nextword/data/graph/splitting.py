@@ -38,11 +38,18 @@ def hold_out(
         raise NextwordError(
             f"No useful split exists: of {len(triples):,} triples over {size:,} entities, only "
             f"{len(held):,} can be held out while the rest still connect their two entities.\n"
-            "A model infers a triple from others about the same entities: add more of those."
+            "A model infers a triple from others about the same entities: add more of those, or "
+            "set held_out=0 to train with no scores."
         )
     cut = len(held) * valid // (valid + test)
     train = np.delete(triples, held, axis=0)
     return {"train": train, "valid": triples[held[:cut]], "test": triples[held[cut:]]}
+
+
+def deal_false(false: Triples, seed: int) -> dict[str, Triples]:
+    """Half of the false triples for validation, and half for the test."""
+    test, valid = np.array_split(np.random.default_rng(seed).permutation(false), 2)
+    return {"valid_negatives": valid, "test_negatives": test}
 
 
 def hold_out_freely(triples: Triples, test: int, seed: int) -> dict[str, Triples]:

@@ -8,10 +8,19 @@ import numpy as np
 
 from nextword.data.graph.edges import Edges, distinct
 from nextword.data.graph.names import NO_TRIPLES, Names, Triples
-from nextword.store.results import Draft, Result, open_result
+from nextword.store.results import Draft, Result, damaged, open_result
 
 SPLITS = ("train", "valid", "test")
 NEGATIVES = ("valid_negatives", "test_negatives")
+
+
+def load_triples(result: Result, name: str, names: Names, rows: slice = slice(None)) -> Triples:
+    """Compiled code looks these ids up with no check of its own."""
+    triples = result.array(name)[rows].astype(np.int64)
+    sizes = [len(names.entities), len(names.relations), len(names.entities)]
+    if triples.shape[1:] != (3,) or (triples < 0).any() or (triples >= sizes).any():
+        raise damaged(result.path, f"{name}.npy has a triple with no names")
+    return triples
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,8 @@ class Facts:
     @classmethod
     def load(cls, model: Result) -> "Facts":
         """What a model was trained on."""
-        return cls.of(Names.load(model), model.array("train").astype(np.int64))
+        names = Names.load(model)
+        return cls.of(names, load_triples(model, "train", names))
 
     def save(self, model: Draft) -> None:
         self.names.save(model)
@@ -75,15 +85,16 @@ class Graph:
     def split(self, name: str) -> Triples:
         """One of `SPLITS` or `NEGATIVES`, which may be empty."""
         first, stop = self.result.array(f"{name}-draws")[self.draw : self.draw + 2]
-        return self.result.array(name)[first:stop].astype(np.int64)
+        return load_triples(self.result, name, self.names, slice(first, stop))
 
     def facts(self) -> Facts:
         """The training split, numbered by its own names, and what they can say of validation."""
         names = self.names.used_by(self.split("train"))
+        splits = ("train", "valid", "valid_negatives")
+        return Facts(names, *(self.in_names(names, split) for split in splits))
 
-        def numbered(split: str) -> Triples:
-            triples = names.adopt(self.split(split), self.names)
-            known = triples[(triples >= 0).all(axis=1)]
-            return distinct(known, len(names.entities), len(names.relations))
-
-        return Facts(names, numbered("train"), numbered("valid"), numbered("valid_negatives"))
+    def in_names(self, names: Names, *splits: str) -> Triples:
+        """The triples of `splits` that `names` can spell, in its ids."""
+        triples = names.adopt(np.concatenate([self.split(split) for split in splits]), self.names)
+        known = triples[(triples >= 0).all(axis=1)]
+        return distinct(known, len(names.entities), len(names.relations))

@@ -1,10 +1,13 @@
-"""Opening a user's file, compressed or not, with errors that name it."""
+"""Opening a user's file, however it is compressed and encoded, with errors that name it."""
 
+import codecs
 import io
+import logging
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -13,6 +16,9 @@ from nextword.base.errors import NextwordError
 COMPRESSED_SUFFIXES = (".bz2", ".gz", ".xz", ".zst")
 _BZIP2 = tuple(b"BZh%d" % level for level in range(1, 10))
 _OTHER_FORMATS = (b"\x1f\x8b", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
+# Other code pages look too much like Windows-1252 to be told from it: the user names them.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SAMPLE_BYTES = 16 << 20
 
 
 class _Decompressed(io.RawIOBase):
@@ -30,6 +36,23 @@ class _Decompressed(io.RawIOBase):
             return int(self._decoder.readinto(buffer))
         except Exception as error:
             raise _cut_short(self._path) from error
+
+
+class _Joined(io.RawIOBase):
+    """Pieces of bytes as one stream."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces = filter(None, pieces)
+        self._piece = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._piece.readinto(buffer):
+            return size
+        self._piece = io.BytesIO(next(self._pieces, b""))
+        return self._piece.readinto(buffer)
 
 
 def _cut_short(path: Path) -> NextwordError:
@@ -91,18 +114,82 @@ def open_bytes(path: Path, threads: int = 1) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    """The text of a UTF-8 file, without its byte-order mark. `newline` is as for `open`."""
-    with open_bytes(path) as file:
-        yield io.TextIOWrapper(file, encoding="utf-8-sig", newline=newline)
+def as_utf8(file: BinaryIO, path: Path, encoding: str | None = None) -> Iterator[BinaryIO]:
+    """The text of `file`, which `open_bytes(path)` gave, as UTF-8 with no byte-order mark.
 
-
-def refuse_other_file(out: Path, what: str, opening: bytes) -> None:
-    """Stop a slip in `-o` from replacing a file, unless it is empty or begins as ours would."""
-    if out.is_file() and out.stat().st_size:
-        with open_bytes(out) as file:
-            if not re.match(opening, file.read(1000)):
-                raise NextwordError(
-                    f"The output '{out}' exists, and does not hold {what}: "
-                    "name another file, or delete that one."
+    Without an `encoding`, the opening tells it. UTF-8 is passed on unchecked: a
+    `UnicodeDecodeError` in the block is reported as this file's fault.
+    """
+    opening = file.read(_SAMPLE_BYTES + 1)
+    name = encoding or _detect(opening)
+    codec = text_codec(name)
+    pieces = chain([opening.removeprefix(codecs.BOM_UTF8)], iter(lambda: file.read(1 << 20), b""))
+    try:
+        if not codec.startswith("utf-8"):
+            texts = codecs.iterdecode(pieces, codec)
+            first = next(texts, "").removeprefix("\ufeff")
+            pieces = chain([first.encode()], map(str.encode, texts))
+            if not encoding:
+                logging.getLogger(__name__).warning(
+                    f"'{path}' is read as {name}. If that is wrong, give --encoding."
                 )
+        yield io.BufferedReader(_Joined(pieces), 1 << 16)
+    except UnicodeError:
+        raise NextwordError(
+            f"'{path}' is not {name.upper().removesuffix('-SIG')} text throughout: "
+            "name its encoding with --encoding, such as cp1252, or save it as UTF-8."
+        ) from None
+
+
+@contextmanager
+def open_utf8(path: Path, encoding: str | None = None, threads: int = 1) -> Iterator[BinaryIO]:
+    """`open_bytes`, then `as_utf8`."""
+    with open_bytes(path, threads) as file, as_utf8(file, path, encoding) as text:
+        yield text
+
+
+@contextmanager
+def open_text(
+    path: Path, newline: str | None = None, encoding: str | None = None
+) -> Iterator[TextIO]:
+    """The text of a file. `newline` is as for `open`."""
+    with open_utf8(path, encoding) as file:
+        yield io.TextIOWrapper(file, encoding="utf-8", newline=newline)
+
+
+def text_codec(encoding: str) -> str:
+    """Python's own name for an encoding that a user named."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise NextwordError(
+            f"There is no encoding '{encoding}': name one such as utf-8, cp1251 or shift_jis."
+        ) from None
+    return codecs.lookup(encoding).name
+
+
+def _detect(opening: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(opening, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
+    # ASCII is a part of UTF-8, and the rest of the file may use more of that.
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+
+
+def refuse_other_file(out: Path, what: str, opening: bytes, within: int = 1 << 16) -> None:
+    """Stop a slip in `-o` from replacing a file, unless it is empty or begins as ours would."""
+    if holds_anything(out):
+        with open_bytes(out) as file:
+            if not re.match(opening, file.read(within)):
+                raise other_file(out, what)
+
+
+def holds_anything(out: Path) -> bool:
+    return out.is_file() and out.stat().st_size > 0
+
+
+def other_file(out: Path, what: str) -> NextwordError:
+    return NextwordError(
+        f"The output '{out}' exists, and does not hold {what} that nextword wrote: "
+        "name another file, or delete that one."
+    )

@@ -5,7 +5,8 @@ from typing import Any
 
 import regex
 
-_RUN = regex.compile(r"([\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\p{Line_Break=Complex_Context}]+)")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\p{Line_Break=Complex_Context}"
+_RUN = regex.compile(f"([{UNSPACED}]+)")
 _CONVERSIONS = {"simplified": "t2s", "traditional": "s2t"}
 
 

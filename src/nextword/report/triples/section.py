@@ -1,12 +1,14 @@
 """What the report says of one triple model: its scores, and what its kind has to show."""
 
 import base64
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nextword.data.graph import family
+from nextword.data.graph.names import NO_TRIPLES
 from nextword.data.graph.stored import Graph
 from nextword.metrics import verdicts
 from nextword.report.markup import render
@@ -22,6 +24,8 @@ _RULES = 12
 
 def measure(result: Result, graph: Graph, draft: Draft, runtime: Runtime) -> dict[str, float]:
     """The model's figures on the test split. Pictures and tables are saved in `draft`."""
+    if not graph.result.details["test"]:
+        return {}
     scores = evaluate_graph(result, graph, "test", runtime)
     shown: dict[str, Any] = {"by_relation": scores.pop("by_relation")}
     first = next(trials(result, graph, runtime))
@@ -41,6 +45,8 @@ def measure(result: Result, graph: Graph, draft: Draft, runtime: Runtime) -> dic
 
 def section(name: str, scores: Result) -> str:
     """An HTML fragment that needs no other file."""
+    if "shown.json" not in scores.files:
+        return ""
     pictures = {
         Path(file).stem: base64.b64encode((scores.path / file).read_bytes()).decode()
         for file in scores.files
@@ -53,9 +59,11 @@ def section(name: str, scores: Result) -> str:
 def _sample_answers(trial: Trial) -> list[dict[str, Any]]:
     """The model's first new answer to some test questions, and whether it is true."""
     test, rows = trial.split("test"), []
+    # The test triples are the answers that are hoped for.
+    opened = replace(trial.opened, held_out=NO_TRIPLES)
     for triple in np.random.default_rng(0).permutation(test[trial.familiar(test)])[:_SAMPLES]:
         head, relation, _ = trial.names.spell(triple)
-        for row in complete(trial.opened, head, relation, k=1, new=True):
+        for row in complete(opened, head, relation, k=1, new=True):
             triple[2] = trial.names.entity_ids[row["tail"]]
             rows.append(row | {"right": bool(trial.known.holds(triple[None])[0])})
     return rows

@@ -13,6 +13,8 @@ WORDS, FEWEST_WORDS, MOST_WORDS = 2500, 4, 20_000
 # Dark enough to read as text on white.
 PALETTE = ["#1f5fa8", "#b4451f", "#2b7a3d", "#7b3fa0", "#8a6a00", "#0f7b86", "#b02a6b", "#55606e"]
 _NEIGHBOURS = 8
+# Stored in a picture, by which it is known to be ours.
+TITLE = "Map of words, by nextword"
 
 
 @dataclass(frozen=True)

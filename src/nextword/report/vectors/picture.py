@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from numpy.typing import NDArray
 
-from nextword.report.vectors.layout import WordMap
+from nextword.report.vectors.layout import TITLE, WordMap
 
 _WIDTH, _HEIGHT, _MARGIN, _DPI = 2000, 1400, 60, 100
 _FAMILY, _POINTS, _LINE = "DejaVu Sans", 10, 16
@@ -39,7 +39,7 @@ def draw(word_map: WordMap, path: Path) -> None:
             if place := _take_room(taken, int(x), int(y), int(sum(map(width, word))) + 8):
                 style = {"ha": "center", "va": "center", "parse_math": False}
                 axes.text(*place, word, style, color=colour, fontproperties=font)
-        figure.savefig(path)
+        figure.savefig(path, metadata={"Title": TITLE})
 
 
 def _take_room(taken: NDArray[np.bool_], x: int, y: int, width: int) -> tuple[int, int] | None:

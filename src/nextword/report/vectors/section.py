@@ -8,16 +8,21 @@ from pathlib import Path
 from nextword.base.errors import NextwordError
 from nextword.base.models import WordVectors
 from nextword.data.corpus.stored import Corpus
-from nextword.data.sources.files import plain_name
+from nextword.data.sources.files import plain_name, refuse_other_file
 from nextword.metrics.similarity import Space
 from nextword.metrics.word_sets import english_sets, read_word_set
 from nextword.report.markup import render
-from nextword.report.vectors.layout import FEWEST_WORDS, lay_out
+from nextword.report.vectors.layout import FEWEST_WORDS, TITLE, lay_out
 from nextword.store.replace import replacing_file
 from nextword.store.results import Draft, Result
 from nextword.uses.keyboard.gaps import WindowRanker
 from nextword.verbs.load import WordModel
 from nextword.verbs.vectors import evaluate_windows
+
+_OUR_MAP = (
+    rb'(?s)<!doctype html>.{,200}<link rel="icon" href="data:,">\n<title>Map of words: '
+    rb"|(?:\x89PNG.{,500}Title\0|<\?xml.{,500}<title>|%%PDF.*/Title \()%b" % TITLE.encode()
+)
 
 
 def measure(
@@ -60,13 +65,16 @@ def section(name: str, scores: Result) -> str:
 
 def write_map(opened: WordModel, out: Path, words: int) -> None:
     """The name of `out` chooses between a page and a picture."""
-    if out.suffix not in (".html", ".png", ".svg", ".pdf"):
+    suffix = out.suffix.lower()
+    if suffix not in (".html", ".png", ".svg", ".pdf"):
         raise NextwordError(f"'{out}' names no format: end it in .html, .png, .svg or .pdf.")
     with replacing_file(out, [opened.path]) as scratch:
+        # A PDF file has its title near the end.
+        refuse_other_file(out, "a map of words", _OUR_MAP, within=1 << 26)
         space = Space(opened.model)
         assert opened.result  # an ARPA file has no vectors
         word_map = lay_out(space, opened.result.array("counts"), words)
-        if out.suffix == ".html":
+        if suffix == ".html":
             page = render("map-page.html", name=opened.path.resolve().name, map=asdict(word_map))
             scratch.write_text(page, encoding="utf-8")
         else:

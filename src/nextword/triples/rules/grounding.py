@@ -31,6 +31,16 @@ class Trie(NamedTuple):
     confidences: NDArray[np.float64]
 
 
+class _Scratch(NamedTuple):
+    """What a search writes to. Each call has its own, so that threads can share a model."""
+
+    stack: Indices
+    # For each entity, the nodes of its strongest rules, and the path of the strongest.
+    strongest: Indices
+    trails: Indices
+    answers: Indices
+
+
 class Grounding:
     """Takes the same paths as `walker`, but only those that a question's rules ask for."""
 
@@ -53,31 +63,36 @@ class Grounding:
 
         edges = walker.edges
         self.graph = walker.first_fan, walker.relations, walker.starts, walker.narrow, edges.tails
-        # For each entity, the nodes of its strongest rules, and the path of the strongest.
-        self.strongest = np.zeros((edges.entities, len(WEIGHTS)), np.int64)
-        self.trails = np.zeros((edges.entities, length + 1), np.int64)
-        self.stack = np.zeros((1 + length * int(walker.counts(1).max()), 3), np.int64)
-        self.answers = np.zeros(edges.entities, np.int64)
+        self.entities, self.length = edges.entities, length
+        self.most_waiting = 1 + length * int(walker.counts(1).max())
 
     def add_evidence(self, heads: Indices, relations: Indices, evidence: Scores) -> None:
         """Add each question's evidence to its row."""
+        scratch = self._scratch()
         for head, relation, row in zip(heads, relations, evidence, strict=True):
-            answers = self._search(head, relation)
-            row[answers] += self.trie.confidences[self.strongest[answers]] @ WEIGHTS
-            self.strongest[answers] = 0
+            answers = self._search(head, relation, scratch)
+            row[answers] += self.trie.confidences[scratch.strongest[answers]] @ WEIGHTS
+            scratch.strongest[answers] = 0
 
     def proofs(self, head: int, relation: int, tails: Indices) -> list[tuple[float, int, Indices]]:
         """For each tail, its strongest rule's confidence and body, and the path's entities."""
-        answers = self._search(head, relation)
-        nodes = self.strongest[tails, 0]
-        self.strongest[answers] = 0
+        scratch = self._scratch()
+        self._search(head, relation, scratch)
+        nodes = scratch.strongest[tails, 0]
         confidences, bodies = self.trie.confidences[nodes].tolist(), self.bodies[nodes].tolist()
-        return list(zip(confidences, bodies, self.trails[tails], strict=True))
+        return list(zip(confidences, bodies, scratch.trails[tails], strict=True))
 
-    def _search(self, head: int, relation: int) -> Indices:
-        self.stack[0] = head, self.trie.roots[relation], 0
-        work = self.stack, self.strongest, self.trails, self.answers
-        return self.answers[: _search(self.graph, tuple(self.trie), *work)]
+    def _scratch(self) -> _Scratch:
+        return _Scratch(
+            np.empty((self.most_waiting, 3), np.int64),
+            np.zeros((self.entities, len(WEIGHTS)), np.int64),
+            np.zeros((self.entities, self.length + 1), np.int64),
+            np.empty(self.entities, np.int64),
+        )
+
+    def _search(self, head: int, relation: int, scratch: _Scratch) -> Indices:
+        scratch.stack[0] = head, self.trie.roots[relation], 0
+        return scratch.answers[: _search(self.graph, tuple(self.trie), *scratch)]
 
 
 @kernel

@@ -5,41 +5,76 @@ from collections.abc import Iterator
 import numpy as np
 
 from nextword.base.progress import progress
-from nextword.data.graph.edges import matches, sorted_once
+from nextword.data.graph.edges import sorted_once, spans
 from nextword.data.graph.names import Indices
 from nextword.triples.rules.paths import Walker
 
 Tally = tuple[Indices, Indices]
 
+# The most bodies and rules that are counted at once. With thousands of relations nearly every path
+# is of its own kind, and only when all are counted is it known which are too rare to keep.
+_MOST_KEYS = 2_000_000
+_BATCH = 1_000_000
 
-def mine(walker: Walker, sources: Indices, length: int) -> tuple[Indices, Indices, Indices]:
+
+def mine(walker: Walker, sources: Indices, length: int, min_support: int) -> tuple[Indices, ...]:
     """(rules, support, pairs) over the paths that start at `sources`.
 
     A rule is body * 2R + relation, and they come sorted. `pairs` counts the pairs of entities
     that its body joins, and `support` those of them that its relation joins too.
+
+    Bodies are counted for a band of first steps at a time, which is narrowed until they fit.
     """
     width = 2 * walker.edges.relations
-    pairs, support = _Counter(), _Counter()
+    groups = [sources[rows] for rows in walker.groups(walker.counts(length)[sources], length)]
+    found, first, span = [], 0, width
     with progress("mining rules", len(sources), "entities") as bar:
-        for group in walker.groups(walker.counts(length)[sources], length):
-            for bodies, rules in _instances(walker, sources[group], length):
+        while first < width:
+            band = range(first, min(first + span, width))
+            pairs, support = _Counter(), _Counter()
+            for done, bodies, rules in _instances(walker, groups, length, band):
                 pairs.add(bodies)
                 support.add(rules)
-            bar.update(len(sources[group]))
-    (rules, supports), (bodies, joined) = support.total(), pairs.total()
-    return rules, supports, joined[np.searchsorted(bodies, rules // width)]
+                share = done / len(sources)
+                bar.update(
+                    max(int(len(sources) * (first + share * len(band)) / width) - bar.done, 0)
+                )
+                if len(pairs) + len(support) > _MOST_KEYS and len(band) > 1:
+                    span = max(int(len(band) * share / 2), 1)
+                    break
+            else:
+                (rules, supports), (bodies, joined) = support.total(), pairs.total()
+                rules, supports = rules[supports >= min_support], supports[supports >= min_support]
+                found.append((rules, supports, joined[np.searchsorted(bodies, rules // width)]))
+                first = band.stop
+                span *= 2 if 4 * (len(pairs) + len(support)) < _MOST_KEYS else 1
+    columns = [np.concatenate(column) for column in zip(*found, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    return tuple(column[order] for column in columns)
 
 
-def _instances(walker: Walker, sources: Indices, length: int) -> Iterator[Tally]:
-    """For each length, a body for each pair that it joins, and a rule for each that it explains."""
-    entities, width = walker.edges.entities, 2 * walker.edges.relations
-    for steps, paths in enumerate(walker.walk(sources, length), 1):
-        joined, kinds = paths.sources * entities + paths.entities[-1], walker.base**steps
-        ends, bodies = np.divmod(sorted_once(joined * kinds + paths.bodies), kinds)
-        if steps == 1:
-            facts, relations = joined, paths.bodies - 1
-        explained, reasons = matches(ends, facts)
-        yield bodies, bodies[reasons] * width + relations[explained]
+def _instances(
+    walker: Walker, groups: list[Indices], length: int, band: range
+) -> Iterator[tuple[int, Indices, Indices]]:
+    """Batches of a body for each pair that it joins, and of a rule for each that it explains.
+
+    Before each stands the number of sources that were reached.
+    """
+    entities, width, done = walker.edges.entities, 2 * walker.edges.relations, 0
+    for sources in groups:
+        done += len(sources)
+        direct = next(walker.walk(sources, 1))
+        facts, relations = direct.sources * entities + direct.entities[-1], direct.bodies - 1
+        for steps, paths in enumerate(walker.walk(sources, length, band), 1):
+            joined, kinds = paths.sources * entities + paths.entities[-1], walker.base**steps
+            ends, bodies = np.divmod(sorted_once(joined * kinds + paths.bodies), kinds)
+            yield done, bodies, bodies[:0]
+            # Where many relations join one pair, there are many more instances than paths.
+            starts, stops = ends.searchsorted(facts), ends.searchsorted(facts, side="right")
+            cuts = np.flatnonzero(np.diff(np.cumsum(stops - starts) // _BATCH)) + 1
+            for rows in np.split(np.arange(len(facts)), cuts):
+                explained, reasons = spans(starts[rows], stops[rows])
+                yield done, bodies[:0], bodies[reasons] * width + relations[rows[explained]]
 
 
 class _Counter:
@@ -50,10 +85,13 @@ class _Counter:
         self._waiting = [self._keys]
         self._size = 0
 
+    def __len__(self) -> int:
+        return len(self._keys)
+
     def add(self, keys: Indices) -> None:
         self._waiting.append(keys)
         self._size += len(keys)
-        if self._size > max(len(self._keys), 4_000_000):
+        if self._size > max(len(self._keys), _BATCH):
             self.total()
 
     def total(self) -> Tally:

@@ -22,7 +22,7 @@ from nextword.data.graph.names import Indices, Names
 from nextword.data.graph.stored import Facts
 from nextword.metrics.ranking import Scores
 from nextword.store.job import Job
-from nextword.store.results import Result
+from nextword.store.results import Result, damaged
 from nextword.store.runtime import Runtime
 from nextword.triples.rules.mining import mine
 from nextword.triples.rules.paths import Walker
@@ -141,11 +141,11 @@ def learn(edges: Edges, settings: Settings) -> Rules:
         raise NextwordError(f"This graph has too many relations for a max_length of {length}.")
     sources = np.random.default_rng(settings.seed).permutation(edges.entities)
     affordable = np.searchsorted(np.cumsum(walker.counts(length)[sources]), settings.max_paths)
-    rules, support, pairs = mine(walker, sources[: affordable + 1], length)
+    rules, support, pairs = mine(walker, sources[: affordable + 1], length, settings.min_support)
 
     confidences = support / (pairs + settings.smoothing)
     bodies, relations = np.divmod(rules, 2 * edges.relations)
-    keep = (support >= settings.min_support) & (confidences >= settings.min_confidence)
+    keep = confidences >= settings.min_confidence
     keep &= bodies != relations + 1  # r if r
     return Rules(walker, length, rules[keep], confidences[keep])
 
@@ -161,4 +161,16 @@ def train(facts: Facts, settings: Settings, job: Job) -> None:
 def load(result: Result, runtime: Runtime) -> Rules:
     walker = Walker(Facts.load(result).edges(), result.settings["fan_out"])
     length = result.settings["max_length"]
-    return Rules(walker, length, result.array("rules"), result.array("confidences"))
+    rules, confidences = result.array("rules"), result.array("confidences")
+    # The compiled search trusts that no rule is longer than `length`, and that none is empty.
+    bodies = rules // (2 * walker.edges.relations)
+    if not (
+        length > 0
+        and walker.fits(length)
+        and rules.dtype == np.int64
+        and rules.shape == confidences.shape
+        and ((bodies > 0) & (bodies < walker.base**length)).all()
+        and ((confidences >= 0) & (confidences <= 1)).all()
+    ):
+        raise damaged(result.path, "its rules cannot be read")
+    return Rules(walker, length, rules, confidences)

@@ -70,8 +70,8 @@ class Walker:
         """Whether a body of `length` steps can share 64 bits with an entity or a relation."""
         return bool(4 * max(self.edges.entities, self.base) * self.base**length < 2**63)
 
-    def walk(self, starts: Indices, length: int) -> Iterator[Paths]:
-        """The paths of 1, 2, ... `length` steps."""
+    def walk(self, starts: Indices, length: int, band: range | None = None) -> Iterator[Paths]:
+        """The paths of 1, 2, ... `length` steps, or those whose first relation is in `band`."""
         paths = Paths(np.arange(len(starts)), np.zeros(len(starts), np.int64), [starts])
         for step in range(length):
             paths = self._thinned(paths)
@@ -79,6 +79,9 @@ class Walker:
             parents, fans = spans(self.first_fan[ends], self.first_fan[ends + 1])
             if step:
                 parents, fans = parents[self.narrow[fans]], fans[self.narrow[fans]]
+            elif band:
+                inside = (self.relations[fans] >= band.start) & (self.relations[fans] < band.stop)
+                parents, fans = parents[inside], fans[inside]
             bodies = paths.bodies[parents] * self.base + self.relations[fans] + 1
             taken, positions = spans(self.starts[fans], self.starts[fans + 1])
             parents, tails = parents[taken], self.edges.tails[positions]

@@ -1,8 +1,7 @@
 """Reading a recogniser's n-best lists: ESPnet's folders, or one table."""
 
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
-from nextword.data.sources.files import open_text
-from nextword.data.sources.tables import Table
+from nextword.data.sources.files import open_text, plain_name
+from nextword.data.sources.tables.columns import UNSAID, Reading, find_columns
+from nextword.data.sources.tables.reader import TableSource, open_table, source_name
+from nextword.data.sources.tables.table import normal_form
+from nextword.uses.speech.layout import HypothesisColumns, ReferenceColumns, parse_score
 
-# The names that a header may give each column, in the columns' order without a header.
-_COLUMNS = ("utt|id|key|file", "score|log", "text|hyp|trans", "ref|truth")
-# `tensor(-4.06)`, or `tensor(-4.06, device='cuda:0')`.
-_TENSOR = re.compile(r"tensor\(([^,)]*).*")
+# Kaldi names a hypothesis by its utterance and its rank.
+_RANKED = re.compile(r"(.+)[-_]([0-9]+)")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class NBest:
     texts: list[str]
     scores: NDArray[np.float64]
 
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        """How many hypotheses each utterance has."""
+        return np.diff(self.starts, append=len(self.texts))
+
 
 class _Hypothesis(NamedTuple):
     utterance: str
@@ -38,20 +44,32 @@ class _Hypothesis(NamedTuple):
     reference: str | None = None
 
 
-def read_nbest(path: Path, references: Path | None = None) -> NBest:
-    """References come from `references`, a folder's `ref.txt`, or a table's fourth column."""
+def read_nbest(
+    source: TableSource, references: Path | None = None, reading: Reading = UNSAID
+) -> NBest:
+    """References come from `references`, a folder's `ref.txt`, or a table's column."""
+    where = source_name(source)
+    folder = source if isinstance(source, Path) and source.is_dir() else None
+    if folder and not references and (folder / "ref.txt").is_file():
+        references = folder / "ref.txt"
+    truths = _references(references, reading.encoding) if references else {}
+    if folder:
+        hypotheses = list(_espnet(folder, reading.encoding))
+    else:
+        hypotheses = _without_ranks(_table(source, reading), truths)
+    if not hypotheses:
+        raise NextwordError(f"{where} holds no hypotheses: a row is utterance, score and text.")
     lists: dict[str, list[_Hypothesis]] = {}
-    for hypothesis in _espnet(path) if path.is_dir() else _table(path):
-        lists.setdefault(hypothesis.utterance, []).append(hypothesis)
-    if not lists:
-        raise NextwordError(f"'{path}' holds no hypotheses: a row is utterance, score and text.")
-    if references is None and (path / "ref.txt").is_file():
-        references = path / "ref.txt"
-    flat = [each for group in lists.values() for each in sorted(group, key=lambda h: -h.score)]
-    truths = _keyed(references) if references else {h[0]: h.reference for h in flat if h.reference}
+    for hypothesis in hypotheses:
+        name, _, _, truth = hypothesis
+        lists.setdefault(name, []).append(hypothesis)
+        if truth and not references and truths.setdefault(name, truth) != truth:
+            raise NextwordError(f"{where} has two different references for '{name}'.")
     missing = [name for name in lists if name not in truths]
     if missing and (truths or references):
-        raise NextwordError(f"'{references or path}' has no reference for '{missing[0]}'.")
+        where = f"'{references}'" if references else where
+        raise NextwordError(f"{where} has no reference for '{missing[0]}'.")
+    flat = [each for group in lists.values() for each in sorted(group, key=lambda h: -h.score)]
     return NBest(
         list(lists),
         [truths[name] for name in lists] if truths else None,
@@ -61,7 +79,7 @@ def read_nbest(path: Path, references: Path | None = None) -> NBest:
     )
 
 
-def _espnet(folder: Path) -> Iterator[_Hypothesis]:
+def _espnet(folder: Path, encoding: str | None) -> Iterator[_Hypothesis]:
     ranks = sorted(folder.glob("*best_recog"), key=lambda path: (len(path.name), path.name))
     if not ranks:
         inner = ", ".join(sorted(str(path.parent) for path in folder.glob("*/1best_recog")))
@@ -70,65 +88,82 @@ def _espnet(folder: Path) -> Iterator[_Hypothesis]:
             + (f": name one of {inner}." if inner else ".")
         )
     for rank in ranks:
-        scores = _keyed(rank / "score")
-        for name, text in _keyed(rank / "text").items():
-            if (score := _number(scores.get(name, ""))) is None:
+        scores = _keyed(rank / "score", encoding)
+        for name, text in _keyed(rank / "text", encoding).items():
+            if (score := parse_score(scores.get(name, ""))) is None:
                 raise NextwordError(f"'{rank / 'score'}' has no finite score for '{name}'.")
             yield _Hypothesis(name, score, text)
 
 
-def _keyed(path: Path) -> dict[str, str]:
+def _references(path: Path, encoding: str | None) -> dict[str, str]:
+    if not plain_name(path).lower().endswith(_TABLE_SUFFIXES):
+        return _keyed(path, encoding)
+    with open_table(path, 2, encoding, phrase=True) as table:
+        return _by_name(path, find_columns(table, ReferenceColumns(), UNSAID))
+
+
+def _keyed(path: Path, encoding: str | None) -> dict[str, str]:
     """Kaldi's form: an utterance's name, white space, and the rest of the line."""
+    with open_text(path, encoding=encoding) as file:
+        return _by_name(path, (_tidy(line).partition(" ")[::2] for line in file))
+
+
+def _by_name(path: Path, rows: Iterable[Sequence[str]]) -> dict[str, str]:
     values: dict[str, str] = {}
-    with open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            name, _, text = " ".join(line.split()).partition(" ")
-            if name and values.setdefault(name, text) != text:
-                raise NextwordError(f"'{path}', line {number}: '{name}' comes twice.")
+    for row in rows:
+        name, text = map(_tidy, row)
+        if name and values.setdefault(name, text) != text:
+            raise NextwordError(f"'{path}' has two different lines for '{name}'.")
     return values
 
 
-def _table(path: Path) -> Iterator[_Hypothesis]:
-    with open_text(path, newline="") as file:
-        table, columns, begun = Table(file, path, columns=3), None, False
-        for row in table:
-            if table.separator == " " and len(row) > 3:
-                row = [*row[:2], " ".join(row[2:])]
-            row = [" ".join(cell.split()) for cell in row]
-            cells = [row[i] if i < len(row) else "" for i in columns or range(3)]
-            score = _number(cells[1])
-            if score is None and not begun and not columns:
-                if header := _header(row):
-                    columns = header
-                    continue
-                if not all(cells):
-                    continue  # a title
-            if score is None or not cells[0]:
-                raise table.mistake(f"expected an utterance and a finite score, not {cells[:2]}.")
-            if columns is None and any(row[3:]):
+def _tidy(text: str) -> str:
+    return " ".join(normal_form(text).split())
+
+
+def _table(source: TableSource, reading: Reading) -> list[_Hypothesis]:
+    hypotheses = []
+    with open_table(source, 3, reading.encoding, phrase=True) as table:
+        columns = find_columns(table, HypothesisColumns(), reading)
+        for row in columns:
+            name, written, *texts = map(_tidy, row)
+            if (score := parse_score(written)) is None or not name:
                 raise table.mistake(
-                    "more than three cells. Quote a text that holds the separator, or name the "
-                    "columns in a header: utterance, score, text, reference."
+                    f"expected an utterance and a finite score, not {[name, written]}. "
+                    "If those are other columns, give --columns UTTERANCE,SCORE,TEXT."
                 )
-            begun = True
-            yield _Hypothesis(cells[0], score, *cells[2:])
+            hypotheses.append(_Hypothesis(name, score, *texts))
+    if columns.assumed and _count_up([(each.utterance, each.score) for each in hypotheses]):
+        raise NextwordError(
+            f"{table.name} seems to have ranks where scores are needed, of which the highest is "
+            "best. If they are scores, give --columns 1,2,3."
+        )
+    return hypotheses
 
 
-def _header(row: list[str]) -> list[int] | None:
-    """Where each column stands, if `row` names the three that are needed."""
-    places: dict[int, int] = {}
-    for place, cell in enumerate(row):
-        # In this order, so that `reference text` is the reference and `hypothesis score` the score.
-        for column in (3, 1, 2, 0):
-            if re.search(rf"(?:^|[\W_])(?:{_COLUMNS[column]})", cell, re.IGNORECASE):
-                places.setdefault(column, place)
-                break
-    return [places[column] for column in sorted(places)] if places.keys() >= {0, 1, 2} else None
+def _count_up(numbers: Sequence[tuple[str, float]]) -> bool:
+    """Whether each utterance's numbers run up from 0 or from 1, and some utterance has several."""
+    lists: dict[str, list[float]] = {}
+    for name, number in numbers:
+        lists.setdefault(name, []).append(number)
+    return len(lists) < len(numbers) and any(
+        all(own == [*range(first, first + len(own))] for own in lists.values()) for first in (0, 1)
+    )
 
 
-def _number(text: str) -> float | None:
-    try:
-        number = float(_TENSOR.sub(r"\1", text).replace("−", "-").replace(",", "."))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+def _without_ranks(hypotheses: list[_Hypothesis], truths: dict[str, str]) -> list[_Hypothesis]:
+    """`u1-1` and `u1-2` belong to `u1`, unless they are two utterances with numbered names."""
+    names = {each.utterance for each in hypotheses}
+    matches = [m for each in hypotheses if (m := _RANKED.fullmatch(each.utterance))]
+    if not len(names) == len(matches) == len(hypotheses):
+        return hypotheses
+    renamed = [each._replace(utterance=m[1]) for each, m in zip(hypotheses, matches, strict=True)]
+    said = {(each.utterance, each.reference) for each in renamed if each.reference}
+    if truths:
+        ranked = names.isdisjoint(truths)
+    elif said:
+        ranked = len(said) == len(dict(said)) < len(renamed)
+    else:
+        padded = any(match[2] != str(int(match[2])) for match in matches)
+        ranked = not padded and _count_up(sorted((m[1], int(m[2])) for m in matches))
+    return renamed if ranked else hypotheses

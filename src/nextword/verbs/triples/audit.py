@@ -5,16 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from nextword.base.settings import parse_settings
-from nextword.data.graph import family
-from nextword.data.graph.build import read_splits
-from nextword.data.graph.edges import distinct
+from nextword.data.graph.build import GraphSource, all_facts, read_splits, source_paths
 from nextword.data.graph.stored import SPLITS, Facts, Graph
 from nextword.data.graph.writing import refuse_unwritable, write_table
-from nextword.data.sources.files import refuse_other_file
+from nextword.data.sources.tables.columns import UNSAID, Reading
 from nextword.store.replace import replacing_file
 from nextword.store.results import is_result
 from nextword.store.runtime import Runtime
@@ -31,36 +28,34 @@ _SMALL = range(40, 2000)
 
 
 def audit(
-    source: Path | str,
+    source: GraphSource,
     out: Path | None,
     settings: Mapping[str, Any],
     runtime: Runtime,
     k: int | None = None,
-    header: bool | None = None,
+    reading: Reading = UNSAID,
 ) -> list[dict[str, Any]]:
     """The `k` most suspect triples of `source`, or all. They are also written to `out`."""
-    parsed, facts = parse_settings(Settings, settings), _all_triples(source, header)
+    parsed, facts = parse_settings(Settings, settings), _all_triples(source, reading)
     if "folds" not in settings and len(facts.train) in _SMALL:
         parsed = replace(parsed, folds=2 * parsed.folds)
     if out is None:
         return _suspects(facts, parsed, runtime, k)
-    refuse_unwritable(facts.names.entities + facts.names.relations, out)
-    inputs = [] if str(source) == family.NAME else [Path(source), *Path(source).rglob("*")]
+    inputs = [file for path in source_paths(source) for file in (path, *path.rglob("*"))]
     with replacing_file(out, inputs) as scratch:
-        refuse_other_file(out, "suspects", rb".*likelier_tail")
+        refuse_unwritable(facts.names.entities + facts.names.relations, COLUMNS, out)
         rows = _suspects(facts, parsed, runtime, k)
-        write_table(rows, COLUMNS, scratch)
+        write_table(rows, COLUMNS, scratch, "Triples, most suspect first")
     return rows
 
 
-def _all_triples(source: Path | str, header: bool | None) -> Facts:
-    if is_result(Path(source)):
-        graph = Graph.open(Path(source))
+def _all_triples(source: GraphSource, reading: Reading) -> Facts:
+    if results := [*filter(is_result, source_paths(source))]:
+        graph = Graph.open(results[0])
         names, splits = graph.names, {name: graph.split(name) for name in SPLITS}
     else:
-        names, splits = read_splits(source, header)
-    triples = np.concatenate([splits[name] for name in SPLITS if name in splits])
-    return Facts.of(names, distinct(triples, len(names.entities), len(names.relations)))
+        names, splits = read_splits(source, reading)
+    return Facts.of(names, all_facts(names, splits))
 
 
 def _suspects(

@@ -88,7 +88,9 @@ def evaluate_graph(result: Result, graph: Graph, split: str, runtime: Runtime) -
     With many splits each figure is a mean over them, and the two main ones have a 95% interval.
     """
     if not graph.result.details[split]:
-        raise NextwordError(f"'{graph.result.path}' has no {split} split.")
+        whole = not graph.result.settings["held_out"]
+        advice = ": with held_out=0 all is for training, so build another to score on" * whole
+        raise NextwordError(f"'{graph.result.path}' has no {split} split{advice}.")
     ranks, relations, unseen, accuracy = [], [], 0, {}
     for trial in trials(result, graph, runtime):
         triples = trial.split(split)

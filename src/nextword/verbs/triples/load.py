@@ -8,25 +8,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.data.graph.edges import Edges
-from nextword.data.graph.names import Names, Triples
-from nextword.data.graph.stored import Facts
+from nextword.data.graph.names import NO_TRIPLES, Names, Triples
+from nextword.data.graph.stored import Facts, load_triples
 from nextword.metrics.ranking import blocks, by_question, checked_scores
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.verbs.load import load_model
-from nextword.verbs.triples.train import draw_models
+from nextword.verbs.triples.train import HELD_OUT, draw_models
 
 
 @dataclass(frozen=True)
 class GraphModel:
+    """`held_out` has the graph's other true triples. They shape no score."""
+
     result: Result
     model: Any
     facts: Facts
+    held_out: Triples
 
     @classmethod
     def open(cls, result: Result, runtime: Runtime) -> "GraphModel":
         (result,) = draw_models(result, 1)
-        return cls(result, load_model(result, runtime), Facts.load(result))
+        facts = Facts.load(result)
+        stored = f"{HELD_OUT}.npy" in result.files
+        held_out = load_triples(result, HELD_OUT, facts.names) if stored else NO_TRIPLES
+        return cls(result, load_model(result, runtime), facts, held_out)
 
     @property
     def names(self) -> Names:

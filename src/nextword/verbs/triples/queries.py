@@ -1,14 +1,15 @@
 """Asking a triple model for the missing member of a triple, or for its verdict on whole ones."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nextword.base.errors import NextwordError
 from nextword.base.models import largest
-from nextword.data.graph.names import Names
+from nextword.data.graph.names import Ids, Names
 from nextword.data.graph.reading import read_triples
+from nextword.data.sources.tables.columns import UNSAID, Reading
+from nextword.data.sources.tables.reader import TableSource
 from nextword.metrics.ranking import checked_scores
 from nextword.triples.rules.model import Rules
 from nextword.verbs.triples.load import GraphModel
@@ -27,7 +28,7 @@ def complete(
 ) -> list[Row]:
     """The `k` likeliest tails of (entity, relation, ?), or with `heads` of (?, relation, entity).
 
-    `new` leaves out what the model was trained on. A model with rules in it gives reasons.
+    `new` leaves out the facts of every split. A model with rules in it gives reasons.
     """
     names = opened.names
     asked = _find(entity, names.entity_ids, "entity")
@@ -35,14 +36,16 @@ def complete(
     question = np.array([asked]), np.array([link])
     scores = checked_scores(opened.model, *question)[0].astype(np.float64)
     known = np.zeros(len(scores), bool)
-    train = opened.facts.train[:, :: -1 if heads else 1]
-    known[train[(train[:, 0] == asked) & (train[:, 1] == link % len(names.relations)), 2]] = True
+    for split in (opened.facts.train, opened.held_out):
+        own = split[:, :: -1 if heads else 1]
+        known[own[(own[:, 0] == asked) & (own[:, 1] == link % len(names.relations)), 2]] = True
     options = np.flatnonzero(~known) if new else np.arange(len(scores))
     if not len(options):
         return []
     shares = np.exp(scores[options] - scores[options].max())
     best = largest(scores[options], k)
     answers = options[best]
+    entity, relation = names.entities[asked], names.relations[link % len(names.relations)]
     rows = []
     for answer, share in zip(answers, shares[best] / shares.sum(), strict=True):
         triple = [entity, relation, names.entities[answer]][:: -1 if heads else 1]
@@ -61,8 +64,8 @@ def find_rules(model: Any) -> Rules | None:
     return next(filter(None, map(find_rules, getattr(model, "members", ()))), None)
 
 
-def _find(name: str, ids: dict[str, int], what: str) -> int:
-    if name not in ids:
+def _find(name: str, ids: Ids, what: str) -> int:
+    if ids[name] < 0:
         from rapidfuzz import process, utils
         from rapidfuzz.fuzz import ratio
 
@@ -71,9 +74,9 @@ def _find(name: str, ids: dict[str, int], what: str) -> int:
     return ids[name]
 
 
-def score_triples(opened: GraphModel, path: Path, header: bool | None = None) -> list[Row]:
-    """A row for each triple of the file. One with `unknown` names has no probability."""
-    names, triples = read_triples(path, header)
+def score_triples(opened: GraphModel, source: TableSource, reading: Reading = UNSAID) -> list[Row]:
+    """A row for each triple of the source. One with `unknown` names has no probability."""
+    names, triples, _ = read_triples(source, reading)
     ours = opened.names.adopt(triples, names)
     familiar = (ours >= 0).all(axis=1)
     probabilities = np.zeros(len(ours))

@@ -17,6 +17,9 @@ from nextword.store.job import Job, Services
 from nextword.store.results import Draft, Result, building, open_result
 from nextword.verbs.kinds import KINDS, find_kind
 
+# The validation and test triples, which `complete` must not offer as new.
+HELD_OUT = "held-out"
+
 
 def train_triples(
     module: ModuleType, data: Graph | Facts, settings: BaseSettings, job: Job
@@ -29,6 +32,10 @@ def train_triples(
     bases = [draw_models(base, len(draws)) for base in job.bases]
     kind = next(name for name, entry in KINDS.items() if entry.module == module.__name__)
     job.draft.details["splits"] = len(draws)
+    if isinstance(data, Graph):
+        job.draft.save_array(
+            HELD_OUT, data.in_names(draws[0].names, "valid", "test").astype(np.int32)
+        )
     with ExitStack() as stack:
         jobs = [job]
         for draw in range(1, len(draws)):

@@ -1,0 +1,60 @@
+"""The names of formats that are neither plain text nor a table of it, so that none is misread."""
+
+import re
+from pathlib import Path
+
+from nextword.data.sources.files import COMPRESSED_SUFFIXES, plain_name
+
+WORKBOOK = "an Excel workbook (.xlsx)"
+PARQUET = "a Parquet file"
+
+_ZIP = rb"PK\x03\x04.*?"
+_TEXT = rb"(?:\xef\xbb\xbf)?\s*"
+_XML = _TEXT + rb"(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
+# A name, the suffixes that mean nothing else, and how a file begins. The first that fits is taken.
+_FORMATS = (
+    ("an Excel binary workbook (.xlsb)", ".xlsb", None),
+    ("a Word document (.docx)", ".docx", _ZIP + rb"word/(?:document\.xml|_rels/)"),
+    ("a PowerPoint file (.pptx)", ".pptx", _ZIP + rb"ppt/(?:presentation\.xml|slides/|_rels/)"),
+    (WORKBOOK, ".xlsx .xlsm", _ZIP + rb"xl/(?:workbook\.xml|worksheets/|_rels/)"),
+    ("an OpenDocument file", ".ods .odt .odp", rb"PK.{28}mimetypeapplication/vnd\.oasis"),
+    ("an EPUB book", ".epub", rb"PK.{28}mimetypeapplication/epub"),
+    ("an Apple Numbers or Pages file", ".numbers .pages", None),
+    ("an old or locked Office file (.xls, .doc)", "", rb"\xd0\xcf\x11\xe0"),
+    (PARQUET, ".parquet", rb"PAR1[\x00-\x08\x15]"),
+    ("an Arrow or Feather file", ".arrow .feather", rb"ARROW1\0"),
+    ("an SQLite database", "", rb"SQLite format 3\0"),
+    ("a NumPy or pickle file", ".npz", rb"\x93NUMPY|\x80[\x02-\x05]"),
+    ("an HDF5 file", "", rb"\x89HDF"),
+    ("a 7z or RAR archive", "", rb"7z\xbc\xaf|Rar!\x1a"),
+    ("a PDF file", "", rb"%PDF-\d"),
+    ("a picture", "", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,8}\0"),
+    ("an RTF document", "", _TEXT + rb"\{\\rtf"),
+    ("an HTML page", "", _XML + rb"(?i:<!doctype html|<html[\s>]|<table[\s>])"),
+    ("RDF/XML", ".owl", _XML + rb"(?:<!DOCTYPE.*?)?<rdf:RDF"),
+    ("GraphML or GEXF", "", _XML + rb"<(?:graphml|gexf)"),
+    ("XML", ".xml", _TEXT + rb"<\?xml\s"),
+    ("JSON-LD", ".jsonld", _TEXT + rb'\[?\s*\{\s*"@(?:context|id|graph)"'),
+    ("JSON", ".json .jsonl .ndjson", _TEXT + rb'\[?\s*\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'),
+    ("TriG or N3", ".trig .n3", None),
+    ("GEDCOM", ".ged", _TEXT + rb"0 HEAD\b"),
+    ("a Graphviz or GML graph", ".gv .dot .gml", None),
+    ("YAML", ".yaml .yml", None),
+    ("SQL or Cypher", ".sql .cypher", None),
+)
+# A file that is written with one of these is expected to be in that format too.
+_LOOSE_SUFFIXES = ".csv .doc .htm .html .nq .nt .pdf .png .rtf .svg .ttl .xls .zip"
+
+
+def format_name(path: Path, opening: bytes) -> str | None:
+    """What a file is, by its first bytes or else by its suffix. `None` may be plain text."""
+    suffix = Path(plain_name(path)).suffix.lower()
+    by_content = (n for n, _, start in _FORMATS if start and re.match(start, opening, re.DOTALL))
+    by_suffix = (name for name, suffixes, _ in _FORMATS if suffix in suffixes.split())
+    return next(by_content, None) or next(by_suffix, None)
+
+
+def names_a_format(out: Path) -> bool:
+    """Whether an output's suffix promises something other than lines of plain text."""
+    others = (*_LOOSE_SUFFIXES.split(), *COMPRESSED_SUFFIXES)
+    return out.suffix.lower() in others or format_name(out, b"") is not None
