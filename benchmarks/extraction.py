@@ -72,8 +72,9 @@ def ours(*dumps: Path) -> Timing:
     return nextword("extract", *dumps, "-o", scratch() / "nextword.jsonl", "--threads", 2)
 
 
-def theirs(dump: Path) -> Timing:
-    command = [program("wikiextractor"), "--no-templates", "--json", "-q", "--processes", 2]
+def theirs(dump: Path, *flags: str) -> Timing:
+    """By default it reads the dump twice, and expands the templates whose pages it finds there."""
+    command = [program("wikiextractor"), *flags, "--json", "-q", "--processes", 2]
     return run([*command, "-o", "-", dump], stdout=scratch() / "wikiextractor.jsonl")
 
 
@@ -81,15 +82,20 @@ def theirs(dump: Path) -> Timing:
 def speed() -> Iterator[Figure]:
     dump = large_dump()
     megabytes = len(read(dump)) / 1e6
-    mine, peer = side_by_side(lambda: ours(dump).seconds, lambda: theirs(dump).seconds)
-    yield Figure(
-        "Dump to text, against wikiextractor",
-        f"{peer / mine:.1f} times as fast ({mine:.1f} s against {peer:.1f} s)",
-        f"{megabytes:.0f} MB of English XML from .bz2; whole commands, two workers each, "
-        f"wikiextractor with --no-templates; {medians()}",
-        "3 times",
-        peer / mine >= 3,
+    mine, *peers = side_by_side(
+        lambda: ours(dump).seconds,
+        lambda: theirs(dump).seconds,
+        lambda: theirs(dump, "--no-templates").seconds,
     )
+    for mode, peer in zip(("with templates", "with --no-templates"), peers, strict=True):
+        yield Figure(
+            f"Dump to text, against wikiextractor {mode}",
+            f"{peer / mine:.1f} times as fast ({mine:.1f} s against {peer:.1f} s)",
+            f"{megabytes:.0f} MB of English XML from .bz2, with almost no template pages; "
+            f"whole commands, two workers each; {medians()}",
+            "3 times",
+            peer / mine >= 3,
+        )
 
 
 def with_gaps(code: mwparserfromhell.wikicode.Wikicode) -> str:
@@ -158,16 +164,23 @@ def holes() -> Iterator[Figure]:
     for language, name in SAMPLES.items():
         dump = public_data() / "wikipedia" / name
         ours(dump)
+        mine, gaps = articles("nextword"), joined_words(dump)
+        theirs(dump, "--no-templates")
+        without = len(faults(articles("wikiextractor"), gaps))
         theirs(dump)
-        mine, peer, gaps = articles("nextword"), articles("wikiextractor"), joined_words(dump)
+        peer = articles("wikiextractor")
         few, many = len(faults(mine, gaps)), len(faults(peer, gaps))
         share = share_of_words(mine, peer)
         factor = 10 if language == "English" else 5
         yield Figure(
-            f"Holes and leftover markup, {language}",
-            f"{few:,} against wikiextractor's {many:,}, keeping {share:.1%} of its words",
+            f"Holes and leftover markup, {language} "
+            f"(template pages in the dump: {read(dump).count(b'<ns>10</ns>')})",
+            f"{few:,} against wikiextractor's {many:,} with templates ({without:,} without), "
+            f"keeping {share:.1%} of its words",
             "a hole is the text before and after a mid-sentence template, as mwparserfromhell "
-            "finds it, joined in the output; words are those of its lines of ten words or more",
+            "finds it, joined in the output; words are those of its lines of ten words or more. "
+            "wikiextractor can expand only templates whose pages are in the dump, so only the "
+            "whole Latgalian wiki is like for like",
             f"1/{factor} as many, and 90% of its words",
             few * factor <= many and share >= 0.9,
         )
