@@ -19,8 +19,8 @@ _WINDOW = 8192
 _WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
-_MARKS = '"()_`'
-_WIDE_MARKS = "“”„‟«»‹›‚「」『』（）—"
+_MARKS = "()_`"
+_WIDE_MARKS = "„‟«‹›‚「」『』（）—"
 _OUTER_APOSTROPHE = re.compile(r"'(?:(?!\w)|(?<!\w'))")
 _AFTER_WIDE_STOP = re.compile("([。！？])[0-9A-Za-z]")
 _STOPS = re.compile("[.!?。！？]")
@@ -107,13 +107,12 @@ def _stand_in(text: str, language: str) -> str:
     for opening, aside in _ASIDE.items():
         if opening in text:
             text = aside.sub(lambda words: _STOPS.sub(",", words[0]), text)
-    text = _TIME_OF_DAY.sub(",m,", text).replace('"...', "    ")
+    text = _TIME_OF_DAY.sub(",m,", text).replace("“", '"').replace('"...', "    ")
     # The unit in "(28 m)." is no abbreviation.
-    text = text.replace(").", "%.").replace('".', "%.")
+    text = text.replace('"', ")").replace("»", ")").replace("”", ")").replace(").", "%.")
     marks = _MARKS
     if not text.isascii():
         text = text if language == "en" else _INITIAL.sub(",", text)
-        text = text.replace("».", "%.").replace("”.", "%.").replace("“...", "    ")
         marks += _WIDE_MARKS + _WIDE_SPACES  # it panics on a wide space after an initial
         text = text.replace("’", "'").replace("‘", "'")
         if any(stop in text for stop in "。！？"):

@@ -1,6 +1,7 @@
 """English as it is read aloud, the way that transcripts of speech write it."""
 
 import re
+from functools import lru_cache
 
 _SMALL = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
@@ -18,7 +19,7 @@ _ORDINALS = {
     "nine": "ninth",
     "twelve": "twelfth",
 }
-_SHORT_FORMS = {"mr": "mister", "mrs": "missus", "dr": "doctor", "&": "and", "%": "percent"}
+TITLES_AND_SIGNS = {"mr": "mister", "mrs": "missus", "dr": "doctor", "&": "and", "%": "percent"}
 # Each pattern opens with a plain set of characters, which `re` scans for quickly.
 _SHORT_FORM = re.compile(r"[&%md](?:(?<=[&%])|(?<!\w.)(?:(?<=m)rs?|(?<=d)r)\b)")
 _NUMBER = re.compile(
@@ -28,8 +29,13 @@ _NUMBER = re.compile(
 
 def read_aloud(text: str) -> str:
     """Lower-case English with its numbers, titles, & and % written as words."""
-    text = _SHORT_FORM.sub(lambda match: f" {_SHORT_FORMS[match[0]]} ", text)
-    return _NUMBER.sub(lambda match: f" {' '.join(_number(*match.groups()))} ", text)
+    text = _SHORT_FORM.sub(lambda match: f" {TITLES_AND_SIGNS[match[0]]} ", text)
+    return _NUMBER.sub(lambda match: _said(*match.groups()), text)
+
+
+@lru_cache(1 << 14)
+def _said(whole: str, decimals: str | None, suffix: str | None) -> str:
+    return f" {' '.join(_number(whole, decimals, suffix))} "
 
 
 def _number(whole: str, decimals: str | None, suffix: str | None) -> list[str]:

@@ -1,14 +1,15 @@
 """Raw text to tokens."""
 
 import unicodedata
-from collections.abc import Mapping
-from itertools import filterfalse
+from collections.abc import Callable, Mapping
+from itertools import compress
+from operator import not_
 from typing import Any, Literal
 
 import regex
 
 from nextword.base.settings import BaseSettings, parse_settings
-from nextword.data.text.spoken import read_aloud
+from nextword.data.text.spoken import TITLES_AND_SIGNS, read_aloud
 from nextword.data.text.symbols import SHORT_FORMS, read_phrases, read_symbols
 from nextword.data.text.unspaced import convert_chinese, space_words
 
@@ -31,6 +32,7 @@ _WRITTEN = regex.compile(
 _SPOKEN = regex.compile(
     r"\n|[\p{L}\p{N}][\w--\p{Pc}]*(?:(?:['·]|(?<=\d)[.,](?=\d))[\w--\p{Pc}]+)*", regex.VERSION1
 )
+_ABBREVIATIONS = frozenset([*TITLES_AND_SIGNS, *SHORT_FORMS])
 
 
 class Tokenizer(BaseSettings, frozen=True):
@@ -72,16 +74,18 @@ class Tokenizer(BaseSettings, frozen=True):
 
     def spaced(self, text: str) -> str:
         """`phrased` text as tokens with spaces between them. Its line ends are kept."""
+        lines = text.split("\n")
         if not text.isascii():
-            # Most lines of a list of words are ASCII, and need none of this.
-            lines = text.split("\n")
-            changed = iter(self._normalized("\n".join(filterfalse(str.isascii, lines))).split("\n"))
-            text = "\n".join([line if line.isascii() else next(changed) for line in lines])
+            lines = _changed(lines, self._normalized, unless=str.isascii)
         if self.style == "written":
-            return " ".join(_WRITTEN.findall(text))
+            return "\n".join(_changed(lines, _written, unless=str.isalpha))
+        text = "\n".join(lines)
         if self.language in ("tr", "az"):
             text = text.replace("I", "ı")
-        text = text.replace("İ", "i").lower()
+        lines = text.replace("İ", "i").lower().split("\n")
+        return "\n".join(_changed(lines, self._spoken, unless=_is_said_as_written))
+
+    def _spoken(self, text: str) -> str:
         if self._reads_aloud:
             text = read_aloud(read_symbols(text) if self.spell_symbols else text)
         words = _SPOKEN.findall(text)
@@ -94,3 +98,20 @@ class Tokenizer(BaseSettings, frozen=True):
         if self.language == "zh" and self.chinese_script != "both":
             text = convert_chinese(text, self.chinese_script)
         return space_words(text)
+
+
+def _written(text: str) -> str:
+    return " ".join(_WRITTEN.findall(text))
+
+
+def _is_said_as_written(line: str) -> bool:
+    return line.isalpha() and line not in _ABBREVIATIONS
+
+
+def _changed(
+    lines: list[str], change: Callable[[str], str], unless: Callable[[str], bool]
+) -> list[str]:
+    """Most lines of a list of words need no `change`, so it is given only the others, joined."""
+    kept = list(map(unless, lines))
+    changed = iter(change("\n".join(compress(lines, map(not_, kept)))).split("\n"))
+    return [line if keep else next(changed) for line, keep in zip(lines, kept, strict=True)]
