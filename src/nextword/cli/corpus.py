@@ -6,13 +6,22 @@ from nextword.cli.options import (
     Arguments,
     Commands,
     add_command,
+    add_encoding,
     count,
     runtime_of,
     settings_of,
     show,
 )
 
-_FLAGS = ("tokenized", "keep_blank_lines", "language", "style", "max_vocab", "min_count")
+_FLAGS = (
+    "tokenized",
+    "keep_blank_lines",
+    "language",
+    "style",
+    "max_vocab",
+    "min_count",
+    "encoding",
+)
 
 
 def register(commands: Commands) -> None:
@@ -24,7 +33,7 @@ def register(commands: Commands) -> None:
         nargs="+",
         type=Path,
         metavar="INPUT",
-        help="a dump, plain text, JSON Lines or WikiExtractor output; or a folder or archive",
+        help="a dump, text, HTML, .docx, subtitles, JSON Lines or a table; or a folder or archive",
     )
     for split, role in (("--valid", "validation"), ("--test", "test")):
         advice = f"the {role} split; default: a tenth of the input"
@@ -32,6 +41,7 @@ def register(commands: Commands) -> None:
     add("--tokenized", action="store_true", help="a sentence a line, split at white space")
     add("--keep-blank-lines", action="store_true", help="a blank line is a sentence of no words")
     add("--language", metavar="CODE", help="default: the one that the input names, or en")
+    add_encoding(parser)
     add("--style", choices=["written", "speech"], help="speech: lower case, no punctuation")
     add("--max-vocab", type=count, metavar="N", help="the largest vocabulary")
     add("--min-count", type=count, metavar="N", help="default: 2, or 1 with --tokenized")

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory, mkdtemp
 from nextword.data.corpus.gather import gather
 from nextword.data.corpus.settings import Settings
 from nextword.data.corpus.shards import write_shard
-from nextword.data.sources.documents import SPLITS, Passage
+from nextword.data.sources.documents import SPLITS, Passage, TextOptions
 from nextword.data.sources.formats import DUMP
-from nextword.data.sources.inputs import InputFile, open_inputs
+from nextword.data.sources.inputs import InputFile, open_files
 from nextword.data.wiki.dump import whole_dump
 from nextword.data.wiki.tally import read_summary
 from nextword.store.results import Draft, Result, building, open_result
@@ -89,10 +89,10 @@ def _passages(
 
     An input is a path, or the parts of one dump, which are extracted to one file of articles.
     """
+    options = TextOptions(settings.tokenized, settings.encoding, settings.language, runtime.threads)
 
     def files(path: Path, given: str) -> Iterator[tuple[tuple[object, bool, str], InputFile]]:
-        train, valid, test = ([path] if split == given else [] for split in SPLITS)
-        for file in open_inputs(train, valid, test, scratch, settings.tokenized, runtime.threads):
+        for file in open_files(path, given, scratch, options):
             dump = file.format is DUMP
             yield ((dump and whole_dump(path)) or path, dump, file.split), file
 

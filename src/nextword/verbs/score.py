@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from nextword.base.parallel import map_in_threads
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import UNKNOWN
-from nextword.data.sources.files import open_bytes
-from nextword.data.sources.readers import line_blocks
+from nextword.data.sources.formats import plain_lines
 from nextword.verbs.casing import refuse_other_case
 from nextword.verbs.load import WordModel
 
@@ -54,10 +53,11 @@ def score_blocks(
         )
 
 
-def score_file(opened: WordModel, path: Path, lowercase: bool = False) -> Iterator[LineScores]:
+def score_file(
+    opened: WordModel, path: Path, lowercase: bool = False, encoding: str | None = None
+) -> Iterator[LineScores]:
     """Score a file of any size, or standard input for the path `-`."""
-    with open_bytes(path) as file:
-        yield from score_blocks(opened, line_blocks(file, path), lowercase)
+    return score_blocks(opened, plain_lines(path, encoding), lowercase)
 
 
 def score_lines(opened: WordModel, lines: Iterable[str], lowercase: bool = False) -> LineScores:

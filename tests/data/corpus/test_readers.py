@@ -19,6 +19,8 @@ VARIANTS = {
     "blank rows": lambda data: b"\n \n" + data.replace(b"\n", b"\n\n"),
     "open last line": lambda data: data.rstrip(),
     "trailing spaces": lambda data: data.replace(b"\n", b" \t\n"),
+    "utf-16": lambda data: data.decode().encode("utf-16"),
+    "windows-1252": lambda data: data.decode().encode("cp1252"),
     "gzip": gzip.compress,
     "bzip2": bz2.compress,
     "xz": lzma.compress,
@@ -104,8 +106,7 @@ def test_a_benchmark_keeps_its_splits(build, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (TEXT.encode("latin-1"), "bad' is not UTF-8"),
-        (TEXT.encode("utf-16"), "bad' is not UTF-8"),
+        (b"%PDF-1.7\n", "bad' is a PDF file"),
         (gzip.compress(TEXT.encode(), mtime=0)[:-9], "bad' is cut short"),
         ('{"text": "a"}\n\n{"body": "b"}\n', "Line 3 of .*bad'.*text"),
         ('{"text": "a"}\n{"text": "b', "Line 2 of"),
@@ -120,6 +121,21 @@ def test_bad_input_is_named_and_leaves_nothing(content, message, read, write, tm
     assert {path.name for path in tmp_path.iterdir()} == {"bad", "held-out.txt"}
 
 
-def test_a_line_past_the_limit_is_refused(read, write):
+def test_an_encoding_can_be_named(read, write):
+    path = write("a", "Лиса бежит.".encode("cp1251"))
+    assert documents(read(path, encoding="cp1251"), "train") == ["Лиса бежит ."]
+    with pytest.raises(NextwordError, match=r"a' is not UTF-8.*--encoding"):
+        read(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_one_long_line_is_a_corpus_with_three_splits(tokenized, build, write):
+    words = [f"w{number * number % 9973}" for number in range(400_000)]
+    corpus = build(write("text8", " ".join(words)), tokenized=tokenized)
+    sizes = [len(" ".join(texts).split()) for texts in all_documents(corpus).values()]
+    assert sum(sizes) == len(words) and min(sizes) > 10_000
+
+
+def test_a_json_record_past_the_limit_is_refused(read, write):
     with pytest.raises(NextwordError, match="line of over 16 MB"):
-        read(write("a", b"short\n\n" + b"word " * 3_400_000), tokenized=True)
+        read(write("a", ["word " * 3_400_000]))

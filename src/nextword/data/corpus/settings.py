@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 import msgspec
 
 from nextword.base.settings import BaseSettings, Count, parse_settings
+from nextword.data.sources.files import text_codec
 from nextword.data.text.tokenizer import ChineseScript, Style, Tokenizer
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ class Settings(BaseSettings, frozen=True):
     tokenized: bool = False
     # In tokenized text, a blank line is a sentence of no words.
     keep_blank_lines: bool = False
+    # Such as cp1251. Default: each file's own, of UTF-8, UTF-16 and Windows-1252.
+    encoding: str | None = None
     # A code such as en or zh. Default: the language that the input names, or else English.
     language: Language | None = None
     # written (the default), or speech, which lowers case and drops punctuation.
@@ -44,9 +47,11 @@ class Settings(BaseSettings, frozen=True):
     max_held_out: Count = 500_000
 
     # The settings that shape a shard. The others are read only when shards are gathered.
-    TEXT_FIELDS: ClassVar = ("keep_blank_lines", *Tokenizer.__struct_fields__)
+    TEXT_FIELDS: ClassVar = ("keep_blank_lines", "encoding", *Tokenizer.__struct_fields__)
 
     def __post_init__(self) -> None:
+        if self.encoding is not None:
+            text_codec(self.encoding)
         if self.keep_blank_lines and not self.tokenized:
             raise ValueError("keep_blank_lines is for tokenized text: add --tokenized.")
         if self.tokenized and self.style == "speech":

@@ -12,3 +12,13 @@ class Passage:
     lines: bytes
     opens_document: bool
     language: str | None = None
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    """What the user says of the inputs. `threads` share the work of decompressing."""
+
+    tokenized: bool = False
+    encoding: str | None = None
+    language: str | None = None
+    threads: int = 1

@@ -5,15 +5,21 @@ import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
-from nextword.base.errors import NextwordError
 from nextword.data.sources import readers
 from nextword.data.sources.archives import opens_archive
-from nextword.data.sources.documents import Passage
-from nextword.data.sources.files import open_bytes, plain_name
-from nextword.data.sources.readers import OpenFile
+from nextword.data.sources.documents import Passage, TextOptions
+from nextword.data.sources.files import as_utf8, open_bytes, plain_name
+from nextword.data.sources.prose.subtitles import OPENINGS, subtitles
+from nextword.data.sources.prose.web_page import web_page
+from nextword.data.sources.prose.word import word_document
+from nextword.data.sources.readers import OpenFile, UnreadableError
+from nextword.data.sources.signatures import HTML, PARQUET, WORD, WORKBOOK, format_name
+
+Reader = Callable[[OpenFile], Iterator[Passage]]
 
 _OPENING_BYTES = 1 << 16
 # A dump, or pages that were cut out of one.
@@ -21,67 +27,156 @@ DUMP_ROOT = re.compile(
     rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+"
     rb"<(?:mediawiki[\s>]|page>\s*+<title>.{0,2000}?<revision>)"
 )
+# How the output of `extract` begins.
+EXTRACTED = rb'\{"id":"[0-9]*","title":"(?:[^"\\]|\\.)*+","text":"'
+_JSON_LINES = re.compile(rb'(?:\s|null\s)*+\{\s*"[^"\n]*"\s*:')
+_JSON_ARRAY = re.compile(rb'\s*\[\s*\{\s*"[^"\n]*"\s*:')
+# Excel's "Unicode text" is a table with the suffix .txt, and a pipe has no name at all.
+_CELL = rb'"?(?:\w[\w .:-]{0,40})?"?'
+_TEXT_HEADER = re.compile(
+    rb'(?i)\s*(?=[^\n]*[,;\t])(?:%b[,;\t])*?"?text"?(?:[,;\t]%b)*+[\r\n]' % (_CELL, _CELL)
+)
+# A page's own word on its encoding, where it names one that cannot be told from the bytes.
+_CHARSET = re.compile(
+    rb"""(?i)<meta[^<>]*charset=["']?+(?!utf|unicode|iso-8859-1\b|.{0,8}1252)([\w-]+)"""
+)
+# Text in UTF-16 has zero bytes too, but no two in a row.
+_BINARY = re.compile(rb"(?s)%PDF-|(?!\xff\xfe|\xfe\xff|\0\0\xfe\xff).{0,4096}?\0\0")
+_ADVICE = "save it as plain text, HTML, .docx, JSON Lines, or a table with a column 'text'."
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The first bytes of a file, and what `signatures` calls it."""
+
+    path: Path
+    start: bytes
+    form: str | None
+
+    @classmethod
+    def of(cls, path: Path, stream: io.BufferedReader) -> "Opening":
+        start = stream.peek().removeprefix(BOM_UTF8)
+        return cls(path, start, format_name(path, start))
+
+    @property
+    def suffix(self) -> str:
+        return Path(plain_name(self.path)).suffix.lower()
 
 
 @dataclass(frozen=True)
 class Format:
-    """`recognises` is given the file's path and its first bytes, after any UTF-8 byte-order mark.
+    """One without `read` is handed on by its path: an archive to be unpacked, a dump extracted."""
 
-    A format without `read` is handed on by its path: an archive to be unpacked, a dump extracted.
-    """
-
-    recognises: Callable[[Path, bytes], object]
-    read: Callable[[OpenFile], Iterator[Passage]] | None = None
+    recognises: Callable[[Opening], object]
+    read: Reader | None = None
 
 
-def _opens_dump(path: Path, opening: bytes) -> bool:
-    if opening.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        opening = opening.decode("utf-16", "replace").encode()
-    return path.is_file() and bool(DUMP_ROOT.match(opening))
+def _is_dump(file: Opening) -> bool:
+    start = file.start
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        start = start.decode("utf-16", "replace").encode()
+    return bool(DUMP_ROOT.match(start)) and file.path.is_file()
 
 
-def _opens_json_lines(path: Path, opening: bytes) -> object:
-    return re.match(rb'\s*\{\s*"[^"\n]*"\s*:', opening) or plain_name(path).endswith(".jsonl")
+def _is_archive(file: Opening) -> bool:
+    return not file.form and opens_archive(file.start) and file.path.is_file()
 
 
-def _opens_with(pattern: bytes) -> Callable[[Path, bytes], object]:
-    return lambda _, opening: re.match(pattern, opening)
+def _is_binary(file: Opening) -> object:
+    return _BINARY.match(file.start)
 
 
-ARCHIVE = Format(lambda path, opening: path.is_file() and opens_archive(opening))
-DUMP = Format(_opens_dump)
-# The first that recognises a file is its format.
+def _is_subtitles(file: Opening) -> bool:
+    return any(re.match(opening, file.start) for opening in OPENINGS.values())
+
+
+def _is_json_lines(file: Opening) -> object:
+    return _JSON_LINES.match(file.start) or file.suffix in (".jsonl", ".ndjson")
+
+
+def _is_table(file: Opening) -> object:
+    return not file.form and (file.suffix in (".csv", ".tsv") or _TEXT_HEADER.match(file.start))
+
+
+def _refuse_json_array(file: OpenFile) -> Iterator[Passage]:
+    raise UnreadableError(file.path, "one JSON array", "write an object a line instead.")
+
+
+def _refuse(file: OpenFile) -> Iterator[Passage]:
+    raise UnreadableError(file.path, file.form or "a binary file", _ADVICE)
+
+
+def _decoded(file: OpenFile) -> Iterator[Passage]:
+    """A text file, whose format can be told only once it is in UTF-8."""
+    encoding, start = file.options.encoding, file.stream.peek()
+    if re.match(EXTRACTED, start):
+        encoding = "utf-8"  # the user's encoding is that of the other inputs
+    elif file.form == HTML and (declared := _CHARSET.search(start, 0, 1024)):
+        encoding = encoding or declared[1].decode()
+    with as_utf8(file.stream, file.path, encoding) as text:
+        stream = _peekable(text)
+        opening = Opening.of(file.path, stream)
+        read = next(read for recognises, read in TEXT_FORMATS if recognises(opening))
+        yield from read(replace(file, stream=stream, form=opening.form))
+
+
+ARCHIVE = Format(_is_archive)
+DUMP = Format(_is_dump)
+# In both tables, the first that recognises a file is its format.
 FORMATS = (
     ARCHIVE,
     DUMP,
-    Format(_opens_with(rb'\s*\[\s*\{\s*"[^"\n]*"\s*:'), readers.refuse_json_array),
-    Format(_opens_json_lines, readers.json_lines),
-    Format(_opens_with(rb"\s*<doc [^\n]*>"), readers.wikiextractor),
-    Format(_opens_with(b""), readers.plain_text),
+    Format(lambda file: file.form == WORD, word_document),
+    Format(lambda file: file.form in (WORKBOOK, PARQUET), readers.text_column),
+    Format(_is_binary, _refuse),
+    Format(lambda file: True, _decoded),
+)
+TEXT_FORMATS: tuple[tuple[Callable[[Opening], object], Reader], ...] = (
+    (lambda file: _JSON_ARRAY.match(file.start), _refuse_json_array),
+    (_is_json_lines, readers.json_lines),
+    (lambda file: re.match(rb"\s*<doc [^\n]*>", file.start), readers.wikiextractor),
+    (_is_subtitles, subtitles),
+    (lambda file: file.form == HTML, web_page),
+    (_is_table, readers.text_column),
+    (lambda file: file.form, _refuse),
+    (lambda file: True, readers.plain_text),
 )
 
 
 @contextmanager
-def open_input(
-    path: Path, tokenized: bool = False, threads: int = 1
-) -> Iterator[tuple[Format, Iterator[Passage]]]:
+def open_input(path: Path, options: TextOptions) -> Iterator[tuple[Format, Iterator[Passage]]]:
     """A file's format, and its text if that format has a reader."""
-    with open_bytes(path, threads) as raw:
-        # A second buffer makes `peek` wait for the whole opening, which a pipe gives in pieces.
-        stream = io.BufferedReader(raw, _OPENING_BYTES)  # type: ignore[type-var]
-        opening = stream.peek().removeprefix(BOM_UTF8)
-        found = next(each for each in FORMATS if each.recognises(path, opening))
-        yield found, _passages(found, OpenFile(path, stream, tokenized))
+    with open_bytes(path, options.threads) as raw:
+        stream = _peekable(raw)
+        opening = Opening.of(path, stream)
+        found = next(each for each in FORMATS if each.recognises(opening))
+        file = OpenFile(path, stream, opening.form, options)
+        yield found, found.read(file) if found.read else iter(())
 
 
-def _passages(found: Format, file: OpenFile) -> Iterator[Passage]:
-    if found.read:
-        try:
-            yield from found.read(file)
-        except UnicodeDecodeError:
-            raise NextwordError(f"'{file.path}' is not UTF-8 text: save it as UTF-8.") from None
+def plain_lines(path: Path, encoding: str | None = None) -> Iterator[bytes]:
+    """Blocks of the lines of a file that must be plain text."""
+    advice = "give plain text, with a sentence on each line."
+    with open_bytes(path) as raw:
+        stream = _peekable(raw)
+        opening = Opening.of(path, stream)
+        if _is_binary(opening):
+            raise UnreadableError(path, opening.form or "a binary file", advice)
+        with as_utf8(stream, path, encoding) as text:
+            stream = _peekable(text)
+            opening = Opening.of(path, stream)
+            # Lines that are to be filtered may well begin with a scrap of markup.
+            scrap = opening.form in (HTML, "XML", "JSON") and opening.suffix in ("", ".txt")
+            if not scrap and (form := "subtitles" if _is_subtitles(opening) else opening.form):
+                raise UnreadableError(path, form, advice)
+            yield from readers.line_blocks(stream, path)
+
+
+def _peekable(stream: BinaryIO) -> io.BufferedReader:
+    """A second buffer makes `peek` wait for the whole opening, which a pipe gives in pieces."""
+    return io.BufferedReader(stream, _OPENING_BYTES)  # type: ignore[arg-type]
 
 
 def is_dump(path: Path) -> bool:
-    with open_input(path) as (found, _):
-        return found is DUMP
+    with open_bytes(path) as raw:
+        return _is_dump(Opening.of(path, _peekable(raw)))

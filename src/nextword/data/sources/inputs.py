@@ -4,14 +4,16 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from mimetypes import guess_type
 from pathlib import Path
 from tempfile import mkdtemp
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.archives import unpack
-from nextword.data.sources.documents import SPLITS, Passage
+from nextword.data.sources.documents import SPLITS, Passage, TextOptions
 from nextword.data.sources.formats import ARCHIVE, Format, open_input
+from nextword.data.sources.readers import UnreadableError
 from nextword.data.sources.source_file import visible_files
 from nextword.store.results import DESCRIPTION
 
@@ -20,7 +22,16 @@ logger = logging.getLogger(__name__)
 _SPLIT_NAMES = {"train": "train", "valid": "valid(ation)?|val|dev", "test": "test"}
 _NOTICE = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
 _BESIDE_DUMPS = re.compile(r"multistream-index|(md5|sha1)sums")
-_NOT_TEXT = re.compile(r"image/|audio/|video/|font/|application/(pdf|msword|vnd\.|rtf|epub)")
+_MEDIA = re.compile(r"image/|audio/|video/|font/")
+# What operating systems and editors leave in folders, and the parts of a saved web page.
+_CLUTTER = re.compile(
+    r"(?:eh)?thumbs\w*\.db(?::encryptable)?|desktop\.ini|icon\r|~\$.*|.*~|.*:zone\.identifier"
+    r"|.*\.(?:lnk|url|webloc|tmp|pyc|css|js|js\.download)",
+    re.IGNORECASE,
+)
+_CLUTTER_FOLDERS = frozenset(["__MACOSX", "$RECYCLE.BIN", "@eaDir", "System Volume Information"])
+_UNREAD_SUFFIXES = (".pdf", ".doc", ".rtf", ".odt", ".epub", ".ppt", ".pptx", ".xls", ".ods")
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -33,32 +44,32 @@ class InputFile:
     split: str
 
 
-def open_inputs(
-    inputs: Sequence[Path],
-    valid: Sequence[Path],
-    test: Sequence[Path],
-    scratch: Path,
-    tokenized: bool,
-    threads: int,
-) -> Iterator[InputFile]:
-    """Each file in turn. An input is for training, unless it is a benchmark's folder."""
+def open_files(root: Path, given: str, scratch: Path, options: TextOptions) -> Iterator[InputFile]:
+    """Each file of one input in turn. It is for the split `given`, unless it is a benchmark."""
 
-    def files_under(root: Path, given: str) -> Iterator[InputFile]:
-        for path, split in _listed(root, given):
-            with open_input(path, tokenized, threads) as (found, passages):
-                if found is not ARCHIVE:
-                    yield InputFile(path, found, passages, split)
-                    continue
-            if path != root:
-                raise NextwordError(f"'{path}' is an archive: unpack it, or name it by itself.")
-            folder = Path(mkdtemp(dir=scratch), path.name)
-            if not unpack(path, folder):
-                raise NextwordError(f"'{path}' holds no text files.")
-            yield from files_under(folder, given)
+    def opened(path: Path, split: str) -> Iterator[InputFile]:
+        with open_input(path, options) as (found, passages):
+            if found is not ARCHIVE:
+                first = list(islice(passages, 1))  # a format that we do not read is refused here
+                yield InputFile(path, found, chain(first, passages), split)
+                return
+        if path != root:
+            raise UnreadableError(path, "an archive", "unpack it, or name it by itself.")
+        folder = Path(mkdtemp(dir=scratch), path.name)
+        if not unpack(path, folder):
+            raise NextwordError(f"'{path}' holds no text files.")
+        yield from open_files(folder, split, scratch, options)
 
-    for given, paths in zip(SPLITS, (inputs, valid, test), strict=True):
-        for path in paths:
-            yield from files_under(path, given)
+    listed = _listed(root, given)
+    refusals = []
+    for path, split in listed:
+        try:
+            yield from opened(path, split)
+        except UnreadableError as error:
+            refusals.append(error)
+            if len(refusals) == len(listed):
+                raise refusals[0] from None
+    _say_left_out("what cannot be read", [f"'{e.path}' ({e.what})" for e in refusals])
 
 
 def _listed(root: Path, given: str) -> list[tuple[Path, str]]:
@@ -76,13 +87,29 @@ def text_files(path: Path) -> list[Path]:
         files = visible_files(path)
         results = {file.parent for file in files if file.name == DESCRIPTION}
         files = [file for file in files if results.isdisjoint(file.parents)]
-        others = {file for file in files if _NOT_TEXT.match(guess_type(file)[0] or "")}
+        others = {file for file in files if _is_clutter(file.relative_to(path))}
     else:
         files, others = [path], set()
     others.update(file for file in files if _BESIDE_DUMPS.search(file.name))
-    if others:
-        logger.warning("Left out what is not text: '%s' (%d in all).", min(others), len(others))
-    return [file for file in files if file not in others]
+    _say_left_out("what is not text", [f"'{file}'" for file in sorted(others)])
+    files = [file for file in files if file not in others]
+    unread = [file for file in files if file.suffix.lower() in _UNREAD_SUFFIXES]
+    if len(unread) == len(files):
+        return files  # to be refused by the name of their format
+    _say_left_out("what cannot be read", [f"'{file}'" for file in unread])
+    return [file for file in files if file.suffix.lower() not in _UNREAD_SUFFIXES]
+
+
+def _is_clutter(name: Path) -> bool:
+    known = _MEDIA.match(guess_type(name)[0] or "") or _CLUTTER.fullmatch(name.name)
+    return bool(known) or not _CLUTTER_FOLDERS.isdisjoint(name.parts)
+
+
+def _say_left_out(what: str, names: Sequence[str]) -> None:
+    if names:
+        logger.warning(
+            "Left out %s: %s (%d in all).", what, ", ".join(names[:_MOST_NAMED]), len(names)
+        )
 
 
 def _named_splits(files: Sequence[Path], root: Path) -> dict[Path, str] | None:

@@ -1,64 +1,110 @@
-"""The documents of one file: plain text, JSON Lines or WikiExtractor's output."""
+"""The documents of one file: plain text, JSON Lines, a table or WikiExtractor's output."""
 
 import html
+import io
+import logging
 import re
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
 from nextword.base.errors import NextwordError
-from nextword.data.sources.documents import Passage
+from nextword.data.sources.documents import Passage, TextOptions
+from nextword.data.sources.tables.columns import read_column
+from nextword.data.sources.tables.reader import table_in
 from nextword.data.text.sentences import unwrap
 
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20
+# The formats that their libraries read whole.
+MAX_DOCUMENT_BYTES = 256 << 20
+# A line of plain text is broken up past these lengths, by whether the text is tokenized.
+_LONG_LINE = {False: 64 << 10, True: 1 << 20}
+_PIECE_BYTES = 6000
+# Matched from a piece's start to its last stop after a whole word, else space, else character.
+_PIECE = re.compile(
+    rb"(?s).*(?:[a-z\x80-\xff]{4}[.!?][\"']? (?![a-z])| [.!?] |\xe3\x80\x82)"
+    rb"|.*[ \t]|.+(?=[^\x80-\xbf])|.+"
+)
 
+logger = logging.getLogger(__name__)
+
+# CirrusSearch's dumps have one of these lines, for Elasticsearch, before each page.
+_BULK_ACTION = re.compile(rb'\s*\{\s*"index"\s*:\s*\{')
 _DOC_TAG = re.compile(r"\n(<doc [^\n]*>|</doc>)[ \t]*(?=\n)")
 _TITLE = re.compile(r' title="(.*)"')
 _WIKI_LANGUAGE = re.compile(r"https?://([a-z-]+)\.wik[a-z]+\.org/")
 
 
+class UnreadableError(NextwordError):
+    """A file holds no text that we read. In a folder it is left out, and alone it is refused."""
+
+    def __init__(self, path: Path, what: str, advice: str) -> None:
+        super().__init__(f"'{path}' is {what}: {advice}")
+        self.path, self.what = path, what
+
+
 @dataclass(frozen=True)
 class OpenFile:
-    """`stream` is the file's bytes, decompressed, from the first."""
+    """`stream` is decompressed and, if it is text, in UTF-8. `form` is its name in `signatures`."""
 
     path: Path
-    stream: BinaryIO
-    tokenized: bool
+    stream: io.BufferedReader
+    form: str | None
+    options: TextOptions
 
 
 class _Article(msgspec.Struct):
-    text: str
+    text: str | None
     url: object = None
     language: object = None
 
 
 def plain_text(file: OpenFile) -> Iterator[Passage]:
-    for index, block in enumerate(line_blocks(file.stream, file.path)):
-        lines = block if file.tokenized else f"{unwrap(block.decode())}\n".encode()
-        yield Passage(lines, index == 0)
+    tokenized, language = file.options.tokenized, file.options.language or "en"
+    for index, block in enumerate(line_blocks(file.stream, file.path, _LONG_LINE[tokenized])):
+        if not tokenized:
+            block = f"{unwrap(block.decode(), language)}\n".encode()
+        yield Passage(block, index == 0)
 
 
-def refuse_json_array(file: OpenFile) -> Iterator[Passage]:
-    raise NextwordError(f"'{file.path}' is one JSON array: write an object a line instead.")
+def read_whole(file: OpenFile) -> bytes:
+    pieces = list(
+        islice(iter(lambda: file.stream.read(1 << 20), b""), (MAX_DOCUMENT_BYTES >> 20) + 1)
+    )
+    if sum(map(len, pieces)) > MAX_DOCUMENT_BYTES:
+        raise too_large(file)
+    return b"".join(pieces)
 
 
-def line_blocks(file: BinaryIO, path: Path) -> Iterator[bytes]:
-    """Whole lines of valid UTF-8, each closed by a line feed alone."""
-    rest, opening = b"", BOM_UTF8
+def too_large(file: OpenFile) -> NextwordError:
+    return NextwordError(
+        f"'{file.path}' is one document of over {MAX_DOCUMENT_BYTES >> 20} MB: "
+        "save it as plain text."
+    )
+
+
+def line_blocks(file: BinaryIO, path: Path, long_line: int | None = None) -> Iterator[bytes]:
+    """Whole lines of valid UTF-8, each closed by a line feed alone. `file` is from `as_utf8`.
+
+    A line of over `long_line` bytes is broken up.
+    """
+    rest = b""
     while True:
         more = file.read(BLOCK_BYTES)
-        text, opening = (rest + more).removeprefix(opening), b""
+        text = rest + more
         if b"\0" in more:
-            raise NextwordError(f"'{path}' is not UTF-8 text: save it as UTF-8.")
+            raise NextwordError(f"'{path}' holds zero bytes, so it is damaged or is not text.")
         if b"\r" in text:
             # A last carriage return may be half of a pair, so it waits for the next read.
             held = b"\r" if more and text.endswith(b"\r") else b""
             text = text.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
+        if long_line:
+            text = b"\n".join(_broken(text, long_line))
         if len(text) > MAX_LINE_BYTES and text.find(b"\n", 0, MAX_LINE_BYTES + 1) < 0:
             raise NextwordError(
                 f"'{path}' has a line of over {MAX_LINE_BYTES >> 20} MB: "
@@ -75,6 +121,21 @@ def line_blocks(file: BinaryIO, path: Path) -> Iterator[bytes]:
             return
 
 
+def _broken(text: bytes, long_line: int) -> Iterator[bytes]:
+    """`text`, cut about every thousand words within its long lines."""
+    done = start = 0
+    while start + long_line < len(text):
+        if (end := text.rfind(b"\n", start, start + long_line + 1)) < 0:
+            end = text.find(b"\n", start) % (len(text) + 1)
+            while end - start > _PIECE_BYTES:
+                piece = _PIECE.match(text, start, start + _PIECE_BYTES)
+                assert piece, "the pattern matches any bytes"
+                yield text[done : piece.end()]
+                done = start = piece.end()
+        start = end + 1
+    yield text[done:]
+
+
 def _last_break(text: bytes) -> int:
     """The place after the last blank line if one is near, so that wrapped lines stay together."""
     stop = text.rfind(b"\n") + 1
@@ -83,24 +144,59 @@ def _last_break(text: bytes) -> int:
 
 
 def json_lines(file: OpenFile) -> Iterator[Passage]:
-    decoder = msgspec.json.Decoder(_Article)
+    decoder = msgspec.json.Decoder(_Article | None)
     lines = (line for block in line_blocks(file.stream, file.path) for line in block.splitlines())
+    nulls = []
+    read = False
     for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
         try:
             article = decoder.decode(line)
         except msgspec.DecodeError as error:
+            if not line.strip() or _BULK_ACTION.match(line):
+                continue
+            if not read:
+                what = 'JSON, but not an object with a string under "text" on each line'
+                raise UnreadableError(file.path, what, f"see line {number} ({error}).") from None
             raise NextwordError(
                 f"Line {number} of '{file.path}' is not a JSON object with a string under "
                 f'"text": {error}.'
             ) from None
-        # Other people's files use these keys for things of their own.
-        language = str(article.language)
-        if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]+)*|simple", language):
-            language = _wiki_language(str(article.url)) or ""
-        text = article.text.replace("\r\n", "\n").removesuffix("\n")
-        yield Passage(f"{text}\n".encode(), True, language)
+        if article is None or article.text is None:
+            nulls.append(number)
+            continue
+        read = True
+        language = language_code(article.language) or _wiki_language(str(article.url))
+        yield _document(article.text, language)
+    if nulls:
+        logger.warning(
+            "Left out the null records of '%s': line %d (%d in all).",
+            file.path,
+            nulls[0],
+            len(nulls),
+        )
+
+
+def text_column(file: OpenFile) -> Iterator[Passage]:
+    """A row is a document."""
+    rewinds = not file.form or file.stream.seekable()
+    stream = file.stream if rewinds else io.BytesIO(read_whole(file))
+    try:
+        cells = read_column(table_in(stream, file.form, file.path, 1), "text")
+        first = list(islice(cells, 1))
+    except NextwordError as error:
+        what = "a table without a readable column 'text'"
+        raise UnreadableError(file.path, what, str(error)) from None
+    yield from (_document(text) for text in chain(first, cells) if text)
+
+
+def _document(text: str, language: str | None = None) -> Passage:
+    return Passage(text.replace("\r\n", "\n").removesuffix("\n").encode() + b"\n", True, language)
+
+
+def language_code(value: object) -> str | None:
+    """Other people's files use the name `language` for things of their own."""
+    code = str(value)
+    return code if re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]+)*|simple", code) else None
 
 
 def wikiextractor(file: OpenFile) -> Iterator[Passage]:

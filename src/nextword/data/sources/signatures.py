@@ -7,6 +7,8 @@ from nextword.data.sources.files import COMPRESSED_SUFFIXES, plain_name
 
 WORKBOOK = "an Excel workbook (.xlsx)"
 PARQUET = "a Parquet file"
+WORD = "a Word document (.docx)"
+HTML = "an HTML page"
 
 _ZIP = rb"PK\x03\x04.*?"
 _TEXT = rb"(?:\xef\xbb\xbf)?\s*"
@@ -14,7 +16,7 @@ _XML = _TEXT + rb"(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
 # A name, the suffixes that mean nothing else, and how a file begins. The first that fits is taken.
 _FORMATS = (
     ("an Excel binary workbook (.xlsb)", ".xlsb", None),
-    ("a Word document (.docx)", ".docx", _ZIP + rb"word/(?:document\.xml|_rels/)"),
+    (WORD, ".docx", _ZIP + rb"word/(?:document\.xml|_rels/)"),
     ("a PowerPoint file (.pptx)", ".pptx", _ZIP + rb"ppt/(?:presentation\.xml|slides/|_rels/)"),
     (WORKBOOK, ".xlsx .xlsm", _ZIP + rb"xl/(?:workbook\.xml|worksheets/|_rels/)"),
     ("an OpenDocument file", ".ods .odt .odp", rb"PK.{28}mimetypeapplication/vnd\.oasis"),
@@ -29,11 +31,21 @@ _FORMATS = (
     ("a 7z or RAR archive", "", rb"7z\xbc\xaf|Rar!\x1a"),
     ("a PDF file", "", rb"%PDF-\d"),
     ("a picture", "", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,8}\0"),
-    ("an RTF document", "", _TEXT + rb"\{\\rtf"),
-    ("an HTML page", "", _XML + rb"(?i:<!doctype html|<html[\s>]|<table[\s>])"),
+    ("an RTF document", ".rtf", _TEXT + rb"\{\\rtf"),
+    (HTML, ".html .htm .xhtml", _XML + rb"(?i:<!doctype html|<(?:html|head|body|table)[\s>])"),
+    (HTML, "", _XML + rb"(?i:<(p|div|h1|h2|article|section|main|ul)(?:\s[^<>]*)?>.*?</\1>)"),
+    ("a saved web archive", ".mht .mhtml .warc .webarchive", rb"WARC/1\.|From: <Saved by"),
+    ("email", ".eml .mbox .msg", rb"(?:From \S+ .*?\n)?(?:Return-Path|Received|Delivered-To): "),
+    ("LaTeX", ".tex", _TEXT + rb"(?:%[^\n]*+\s*)*+\\document(?:class|style)\b"),
+    ("PostScript", "", rb"%!PS"),
+    ("an e-book", ".mobi .azw .azw3 .fb2 .djvu", None),
+    ("a Jupyter notebook", ".ipynb", None),
+    ("CoNLL-U", ".conllu", None),
+    ("lyrics or captions with times (.lrc, .sbv)", ".lrc .sbv", None),
     ("RDF/XML", ".owl", _XML + rb"(?:<!DOCTYPE.*?)?<rdf:RDF"),
     ("GraphML or GEXF", "", _XML + rb"<(?:graphml|gexf)"),
-    ("XML", ".xml", _TEXT + rb"<\?xml\s"),
+    ("XML", ".xml .rss .atom .tmx .xliff .xlf", _TEXT + rb"<(?:\?xml|!DOCTYPE)\s"),
+    ("XML", "", _XML + rb"<(?!s>|unk>)[A-Za-z][\w:.-]*+(?:\s[^<>]*)?>\s*<(\w++)[\s>].*?</\1>"),
     ("JSON-LD", ".jsonld", _TEXT + rb'\[?\s*\{\s*"@(?:context|id|graph)"'),
     ("JSON", ".json .jsonl .ndjson", _TEXT + rb'\[?\s*\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'),
     ("TriG or N3", ".trig .n3", None),

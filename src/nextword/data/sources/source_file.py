@@ -1,10 +1,14 @@
 """One file of an input, named by its checksum."""
 
 import hashlib
+import logging
 import re
+from collections import deque
 from pathlib import Path
 
 import msgspec
+
+logger = logging.getLogger(__name__)
 
 _ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
 
@@ -47,10 +51,33 @@ def natural_order(name: str) -> list[str | int]:
 
 
 def visible_files(folder: Path) -> list[Path]:
-    """The files at any depth of `folder` that are not hidden, in natural order."""
-    files = (
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    )
+    """The files at any depth of `folder` that are not hidden, in natural order.
+
+    Links to folders are followed, but none is entered twice, nor one that holds `folder`.
+    """
+    files = []
+    entered = set(folder.resolve().parents)
+    waiting = deque([folder])
+    while waiting:
+        current = waiting.popleft()
+        if (real := current.resolve()) in entered:
+            continue
+        entered.add(real)
+        for path in _visible_entries(current):
+            if path.is_file():
+                files.append(path)
+            elif not path.is_dir():
+                logger.warning("Left out '%s', which is a broken link or no ordinary file.", path)
+            elif path.is_symlink():
+                waiting.append(path)  # last, so that a folder is known by its own name
+            else:
+                waiting.appendleft(path)
     return sorted(files, key=lambda path: natural_order(path.as_posix()))
+
+
+def _visible_entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except OSError as error:
+        logger.warning("Left out '%s', which cannot be read: %s.", folder, error.strerror)
+        return []

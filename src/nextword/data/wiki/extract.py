@@ -14,6 +14,7 @@ from nextword.base.errors import NextwordError
 from nextword.base.parallel import map_in_processes
 from nextword.base.progress import progress
 from nextword.data.sources.files import COMPRESSED_SUFFIXES, refuse_other_file
+from nextword.data.sources.formats import EXTRACTED
 from nextword.data.wiki.articles import Settings, read_articles
 from nextword.data.wiki.dump import Batch, Site, batches, find_dumps
 from nextword.data.wiki.tally import Tally, write_summary
@@ -22,6 +23,7 @@ from nextword.store.runtime import Runtime
 
 # Decompressing is about a sixth of the work.
 _WORKERS_PER_DECODER = 4
+_FIRST_RECORD = EXTRACTED + rb'(?:[^"\\]++|\\.)*+","language":"[\w-]+"\}\n'
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ def extract(
     """Write the articles of `dumps`, files or folders, to `out`. Returns the data card's counts."""
     dumps = find_dumps(dumps)
     with replacing_file(out, dumps) as scratch:
-        refuse_other_file(out, "articles", rb'\{"id":')
+        refuse_other_file(out, "articles", _FIRST_RECORD, 16 << 20)
         with _create(scratch) as file:
             tally, sites = _write_articles(dumps, file, settings, runtime.threads)
         if not tally.articles:

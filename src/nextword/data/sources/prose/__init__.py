@@ -1,0 +1,1 @@
+"""The prose of marked-up documents, a paragraph a line. Each library is imported when needed."""
