@@ -109,3 +109,9 @@ def test_librispeechs_published_error_rates(cli, trigram, public_data, tmp_path)
     rates = json.loads(cli("rescore", trigram, *arguments))
     found = [rates[key] for key in ("wer_before", "wer_after", "wer_oracle")]
     assert found == pytest.approx([0.0612, 0.0612, 0.0404], abs=5e-5)
+
+
+def test_score_reads_the_encoding_that_is_named(cli, trigram, tmp_path):
+    (tmp_path / "a").write_text("the кот saw a dog\n", "cp1251")
+    kept = cli("score", trigram, tmp_path / "a", "--encoding", "cp1251", "--max-perplexity", 1e30)
+    assert kept == "the кот saw a dog\n"

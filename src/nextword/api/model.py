@@ -120,7 +120,7 @@ class Model:
             return pd.DataFrame(score_triples(self._triples, table_source(data), reading))
         blocks: Iterable[score.LineScores]
         if isinstance(data, PathLike):
-            blocks = score.score_file(self._words, Path(data), lowercase)
+            blocks = score.score_file(self._words, Path(data), lowercase, encoding)
         else:
             lines = data.removesuffix("\n").split("\n") if isinstance(data, str) else data
             blocks = [score.score_lines(self._words, _strings(lines), lowercase)]

@@ -95,7 +95,7 @@ def _score(args: Arguments) -> None:
     if holds_triple_model(args.model):
         _score_triples(args)
         return
-    for scores in score_file(open_words(args), args.file, args.lowercase):
+    for scores in score_file(open_words(args), args.file, args.lowercase, args.encoding):
         sys.stdout.buffer.write(_format(args, scores))
         sys.stdout.buffer.flush()
 

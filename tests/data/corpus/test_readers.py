@@ -8,6 +8,7 @@ import pytest
 
 from nextword.base.errors import NextwordError
 from tests.data.corpus.reading import all_documents, contents, documents
+from tests.data.wiki.dumps import dump, page
 
 TEXT = "The fox ran. Ann's hen hid.\n\nThe café shut & we left.\n"
 SENTENCES = "The fox ran .\nAnn's hen hid .\nThe café shut & we left ."
@@ -124,6 +125,8 @@ def test_bad_input_is_named_and_leaves_nothing(content, message, read, write, tm
 def test_an_encoding_can_be_named(read, write):
     path = write("a", "Лиса бежит.".encode("cp1251"))
     assert documents(read(path, encoding="cp1251"), "train") == ["Лиса бежит ."]
+    wiki = write("b.xml", dump([page(1, "A", "Лиса спит.")]))
+    assert documents(read(wiki, encoding="cp1251"), "train") == ["Лиса спит ."]
     with pytest.raises(NextwordError, match=r"a' is not UTF-8.*--encoding"):
         read(path, encoding="utf-8")
 

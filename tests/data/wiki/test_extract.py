@@ -73,6 +73,7 @@ def test_an_old_schema_goes_by_names(run):
 
 
 PLAIN = dump(mills(1, 40))
+OLD_OUTPUT = '{"id":"1","title":"Rye","text":"A \\"grass\\".","language":"en"}\n'
 FORMS = {
     "bzip2": [bz2.compress(PLAIN.encode())],
     "multistream": [b"".join(bz2.compress(line.encode()) for line in PLAIN.splitlines(True))],
@@ -156,10 +157,10 @@ def test_the_summary_stays_beside_its_articles_and_those_of_parts_add_up(run, tm
     ids=range(9),
 )
 def test_a_bad_dump_is_named_and_leaves_the_old_output(run, tmp_path, content, message, threads):
-    (tmp_path / "out.jsonl").write_text('{"id":"old"}')
+    (tmp_path / "out.jsonl").write_text(OLD_OUTPUT)
     with pytest.raises(NextwordError, match=message):
         run(content, threads=threads)
-    assert (tmp_path / "out.jsonl").read_text() == '{"id":"old"}'
+    assert (tmp_path / "out.jsonl").read_text() == OLD_OUTPUT
     assert sorted(path.name for path in tmp_path.iterdir()) == ["dump0", "out.jsonl"]
 
 
@@ -190,6 +191,16 @@ def test_the_command_takes_rules_compresses_and_spares_other_files(cli, tmp_path
         "extract", path, "-o", tmp_path / "other.xml", fails=True
     )
     assert is_dump(tmp_path / "other.xml") and not is_dump(out)
+
+
+@pytest.mark.parametrize(
+    "record", ['{"id":7,"text":"Mine."}', '{"id":"1","title":"A","text":"Mine.","label":1}']
+)
+def test_a_user_s_own_json_lines_are_not_replaced(run, tmp_path, record):
+    (tmp_path / "out.jsonl").write_text(f"{record}\n")
+    with pytest.raises(NextwordError, match="does not hold articles"):
+        run(PLAIN)
+    assert (tmp_path / "out.jsonl").read_text() == f"{record}\n"
 
 
 def article_titles(path):
