@@ -1,8 +1,11 @@
-"""`nextword corpus`: words a second, gensim's WikiCorpus, and growth with the size of the text."""
+"""`nextword corpus`: words a second, gensim's WikiCorpus, growth with the text, and leaks."""
 
+import random
+import re
 import shutil
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.support.datasets import english_articles, english_tokens, growing_tokens
@@ -18,6 +21,8 @@ from benchmarks.support.harness import (
     scratch,
     side_by_side,
 )
+from nextword.base.tokens import Ids, Tokens
+from nextword.data.corpus.stored import Corpus
 
 # An empty dictionary stops WikiCorpus from reading the dump twice.
 WIKICORPUS = """
@@ -100,6 +105,77 @@ def scaling() -> Iterator[Figure]:
             "about linear, within the budget",
             time <= 1.25 * size and large.private_mb <= 500,
         )
+
+
+@benchmark
+def leaks() -> Iterator[Figure]:
+    for share in (0.02, 0.1, 0.25):
+        sentences, phrases = _in_training(_drafts(share))
+        yield Figure(
+            f"Test text in training: three drafts of 100 articles, {share:.0%} of words changed",
+            f"{sentences:.1%} of sentences, {phrases:.1%} of 6-grams",
+            "each draft has its own title and its own changes to the lower-case words; equal ids "
+            "are counted, so all unknown words are equal",
+            "under 5% of sentences",
+            sentences < 0.05,
+        )
+    sentences, phrases = _in_training(public_data() / "wikipedia/uk-sample.xml.bz2")
+    yield Figure(
+        "Test text in training: the Ukrainian sample",
+        f"{sentences:.1%} of sentences, {phrases:.1%} of 6-grams",
+        "many of its articles follow templates; counted as above",
+    )
+
+
+@benchmark
+def stability() -> Iterator[Figure]:
+    articles = re.findall(r"<doc .*?</doc>\n", english_articles().read_text(), re.DOTALL)
+    text, words = scratch() / "some-articles.txt", scratch() / "some-words.txt"
+    text.write_text("".join(articles[:1000]))
+    first = _built(text)
+    before = _sentences(first.split("test").ids)
+    words.write_bytes(first.vocabulary.lines)
+    text.write_text("".join(articles[:2000]))
+    after = _sentences(_built(text, "--vocab", words).split("test").ids)
+    yield Figure(
+        "Test sentences that stay in the test when the articles are doubled",
+        f"{_share_in(after, before):.1%}",
+        f"{len(before):,} sentences; 1,000 English articles, then 2,000",
+    )
+
+
+def _drafts(share: float) -> Path:
+    articles = re.findall(r"<doc .*?>(.*?)</doc>", english_articles().read_text(), re.DOTALL)
+    articles = [article for article in articles if 3000 < len(article) < 15_000][:100]
+    folder, chance = scratch() / "drafts", random.Random(0)
+    folder.mkdir(exist_ok=True)
+    for number, article in enumerate(articles * 3):
+        words = re.findall("[a-z]+", article)
+        parts = re.split(r"\b([a-z]+)\b", article)
+        parts[1::2] = [chance.choice(words) if chance.random() < share else w for w in parts[1::2]]
+        (folder / f"{number}.txt").write_text(f"Draft {number}\n{''.join(parts)}")
+    return folder
+
+
+def _built(text: Path, *flags: object) -> Corpus:
+    nextword("corpus", text, "-o", scratch() / "dealt-corpus", *flags)
+    return Corpus.open(scratch() / "dealt-corpus")
+
+
+def _sentences(ids: Ids) -> list[tuple[int, ...]]:
+    return [tuple(ids[a:b].tolist()) for a, b in pairwise(Tokens.lines(ids).documents)]
+
+
+def _in_training(text: Path) -> tuple[float, float]:
+    """The shares of the test's sentences, and of its 6-grams, that the training split holds."""
+    built = _built(text)
+    sentences = [_sentences(built.split(name).ids) for name in ("train", "test")]
+    phrases = [[s[at : at + 6] for s in own for at in range(len(s) - 5)] for own in sentences]
+    return _share_in(*sentences), _share_in(*phrases)
+
+
+def _share_in(known: list[tuple[int, ...]], items: list[tuple[int, ...]]) -> float:
+    return sum(map(set(known).__contains__, items)) / len(items)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
+from nextword.data.corpus.leaks import lines_overlap
 from nextword.data.sources.files import holds_anything, other_file
 from nextword.data.sources.signatures import names_a_format
 from nextword.data.sources.tables.columns import UNSAID, Reading
@@ -54,12 +55,16 @@ def rescore(
         raise NextwordError(
             f"{source_name(nbest)} has no references: give --references, or -o for the choices."
         )
+    overlaps = {}
+    if target.references:
+        overlaps["overlap"] = _overlap(opened, target, nbest, lowercase)
     if tune is not None:
         tuning = read_nbest(tune, tune_references, reading)
         if tuning.references is None:
             raise NextwordError(
                 f"{source_name(tune)} has no references to tune on: give --tune-references."
             )
+        overlaps["tune_overlap"] = _overlap(opened, tuning, tune, lowercase)
         weights = tune_weights(_lists(opened, tuning, lowercase), _errors(tuning)).tolist()
     lists = _lists(opened, target, lowercase)
     chosen = lists.choose(np.array(weights, np.float64))
@@ -68,6 +73,7 @@ def rescore(
         _write(target, chosen, out, [path for path in inputs if isinstance(path, Path)])
     return {
         **(_error_rates(target, chosen) if target.references else {}),
+        **overlaps,
         "utterances": len(chosen),
         "changed": int((chosen != lists.starts).sum()),
         **dict(zip(WEIGHTS, weights or (), strict=True)),
@@ -104,6 +110,15 @@ def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
         rarity = np.add.reduceat(surprise, np.cumsum(scores.tokens) - scores.tokens)
     features = [scores.log10_probability * math.log(10), scores.tokens - 1, -scores.oov, rarity]
     return Lists(nbest.starts, nbest.scores, np.column_stack(features))
+
+
+def _overlap(opened: WordModel, nbest: NBest, source: TableSource, lowercase: bool) -> float | None:
+    if not opened.result:
+        return None
+    text = "".join(line.replace("\n", " ") + "\n" for line in nbest.references or ())
+    lines = (text.lower() if lowercase else text).encode()
+    name = f"the reference text of {source_name(source)}"
+    return lines_overlap(opened.result, lines, opened.encoder.tokenizer, name)
 
 
 def _errors(nbest: NBest) -> NDArray[np.int64]:

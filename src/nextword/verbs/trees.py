@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nextword.base.errors import NextwordError, nearest
 from nextword.base.models import WordVectors
 from nextword.base.settings import parse_settings
+from nextword.data.corpus.leaks import sketch_training
 from nextword.data.corpus.sketch import inherit_sketches
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.trees.counted import huffman_tree, random_tree
@@ -39,7 +40,8 @@ def build_tree(
             from nextword.neural.trees.learned import learned_tree
 
             features = _features(base, data, runtime or Runtime(), random)
-            inherit_sketches([data.result, open_result(base)], draft)
+            inherit_sketches([open_result(base)], draft)
+            sketch_training(data, draft)
             copies = [learned_tree(features, counts, parsed, random) for _ in range(parsed.copies)]
         elif kind == "random":
             copies = [random_tree(len(counts), random) for _ in range(parsed.copies)]

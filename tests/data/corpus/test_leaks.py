@@ -3,11 +3,14 @@ import shutil
 import pytest
 
 from nextword.base.errors import NextwordError
+from nextword.data.corpus.stored import Corpus
 from nextword.store.runtime import Runtime
 from nextword.verbs.evaluate import evaluate
 from nextword.verbs.kinds import KINDS
+from nextword.verbs.rescore import rescore
 from nextword.verbs.train import train
 from nextword.verbs.trees import build_tree
+from tests.corpora import write_corpus
 from tests.data.corpus.reading import documents, edited, prose
 
 ONE_THREAD = Runtime(threads=1)
@@ -82,6 +85,38 @@ def test_given_splits_are_only_measured(corpus, model, write, caplog):
     assert "100% of the test split" in caplog.text
     mixture = model("mix", given, {"cache": True}, bases=[ngram.path])
     assert mixture.details["valid_overlap"] == 1
+
+
+def test_a_training_split_is_only_measured(corpus, model, caplog):
+    ngram = model("ngram", corpus(OLD, held_out=0))
+    for texts, least, most in [(NEW, 0, 0), (TITLED, 0.02, 1)]:
+        found = evaluate(ngram.path, corpus(texts, held_out=0).result.path, "train", ONE_THREAD)
+        assert least <= found["overlap"] <= most
+        assert ("of the train split" in caplog.text) == bool(least)
+
+
+def test_a_corpus_stored_without_a_sketch_is_sketched_from_its_ids(corpus, model, tmp_path):
+    stored = Corpus.open(write_corpus(tmp_path / "stored", [text.split("\n") for text in OLD]))
+    ngram = model("ngram", stored)
+    assert scores(ngram, stored).items() >= {"overlap": 1, "left_out": 0}.items()
+    with pytest.raises(NextwordError, match="too good"):
+        scores(ngram, corpus(TITLED))
+
+
+def test_rescoring_measures_its_references(corpus, model, write, caplog):
+    def lists(name, texts):
+        rows = (
+            f"u{i}\t{said}\t{score}\t{line}\n"
+            for i, line in enumerate(texts[0].upper().split("\n"))
+            for said, score in [(f"W1 {line}", 0), (line, -1)]
+        )
+        return write(name, "utterance\ttext\tscore\treference\n" + "".join(rows))
+
+    ngram = model("ngram", corpus(OLD, held_out=0))
+    found = rescore(ngram.path, lists("new.tsv", NEW), lists("old.tsv", OLD), lowercase=True)
+    assert (found["overlap"], found["tune_overlap"]) == (0, 1)
+    assert "old.tsv" in caplog.text
+    assert "new.tsv' is training" not in caplog.text
 
 
 def test_a_models_own_corpus_is_only_measured(corpus, model):

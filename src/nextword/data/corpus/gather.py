@@ -71,7 +71,7 @@ def gather(
 
     draft.save_vocabulary(vocabulary)
     draft.save_array("counts", counts)
-    save_sketch(layout, draft)
+    draft.details["sketch"] = save_sketch(layout.training_shingles(), int(counts[END]), draft)
     for split in (VALID, TEST):
         shingles = layout.shards.take("shingles", layout.sentences(split))
         draft.save_array(f"{SPLITS[split]}-shingles", shingles)

@@ -90,6 +90,11 @@ class Layout:
     def sentences(self, *splits: int) -> Numbers:
         return between(self.sentence_edges, np.isin(self.splits, splits))
 
+    def training_shingles(self) -> Iterator[Hashes]:
+        for start, shingles in self.shards.chunks("shingles"):
+            splits = self.spread(self.sentence_edges, start, start + len(shingles))
+            yield shingles.compress(splits == TRAIN, axis=0)
+
     def size(self, edges: Numbers, split: int) -> int:
         """The number of a split's tokens, or sentences."""
         return int(np.diff(edges)[self.splits == split].sum())

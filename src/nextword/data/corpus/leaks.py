@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
 from nextword.base.tokens import Tokens
-from nextword.data.corpus.hashes import Hashes
-from nextword.data.corpus.sketch import Sketch, inherit_sketches, sketches
+from nextword.base.vocabulary import END
+from nextword.data.corpus.hashes import Hashes, hash_sentences
+from nextword.data.corpus.sketch import Sketch, inherit_sketches, save_sketch, shingles_of, sketches
 from nextword.data.corpus.stored import Corpus
-from nextword.store.results import Draft, Result
+from nextword.data.text.block import read_block
+from nextword.data.text.tokenizer import Tokenizer
+from nextword.data.text.word_table import LINE_END
+from nextword.store.results import Draft, Result, damaged
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +28,8 @@ _MOST_LEFT_OUT = 0.5
 _MOST_KEPT_IN = 0.1
 # Fewer sentences than this in a sample may be chance.
 _FEWEST_SAMPLED = 3
+_TOKENS_AT_ONCE = 1 << 23
+_TOO_GOOD = "%s, so its scores are too good."
 
 
 @dataclass(frozen=True)
@@ -37,22 +43,26 @@ class Unseen:
 
 
 def unseen(corpus: Corpus, split: str, models: Sequence[Result]) -> Unseen:
-    """Check a split against `models`. One that the user gave is only measured."""
+    """Check a split against `models`. One that was not dealt out for this use is only measured."""
     result, known = corpus.result, sketches(models)
-    if not known or f"{split}-shingles.npy" not in result.files or not len(corpus.split(split)):
+    if not known or not len(text := corpus.split(split)):
         return Unseen(corpus)
-    text, shingles = corpus.split(split), result.array(f"{split}-shingles")
+    spelled = f"{split}-shingles.npy" in result.files
+    shingles = (
+        result.array(f"{split}-shingles") if spelled else shingles_of(text.ids, corpus.vocabulary)
+    )
     lengths = np.diff(Tokens.lines(text.ids).documents)
+    if shingles.shape != (len(lengths), 2):
+        raise damaged(result.path, f"its {split} split has been changed")
     overlap = _overlap(list(known.values()), shingles, lengths)[0]
     # Its own training text was taken out of a split when the corpus was built.
-    others = [sketch for name, sketch in known.items() if name != result.details["sketch"]]
+    others = [sketch for name, sketch in known.items() if name != result.details.get("sketch")]
     share, seen = _overlap(others, shingles, lengths)
     models = [model for model in models if sketches([model])]
-    who = " or ".join(f"'{model.path}'" for model in models)
-    finding = f"{overlap:.0%} of the {split} split of '{result.path}' is training text of {who}"
-    if split in result.details["given"] or share <= _CHANCE:
+    finding = _finding(overlap, f"the {split} split of '{result.path}'", models)
+    if not spelled or split in result.details["given"] or share <= _CHANCE:
         if overlap > _CHANCE:
-            logger.warning("%s, so its scores are too good.", finding)
+            logger.warning(_TOO_GOOD, finding)
         return Unseen(corpus, overlap)
 
     left_out = int(lengths[seen].sum())
@@ -64,7 +74,7 @@ def unseen(corpus: Corpus, split: str, models: Sequence[Result]) -> Unseen:
             f"to use this all the same, give it to `nextword corpus` as --{split}."
         )
     if seen.all():
-        logger.warning("%s, so its scores are too good.", finding)
+        logger.warning(_TOO_GOOD, finding)
         return Unseen(corpus, overlap)
     logger.warning("%s: %d of its %d tokens are left out.", finding, left_out, len(text))
     kept = np.repeat(~seen, lengths)
@@ -79,11 +89,41 @@ def learn_from(corpus: Corpus, parents: Sequence[Result], draft: Draft, trains: 
     A mixture never reads the training split, so it is not one that `trains`.
     """
     checked = unseen(corpus, "valid", parents)
-    inherit_sketches([*parents, *[corpus.result] * trains], draft)
+    inherit_sketches(parents, draft)
+    if trains:
+        sketch_training(corpus, draft)
     draft.details["sketch"] = corpus.result.details.get("sketch")
     if checked.overlap is not None:
         draft.details |= {"valid_overlap": checked.overlap, "valid_left_out": checked.left_out}
     return checked.corpus
+
+
+def sketch_training(corpus: Corpus, draft: Draft) -> None:
+    """Give `draft` the corpus's sketch or, if it was stored without one, a sketch of its ids."""
+    if "sketch" in corpus.result.details:
+        inherit_sketches([corpus.result], draft)
+        return
+    blocks = corpus.split("train").blocks(_TOKENS_AT_ONCE)
+    chunks = (shingles_of(block.ids, corpus.vocabulary) for block in blocks)
+    save_sketch(chunks, int(corpus.counts[END]), draft)
+
+
+def lines_overlap(model: Result, lines: bytes, tokenizer: Tokenizer, name: str) -> float | None:
+    """The share of some sentences that `model` trained on. The user chose them, so all are kept."""
+    if not (known := sketches([model])):
+        return None
+    numbers, table = read_block(lines, tokenizer)
+    ends = np.flatnonzero(numbers == LINE_END) + 1
+    shingles = hash_sentences(numbers, table.keys, ends)[1]
+    overlap = _overlap(list(known.values()), shingles, np.diff(ends, prepend=0))[0]
+    if overlap > _CHANCE:
+        logger.warning(_TOO_GOOD, _finding(overlap, name, [model]))
+    return overlap
+
+
+def _finding(overlap: float, text: str, models: Sequence[Result]) -> str:
+    who = " or ".join(f"'{model.path}'" for model in models)
+    return f"{overlap:.0%} of {text} is training text of {who}"
 
 
 def _overlap(

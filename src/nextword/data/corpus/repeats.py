@@ -16,7 +16,7 @@ from nextword.data.corpus.layout import TRAIN, Layout, Numbers, Shards, between
 _MOST_COPIES = 10
 # Near-duplicates share this much of the longer one's shingles, and more than one sentence's two.
 # It is low, as an edit to one word in ten changes most shingles.
-_RESEMBLANCE, _FEWEST_SHARED = 0.08, 3
+_RESEMBLANCE, _FEWEST_SHARED = 0.04, 3
 
 
 def originals(

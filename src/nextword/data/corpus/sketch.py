@@ -13,8 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.data.corpus.hashes import BLANK, Hashes
-from nextword.data.corpus.layout import TRAIN, Layout
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END, Vocabulary
+from nextword.data.corpus.hashes import BLANK, Hashes, hash_sentences
+from nextword.data.text.word_table import WordTable
 from nextword.store.results import Draft, Result
 
 MAX_SHINGLES = 1 << 18
@@ -41,17 +43,21 @@ def _sampled(shingles: Hashes, stride: int) -> NDArray[np.bool_]:
     return np.asarray((shingles <= np.uint64((2**64 - 1) // stride)) & (shingles != BLANK))
 
 
-def save_sketch(layout: Layout, draft: Draft) -> None:
-    """Sketch the training split. The file is named by its content, so each corpus has its own."""
-    stride = -(-2 * layout.size(layout.sentence_edges, TRAIN) // MAX_SHINGLES)
-    samples = []
-    for start, shingles in layout.shards.chunks("shingles"):
-        training = layout.spread(layout.sentence_edges, start, start + len(shingles)) == TRAIN
-        samples.append(shingles[_sampled(shingles, stride) & training[:, None]].astype(np.uint32))
+def shingles_of(ids: Ids, vocabulary: Vocabulary) -> Hashes:
+    """The shingles of stored text. One that holds an unknown word is not that of its spelling."""
+    keys = WordTable.of(vocabulary.lines).keys[1:]
+    return hash_sentences(ids, keys, np.flatnonzero(ids == END) + 1)[1]
+
+
+def save_sketch(chunks: Iterable[Hashes], sentences: int, draft: Draft) -> str:
+    """Sketch the shingles of so many sentences. Returns the file's name, a hash of its content."""
+    stride = -(-2 * sentences // MAX_SHINGLES)
+    samples = [shingles[_sampled(shingles, stride)].astype(np.uint32) for shingles in chunks]
     kept = np.sort(np.concatenate(samples))
     array = np.concatenate([np.array([stride], np.uint32), kept[:1], kept[1:][np.diff(kept) > 0]])
-    draft.details["sketch"] = _PREFIX + hashlib.sha256(array.tobytes()).hexdigest()[:12]
-    draft.save_array(draft.details["sketch"], array)
+    name = _PREFIX + hashlib.sha256(array.tobytes()).hexdigest()[:12]
+    draft.save_array(name, array)
+    return name
 
 
 def sketches(results: Iterable[Result]) -> dict[str, Sketch]:
