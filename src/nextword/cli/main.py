@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from nextword.base.errors import NextwordError, explain
 from nextword.cli import corpus, language, models, project, trees, triples, vectors, wiki
+from nextword.store.cores import sharing_cores
 
 
 class _Parser(argparse.ArgumentParser):
@@ -75,7 +76,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Read by BLAS and OpenMP when they are first imported.
         os.environ["OMP_NUM_THREADS"] = str(args.threads)
     try:
-        args.run(args)
+        with sharing_cores():
+            args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
