@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from nextword.api.arguments import Tabular, Where, maybe, table_source
+from nextword.api.caller import as_found, methods_as_found
 from nextword.base.errors import NextwordError
 from nextword.data.sources.tables.columns import Chosen, Reading
 from nextword.store.results import open_result
@@ -25,11 +26,13 @@ _PREDICTION = pd.Index(["word", "probability"])
 _LINE_SCORES = ("log10_probability", "tokens", "oov", "perplexity")
 
 
+@as_found()
 def load(path: Where, *, threads: int | None = None, device: str = "auto") -> "Model":
     """Open a model folder or an ARPA file."""
     return Model(Path(path), Runtime.of(threads, device))
 
 
+@methods_as_found
 class Model:
     """A method that this kind of model cannot answer raises `NextwordError`."""
 

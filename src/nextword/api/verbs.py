@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 
 from nextword.api.arguments import Several, Tabular, Where, maybe, paths, table_source, take_runtime
+from nextword.api.caller import as_found, seeds_as_found
 from nextword.api.model import Model
 from nextword.base.errors import NextwordError
 from nextword.base.settings import parse_settings
 from nextword.data.sources.tables.columns import Chosen, Reading
 
 
+@as_found()
 def extract(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
     """Write the articles of MediaWiki dumps as JSON Lines. Gives the counts of pages."""
     from nextword.data.wiki import extract
@@ -22,6 +24,7 @@ def extract(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
     return extract.extract(paths(dumps), Path(out), parsed, runtime)
 
 
+@as_found()
 def build_corpus(
     inputs: Several,
     out: Where,
@@ -40,6 +43,7 @@ def build_corpus(
     return corpus.build_corpus(paths(inputs), Path(out), parsed, runtime, *given).path
 
 
+@as_found()
 def build_graph(triples: Tabular, out: Where, **settings: Any) -> Path:
     """Read and split triples: a file, a folder or archive of splits, rows, or `family-trees`."""
     from nextword.data.graph import build
@@ -48,6 +52,7 @@ def build_graph(triples: Tabular, out: Where, **settings: Any) -> Path:
     return build.build_graph(table_source(triples), Path(out), parsed).result.path
 
 
+@seeds_as_found()
 def build_tree(
     kind: str, corpus: Where, out: Where, *, base: Where | None = None, **settings: Any
 ) -> Path:
@@ -58,6 +63,7 @@ def build_tree(
     return trees.build_tree(kind, Path(corpus), Path(out), settings, runtime, maybe(base)).path
 
 
+@seeds_as_found()
 def train(
     kind: str,
     data: Where,
@@ -90,6 +96,7 @@ def mix(
     return train("mix" if corpus else "triple-mix", data, out, base=models, **settings)
 
 
+@seeds_as_found()
 def audit(
     triples: Tabular,
     out: Where | None = None,

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import torch
 
 _CGROUP = Path("/sys/fs/cgroup")
+_found: dict[str, int] = {}
 
 
 def _container_limit(*names: str) -> list[int]:
@@ -37,6 +38,11 @@ def available_memory() -> int:
     """Three quarters of the memory of the machine, or of its container, in bytes."""
     physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     return min([physical, *_container_limit("memory.max", "memory/memory.limit_in_bytes")]) * 3 // 4
+
+
+def first_torch_threads() -> int | None:
+    """How many threads PyTorch had before any job gave it its own, if one has."""
+    return _found.get("torch")
 
 
 def parse_memory(size: str | int) -> int:
@@ -86,6 +92,7 @@ class Runtime:
 
         from nextword.store.gpu import choose_device
 
+        _found.setdefault("torch", torch.get_num_threads())
         torch.set_num_threads(self.threads)
         return choose_device(self.device)
 

@@ -1,12 +1,29 @@
 """A PyTorch module's weights in a result folder."""
 
-import torch
-from safetensors.torch import load_file, save
+from typing import Any
 
-from nextword.base.errors import NextwordError
-from nextword.store.results import Draft, Result
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch.nn import init
+from torch.overrides import TorchFunctionMode
+
+from nextword.store.results import Draft, Result, damaged
 
 _FILE = "weights.safetensors"
+_DRAWS = {torch.rand, torch.randn, torch.Tensor.normal_, torch.Tensor.uniform_}
+_DRAWS |= {init.normal_, init.uniform_, init.kaiming_uniform_}
+
+
+class OwnGenerator(TorchFunctionMode):
+    """Modules that this thread makes draw their first weights, but not from the shared generator.
+
+    That one is the caller's, and another thread may be training with it.
+    """
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        own = {"generator": torch.Generator()} if func in _DRAWS else {}
+        return func(*args, **(kwargs or {}) | own)
 
 
 def save_weights(module: torch.nn.Module, draft: Draft) -> None:
@@ -20,14 +37,20 @@ def save_weights(module: torch.nn.Module, draft: Draft) -> None:
 
 def load_weights(module: torch.nn.Module, result: Result) -> None:
     """Fill `module`, and leave it ready to score."""
-    stored = load_file(result.path / _FILE)
-    shapes = {name: tensor.shape for name, tensor in _tensors(module).items()}
-    if shapes != {name: tensor.shape for name, tensor in stored.items()}:
-        raise NextwordError(
-            f"The weights in '{result.path}' do not fit its settings: restore it, or train again."
-        )
+    try:
+        stored = load_file(result.path / _FILE)
+    except SafetensorError:
+        raise damaged(result.path, f"{_FILE} cannot be read") from None
+    if _layout(stored) != _layout(_tensors(module)):
+        raise damaged(result.path, "its weights do not fit its settings")
+    if not all(tensor.sum().isfinite() for tensor in stored.values()):
+        raise damaged(result.path, f"{_FILE} holds weights that are not numbers")
     module.load_state_dict(stored, strict=False)
     module.requires_grad_(False).eval()
+
+
+def _layout(tensors: dict[str, torch.Tensor]) -> dict[str, tuple[torch.Size, torch.dtype]]:
+    return {name: (tensor.shape, tensor.dtype) for name, tensor in tensors.items()}
 
 
 def _tensors(module: torch.nn.Module) -> dict[str, torch.Tensor]:

@@ -1,5 +1,6 @@
 """Opening a model of any kind, or an ARPA file."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +19,13 @@ if TYPE_CHECKING:
 def load_model(result: Result, runtime: Runtime) -> Any:
     """The model in `result`: it follows one or two of the protocols in `base.models`."""
     submodels = [load_model(submodel, runtime) for submodel in result.submodels]
-    return find_kind(result.kind).imported().load(result, runtime, *submodels)
+    kind = find_kind(result.kind).imported()
+    if "torch" not in sys.modules:
+        return kind.load(result, runtime, *submodels)
+    from nextword.store.weights import OwnGenerator
+
+    with OwnGenerator():
+        return kind.load(result, runtime, *submodels)
 
 
 def holds_triple_model(path: Path) -> bool:
