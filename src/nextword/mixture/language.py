@@ -16,8 +16,9 @@ from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END
 from nextword.data.corpus.stored import Corpus
 from nextword.metrics.perplexity import perplexity, token_scores
-from nextword.mixture.cache import MEMORY, cache_counts, cache_followers
+from nextword.mixture.cache import CACHES, MEMORY, cache_counts, cache_followers
 from nextword.mixture.gate import LEVELS, Floats, Gate, fit_gate
+from nextword.store.arrays import checked_array, word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -158,8 +159,10 @@ def train(corpus: Corpus, settings: Settings, job: Job) -> None:
 
 
 def load(result: Result, runtime: Runtime, *members: LanguageModel) -> Mixture:
-    components = Components(result.array("counts"), result.settings["cache"])
-    return Mixture(members, components, Gate(result.array("gate")))
+    components = Components(word_counts(result), result.settings["cache"])
+    features, caches = (4, len(CACHES)) if components.cache else (1, 0)
+    shape = features, LEVELS, len(members) + caches
+    return Mixture(members, components, Gate(checked_array(result, "gate", np.float64, *shape)))
 
 
 def _previous(text: Tokens) -> Ids:

@@ -17,6 +17,7 @@ from nextword.neural.layers.softmax import softmax_layer
 from nextword.neural.learner import NetworkLearner
 from nextword.neural.network import Network, NeuralModel
 from nextword.neural.settings import SoftmaxSettings, resolve
+from nextword.store.arrays import word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -53,6 +54,6 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:
     device = runtime.use_torch()
-    network = _network(parse_settings(Settings, result.settings), result.array("counts"))
+    network = _network(parse_settings(Settings, result.settings), word_counts(result))
     load_weights(network, result)
     return NeuralModel(network, result.vocabulary, device)

@@ -28,6 +28,7 @@ from nextword.neural.learner import NetworkLearner
 from nextword.neural.network import Encoder, Network, NeuralModel, OutputLayer
 from nextword.neural.settings import SoftmaxSettings, resolve
 from nextword.neural.spans import Spans
+from nextword.store.arrays import word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -128,7 +129,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:
     device = runtime.use_torch()
-    settings, counts = parse_settings(Settings, result.settings), result.array("counts")
+    settings, counts = parse_settings(Settings, result.settings), word_counts(result)
     if "tree" in result.details:
         encoder = Nplm(settings, counts, narrow=True)
         network = Network(encoder, TreeOutput.restore(result, encoder.width))

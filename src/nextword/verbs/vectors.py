@@ -19,6 +19,7 @@ from nextword.data.sources.tables.reader import TableSource, source_name
 from nextword.data.text.encode import TextEncoder
 from nextword.metrics.similarity import Space
 from nextword.metrics.word_sets import read_word_set
+from nextword.store.arrays import word_counts
 from nextword.store.replace import replacing_file
 from nextword.uses.keyboard.gaps import Gap, WindowRanker, fill_from_language, fill_from_windows
 from nextword.verbs.load import WordModel
@@ -57,7 +58,7 @@ def guess(opened: WordModel, sentences: Sequence[str], k: int = 10) -> Rows:
     if isinstance(model, WindowRanker):
         probabilities = fill_from_windows(model, gaps)
     else:
-        counts = opened.result.array("counts") if opened.result else None
+        counts = word_counts(opened.result) if opened.result else None
         probabilities = fill_from_language(model, gaps, counts)
     best = (word for word in largest(probabilities, k) if probabilities[word] > 0)
     words = encoder.vocabulary.words

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nextword.base.errors import NextwordError
 from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import END, Vocabulary
+from nextword.store.arrays import word_counts
 from nextword.store.results import Result, open_result
 
 
@@ -33,7 +34,7 @@ class Corpus:
     @property
     def counts(self) -> NDArray[np.int64]:
         """How often each id occurs in the training split. Any count may be zero."""
-        return self.result.array("counts")
+        return word_counts(self.result)
 
     @property
     def tokenizer(self) -> dict[str, Any]:

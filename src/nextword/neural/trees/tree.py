@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.store.results import Draft, Result
+from nextword.store.arrays import checked_array
+from nextword.store.results import Draft, Result, damaged
 
 # A word's id, or a pair of subtrees.
 Nested: TypeAlias = "int | tuple[Nested, Nested]"
@@ -56,8 +57,17 @@ class Tree:
 
     @classmethod
     def load(cls, result: Result) -> "Tree":
-        """The tree of a tree's folder, or of a model's."""
-        return cls(result.array("tree").copy())
+        """The tree of a tree's folder, or of a model's. The kernels that walk it check no index."""
+        children = checked_array(result, "tree", np.int32, None, 2).copy()
+        parents, sides = np.nonzero(children >= 0)
+        inner, words = children[parents, sides], np.unique(~children[children < 0])
+        if not (
+            (inner > parents).all()
+            and np.array_equal(np.sort(inner), np.arange(1, len(children)))
+            and np.array_equal(words, np.arange(len(result.vocabulary)))
+        ):
+            raise damaged(result.path, "tree.npy is not a tree of its words")
+        return cls(children)
 
     def save(self, draft: Draft) -> None:
         draft.save_array("tree", self.children)

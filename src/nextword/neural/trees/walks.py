@@ -31,6 +31,8 @@ def follow_paths(
     """The log-probability of each word after its row of `predicted`, summed over its leaves."""
     scores = np.empty(len(words), np.float32)
     for example, word in enumerate(words):
+        if not 0 <= word < len(paths.word_starts) - 1:
+            raise IndexError("A token is not in the vocabulary.")
         score, vector = -math.inf, predicted[example]
         for leaf in paths.leaves[paths.word_starts[word] : paths.word_starts[word + 1]]:
             # The path's chance is exp(against) / odds. No factor of odds passes 2.

@@ -13,6 +13,7 @@ from nextword.base.settings import BaseSettings, Count, Positive, Seed
 from nextword.base.tokens import Ids
 from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 from nextword.data.corpus.stored import Corpus
+from nextword.store.arrays import checked_array
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -89,7 +90,8 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
 
 
 def load(result: Result, runtime: Runtime) -> SkipGram:
-    return SkipGram(result.vocabulary, result.array("vectors"))
+    shape = len(result.vocabulary), result.settings["dim"]
+    return SkipGram(result.vocabulary, checked_array(result, "vectors", np.float32, *shape))
 
 
 def write_sentences(ids: Ids, vocabulary: Vocabulary, path: Path) -> None:

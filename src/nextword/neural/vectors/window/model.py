@@ -19,6 +19,7 @@ from nextword.base.vocabulary import END
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.vectors.window.ranking import Calibration, HeldOut, windows_at
 from nextword.neural.vectors.window.scorers import Bilinear, Mlp, Scorer
+from nextword.store.arrays import word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -63,7 +64,7 @@ _DEFAULTS = {"mlp": _Defaults(50, 1e-4, 6), "bilinear": _Defaults(128, 6e-5, 7)}
 
 class WindowModel:
     def __init__(self, result: Result, scorer: Scorer) -> None:
-        self.vocabulary, self.counts = result.vocabulary, result.array("counts")
+        self.vocabulary, self.counts = result.vocabulary, word_counts(result)
         self.calibration = Calibration(**result.details["calibration"])
         self.scorer = scorer
 
@@ -123,7 +124,8 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
         "batch_size": groups * kind.layout.group,
     }
 
-    torch.set_num_threads(1)  # until the loop starts, so that the first weights never vary
+    # One thread until the loop starts, so that the first weights never vary.
+    Runtime(threads=1, device="cpu").use_torch()
     torch.manual_seed(settings.seed)
     scorer, text = _scorer(job.draft.settings, len(counts)), data.split("train")
     batches = WindowSampler(
