@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import random
 import statistics
 import time
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from benchmarks.support.harness import (
     side_by_side,
 )
 from nextword.data.sources.archives import unpack
+from nextword.data.sources.files import open_text
 from nextword.verbs.train import train
 
 ONE_CORE = ("--threads", 1)
@@ -149,29 +151,50 @@ def true_or_false() -> Iterator[Figure]:
     )
 
 
-@benchmark
-def planted_errors() -> Iterator[Figure]:
-    facts = [
-        [tuple(line.split("\t")) for line in path.read_text().splitlines()]
-        for path in (split_files("codex-s") / f"{name}.txt" for name in ("train", "valid", "test"))
-    ]
-    true, random, planted = set(itertools.chain(*facts)), np.random.default_rng(0), set()
-    while len(planted) < 330:
-        head, relation, _ = facts[0][random.integers(len(facts[0]))]
-        tails = sorted({tail for _, other, tail in facts[0] if other == relation})
-        planted |= {(head, relation, tails[random.integers(len(tails))])} - true
-    source, out = folder() / "planted.tsv", folder() / "suspects.tsv"
-    source.write_text("".join("\t".join(fact) + "\n" for fact in sorted({*facts[0], *planted})))
+def rows_of(path: Path) -> list[tuple[str, ...]]:
+    with open_text(path) as file:
+        return [tuple(line.rstrip("\n").split("\t")) for line in file]
+
+
+def audited(source: Path, verdicts: dict[tuple[str, ...], bool], what: str, method: str) -> Figure:
+    """How well `audit` ranks the false among the triples that have a verdict."""
+    from sklearn.metrics import roc_auc_score
+
+    out = folder() / "suspects.tsv"
     timing = nextword("audit", source, "-o", out, *ONE_CORE)
-    suspects = [tuple(line.split("\t")[:3]) for line in out.read_text().splitlines()[1:331]]
-    share = len(planted.intersection(suspects)) / 330
-    yield Figure(
-        "CoDEx-S with 330 planted errors, `audit`: planted among the 330 most suspect",
-        f"{share:.1%}, in {cost(timing)}",
-        "Default settings. An error is a training triple with a tail drawn evenly from the "
-        "distinct tails of its relation. CPU time on one thread.",
-        "40% or more",
-        share >= 0.4,
+    true = np.array([verdicts[row[:3]] for row in rows_of(out) if row[:3] in verdicts])
+    errors = int((~true).sum())
+    return Figure(
+        f"{what}, `audit`: errors among the {errors} most suspect",
+        f"{1 - true[:errors].mean():.1%} (chance {errors / len(true):.1%}); area under the ROC "
+        f"curve {roc_auc_score(true, np.arange(len(true))):.2f}; in {cost(timing)}",
+        f"Default settings. {method} CPU time on one thread.",
+    )
+
+
+@benchmark
+def real_errors() -> Iterator[Figure]:
+    _, *rows = rows_of(public_data() / "facts/nell-verdicts.tsv.xz")
+    yield audited(
+        public_data() / "facts/nell-facts.tsv.xz",
+        {row[:3]: row[3] == "true" for row in rows},
+        "NELL's facts about sport, with their own errors",
+        f"All are audited, and the {len(rows)} that people judged are ranked.",
+    )
+
+
+@benchmark
+def checked_errors() -> Iterator[Figure]:
+    files, source = split_files("codex-s"), folder() / "with-errors.tsv"
+    false = random.Random(0).sample(rows_of(files / "test_negatives.txt"), 330)
+    verdicts = dict.fromkeys(rows_of(files / "train.txt"), True) | dict.fromkeys(false, False)
+    source.write_text("".join("\t".join(fact) + "\n" for fact in sorted(verdicts)))
+    yield audited(
+        source,
+        verdicts,
+        "CoDEx-S with false triples added",
+        "The training split, and 330 of the test split's false triples: likely answers of "
+        "its authors' models, which people found false.",
     )
 
 
@@ -183,21 +206,25 @@ def pykeen(*arguments: object) -> Timing:
 
 @benchmark
 def learning_beside_pykeen() -> Iterator[Figure]:
-    data, files, dim = graph("kinship"), split_files("kinship"), 512
+    data, files = graph("kinship"), split_files("kinship")
+    settings = {"dim": 512, "batch_size": 256, "learning_rate": 0.2, "penalty": 0.02}
+    settings |= {"relation_weight": 0, "spared": []}
     for epochs in itertools.count(2, 2):
-        options = ("--set", f"dim={dim}", "--set", f"max_epochs={epochs}")
-        if scores(trained("complex", data, *options)[0], data, "--split", "valid")["mrr"] >= 0.8:
+        settings["max_epochs"] = epochs
+        options = [f"--set={key}={value}" for key, value in settings.items()]
+        mrr = scores(trained("complex", data, *options)[0], data, "--split", "valid")["mrr"]
+        if mrr >= 0.8:
             break
     rounds = []
 
     def peer() -> float:
-        timing = pykeen("learn", files, dim, 256, 0.8)
+        timing = pykeen("learn", files, json.dumps(settings))
         rounds.append(timing.json())
         return timing.seconds - rounds[-1]["checking"]
 
     def after_imports() -> float:
         started = time.perf_counter()
-        train("complex", data, folder() / "kinship-brief", {"dim": dim, "max_epochs": epochs})
+        train("complex", data, folder() / "kinship-brief", settings)
         return time.perf_counter() - started
 
     after_imports()
@@ -209,8 +236,9 @@ def learning_beside_pykeen() -> Iterator[Figure]:
         "Kinship to a validation MRR of 0.80, beside PyKEEN: training",
         f"{ours:.2f} s against {theirs:.1f} s: {theirs / ours:.1f} times as fast",
         f"Our `train` call against PyKEEN's training loop, both after imports; {medians()}. "
-        f"ComplEx of {dim} complex numbers, inverse relations, cross-entropy, a cubic penalty, "
-        f"Adagrad, batches of 256. We took {epochs} epochs; PyKEEN {rounds[0]['epochs']}.",
+        f"Both take the same steps: {epochs} epochs of ComplEx with 512 complex numbers, 256 "
+        "triples a step in both directions, a softmax over all entities, N3, Adagrad at the same "
+        f"rates, no relation prediction. We reach {mrr:.3f}; PyKEEN {rounds[0]['mrr']:.3f}.",
         "5 times",
         theirs >= 5 * ours,
     )

@@ -1,3 +1,4 @@
+import tracemalloc
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -107,3 +108,25 @@ def test_counts_add_up_over_several_merges():
         counter.add(batch)
         keys, counts = counter.total()
     assert dict(zip(keys, counts, strict=True)) == Counter(batches.ravel())
+
+
+def test_many_relations_give_the_same_rules_in_bounded_memory(monkeypatch):
+    edges = random_facts(0, 150, 200, 1500).edges()
+    settings = Settings(max_length=3, min_support=2, min_confidence=0)
+
+    def mined():
+        tracemalloc.start()
+        try:
+            return learn(edges, settings), tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(paths, "_MOST_PATHS", 30_000)
+    monkeypatch.setattr(mining, "_BATCH", 30_000)
+    whole, at_once = mined()
+    monkeypatch.setattr(mining, "_MOST_KEYS", 60_000)
+    banded, in_bands = mined()
+    assert len(whole.rules) > 0
+    np.testing.assert_array_equal(banded.rules, whole.rules)
+    np.testing.assert_array_equal(banded.confidences, whole.confidences)
+    assert in_bands < at_once / 4

@@ -134,3 +134,24 @@ def test_evaluate_takes_a_file_of_pairs(models, cli, tmp_path):
     assert scores == pytest.approx({"spearman": 1, "coverage": 0.5, "pairs": 4})
     pairs.write_text("chat,chien,9\nchat,lundi,1\n")
     assert "0% of its lines" in cli("evaluate", models / "bilinear", pairs, fails=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "theirs"),
+    [
+        ("export", "words.vec", b"2 3\ncat 1 2 3\ndog 4 5 6\n"),
+        ("export", "words.txt", b"my words\n"),
+        ("map", "map.html", b"<!doctype html>\n<title>Map of words: mine</title>"),
+        ("map", "map.png", b"\x89PNG\r\n\x1a\n a photograph"),
+        ("map", "map.svg", b'<?xml version="1.0"?><svg><title>Mine</title></svg>'),
+        ("map", "map.pdf", b"%PDF-1.4\n/Title (Mine)"),
+    ],
+    ids=["vec", "txt", "html", "png", "svg", "pdf"],
+)
+def test_only_a_file_of_ours_is_replaced(models, cli, tmp_path, command, name, theirs):
+    arguments = command, models / "bilinear", "-o", tmp_path / name
+    cli(*arguments)
+    cli(*arguments)
+    (tmp_path / name).write_bytes(theirs)
+    assert "name another file" in cli(*arguments, fails=True)
+    assert (tmp_path / name).read_bytes() == theirs

@@ -87,3 +87,12 @@ def test_wn18rr_keeps_its_test_triples_with_unseen_entities(tmp_path, public_dat
     graph = build_graph(public_data / "graphs/WN18RR.tar.gz", tmp_path / "graph", Settings())
     test = graph.facts().names.adopt(graph.split("test"), graph.names)
     assert (len(test), np.count_nonzero((test < 0).any(axis=1))) == (3134, 210)
+
+
+def test_with_nothing_held_out_even_given_splits_are_for_training(tmp_path):
+    facts = towns()
+    for name, own in {"train": facts[:150], "test": facts[150:]}.items():
+        write_triples(tmp_path / "source" / f"{name}.txt", own)
+    write_triples(tmp_path / "source/test_negatives.txt", [("person0", "speaks", "language1")])
+    graph = build_graph(tmp_path / "source", tmp_path / "graph", Settings(held_out=0))
+    assert [spelt(graph, name) for name in SPLITS] == [set(facts), set(), set()]

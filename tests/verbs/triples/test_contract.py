@@ -4,13 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from nextword.base.errors import NextwordError
 from nextword.data.graph.build import Settings, build_graph
-from nextword.data.graph.stored import Graph
+from nextword.data.graph.stored import SPLITS, Graph
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
 from nextword.verbs.kinds import KINDS
@@ -76,6 +77,63 @@ def test_scores_do_not_depend_on_the_batch(opened):
     for row in range(4):
         alone = opened.model.score_tails(heads[row : row + 1], relations[row : row + 1])
         np.testing.assert_allclose(alone[0], scores[row], atol=1e-3)
+
+
+def test_threads_that_share_a_model_get_their_own_answers(opened):
+    questions = [fact[:2] for fact in towns()[::3]]
+    expected = [complete(opened, *question, k=3) for question in questions]
+    fresh, interval = GraphModel.open(opened.result, RUNTIME), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(6) as pool:
+            found = list(pool.map(lambda question: complete(fresh, *question, k=3), questions))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == expected
+
+
+def test_no_fact_of_any_split_is_offered_as_new(opened, graph):
+    facts = set.union(*(spelt(graph, name) for name in SPLITS)) - {STRANGER}
+    for fact in spelt(graph, "valid") | spelt(graph, "test") - {STRANGER}:
+        for heads in (False, True):
+            every, new = (
+                {(row["head"], row["relation"], row["tail"]) for row in rows}
+                for rows in (
+                    complete(opened, fact[2 * heads], fact[1], k=100, heads=heads, new=new)
+                    for new in (False, True)
+                )
+            )
+            assert fact in every
+            assert new == every - facts
+
+
+def test_with_nothing_held_out_a_model_learns_every_triple(opened, tmp_path):
+    source = write_triples(tmp_path / "facts.tsv", towns())
+    whole = build_graph(source, tmp_path / "graph", Settings(held_out=0))
+    model = GraphModel.open(
+        trained(opened.result.kind, whole.result.path, tmp_path / "model"), RUNTIME
+    )
+    assert {model.names.spell(triple) for triple in model.facts.train} == set(towns())
+    assert complete(model, "person3", "speaks", k=1)[0]["tail"] == "language3"
+    with pytest.raises(NextwordError, match="held_out=0"):
+        evaluate_graph(model.result, whole, "test", RUNTIME)
+
+
+@pytest.mark.parametrize("value", [-(2**31), -1, 2**31 - 1])
+def test_ids_that_point_nowhere_are_refused_without_a_checksum(opened, tmp_path, value):
+    """The first release stored none, and those of large files are not checked on opening."""
+    of_rules = [name for name in opened.result.files if name.endswith("rules.npy")]
+    walked = [name.replace("rules.npy", "train.npy") for name in of_rules]
+    for name in {"train.npy", f"{HELD_OUT}.npy", *of_rules, *walked}:
+        copy = shutil.copytree(opened.result.path, tmp_path / name.replace("/", "-"))
+        np.load(copy / name, mmap_mode="r+").flat[-1] = value
+        description = json.loads((copy / "nextword.json").read_text())
+        description["files"] = {
+            file: size for file, size in description["files"].items() if "checksum" not in file
+        }
+        (copy / "nextword.json").write_text(json.dumps(description))
+        with pytest.raises(NextwordError, match=r"damaged: (its rules|.* no names)"):
+            GraphModel.open(open_result(copy), RUNTIME)
 
 
 def test_what_follows_from_the_facts_is_found_and_what_is_random_is_not(opened, tmp_path):

@@ -69,6 +69,24 @@ def test_audit_finds_wrong_triples_and_their_replacements(tmp_path, cli):
     assert sorted(rows, key=lambda row: float(row[3])) == rows
 
 
+def test_audit_writes_a_page_from_the_columns_and_encoding_that_are_named(tmp_path, cli):
+    rows = [f"{n};{tail};{head}ж;{link}\n" for n, (head, link, tail) in enumerate(towns(8))]
+    (source := tmp_path / "facts.csv").write_text("".join(rows), encoding="cp1251")
+    options = "--columns", "3,4,2", "--encoding", "cp1251", "--set", "folds=2", *QUICK
+    cli("audit", source, "-o", tmp_path / "suspects.html", *options)
+    page = (tmp_path / "suspects.html").read_text(encoding="utf-8")
+    assert "<tr><td>person3ж</td><td>speaks</td><td>language3</td>" in page
+
+
+def test_a_name_is_found_in_either_normal_form(tmp_path):
+    facts = [(head.replace("person0", "Zoe\u0308"), *rest) for head, *rest in towns()]
+    graph = nextword.build_graph(facts, tmp_path / "graph", held_out=0)
+    model = nextword.train("rules", graph, tmp_path / "model")
+    for name in ("Zo\u00eb", "Zoe\u0308"):
+        assert model.complete(name, "speaks")["tail"][0] == "language0"
+        assert model.score([(name, "speaks", "language0")]).probability[0] > 0.5
+
+
 def test_audit_refuses_to_replace_its_input_or_to_judge_a_handful(tmp_path, cli):
     source = write_triples(tmp_path / "facts.tsv", towns()[:5])
     assert "would replace the input" in cli("audit", source, "-o", source, fails=True)

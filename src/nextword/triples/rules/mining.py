@@ -36,21 +36,24 @@ def mine(walker: Walker, sources: Indices, length: int, min_support: int) -> tup
                 pairs.add(bodies)
                 support.add(rules)
                 share = done / len(sources)
-                bar.update(
-                    max(int(len(sources) * (first + share * len(band)) / width) - bar.done, 0)
-                )
+                reached = int(len(sources) * (first + share * len(band)) / width)
+                bar.update(max(reached - bar.done, 0))
                 if len(pairs) + len(support) > _MOST_KEYS and len(band) > 1:
                     span = max(int(len(band) * share / 2), 1)
                     break
             else:
-                (rules, supports), (bodies, joined) = support.total(), pairs.total()
-                rules, supports = rules[supports >= min_support], supports[supports >= min_support]
-                found.append((rules, supports, joined[np.searchsorted(bodies, rules // width)]))
+                found.append(_supported(support.total(), pairs.total(), min_support, width))
                 first = band.stop
                 span *= 2 if 4 * (len(pairs) + len(support)) < _MOST_KEYS else 1
     columns = [np.concatenate(column) for column in zip(*found, strict=True)]
     order = np.argsort(columns[0], kind="stable")
     return tuple(column[order] for column in columns)
+
+
+def _supported(support: Tally, pairs: Tally, min_support: int, width: int) -> tuple[Indices, ...]:
+    (rules, supports), (bodies, joined) = support, pairs
+    rules, supports = rules[supports >= min_support], supports[supports >= min_support]
+    return rules, supports, joined[np.searchsorted(bodies, rules // width)]
 
 
 def _instances(
