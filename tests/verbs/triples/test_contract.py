@@ -1,10 +1,12 @@
 """What every kind of triple model promises."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import filterfalse
 
 import numpy as np
 import pytest
@@ -197,7 +199,9 @@ def test_the_test_split_leaves_no_trace_in_the_model(opened, graph, tmp_path):
     other = write_graph(tmp_path, [("Aaron", "admires", "person1"), ("town1", "in", "country2")])
     second = trained(kind, other, tmp_path / "second", cpu)
     assert first.files.keys() == second.files.keys()
-    for name in first.files.keys() - {f"{HELD_OUT}.npy"}:  # which only `complete` reads
+    assert (first.settings, first.details) == (second.settings, second.details)
+    # The held-out triples, which only `complete` reads, show in the lists of sizes and checksums.
+    for name in filterfalse(re.compile(rf"{HELD_OUT}|nextword\.json|checksum").search, first.files):
         assert (first.path / name).read_bytes() == (second.path / name).read_bytes()
 
 

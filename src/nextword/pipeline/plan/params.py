@@ -10,6 +10,7 @@ from nextword.base.settings import BaseSettings, parse_settings
 from nextword.data.corpus.settings import Settings as CorpusSettings
 from nextword.data.graph import family
 from nextword.data.graph.build import Settings as GraphSettings
+from nextword.data.sources.tables.columns import Chosen
 from nextword.data.wiki.extract import Settings as ExtractSettings
 from nextword.neural.trees import settings as trees
 from nextword.pipeline.layout import PARAMS
@@ -36,6 +37,10 @@ _SECTIONS = ("corpus", "extract", "graph", "trees", "models", "scores", "rescore
 class RescoreSettings(BaseSettings, frozen=True):
     # Lower the hypotheses' case before they are scored.
     lowercase: bool = False
+    # How to read lists that are tables, as for a graph.
+    columns: Chosen = None
+    header: bool | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)

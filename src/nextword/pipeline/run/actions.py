@@ -121,12 +121,15 @@ def score(args: StepArguments) -> None:
 
 
 def rescore(args: StepArguments) -> None:
+    from nextword.data.sources.tables.columns import Reading
     from nextword.verbs.rescore import rescore
 
     lists = args.one("nbest"), args.one("tune")
+    options = dict(args.settings)
+    options["reading"] = Reading(*map(options.pop, ("columns", "header", "encoding")))
     with building(args.out, "rescoring", "rescoring", args.settings) as draft:
         chosen = draft.path / "transcripts.txt"
-        draft.details = rescore(args.one("model"), *lists, chosen, args.runtime, **args.settings)
+        draft.details = rescore(args.one("model"), *lists, chosen, args.runtime, **options)
 
 
 def report(args: StepArguments) -> None:
