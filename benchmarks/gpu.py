@@ -1,119 +1,161 @@
-"""Training speed of every kind that PyTorch trains, beside a plain loop.
+"""Every kind that PyTorch trains, on a GPU: against its CPU result, and beside a plain loop.
 
     python -m benchmarks.gpu
 
-It runs on the GPU if there is one, and otherwise on the CPU. The data is generated, so it needs no
-download, and of the project's dependencies neither Snakemake, DVC, MLflow nor gensim.
+The data is generated, so it needs no download. Beside PyTorch, Lightning, NumPy and Numba, the
+compiled packages that it imports are the models' own: msgspec, safetensors, SciPy and scikit-learn.
 """
 
+import multiprocessing
+import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from itertools import islice
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
+from benchmarks.support.generated import write_corpus, write_graph
 from benchmarks.support.harness import Figure, benchmark, main
-from benchmarks.support.plain import (
-    AdaptiveNplm,
-    adaptive_steps,
-    learner_steps,
-    loop_speed,
-    with_learner,
-)
+from benchmarks.support.plain import PLAIN, STRETCHES, loop_speed, plain_speed, with_learner
 from nextword.base.learner import Learner
-from nextword.data.corpus.settings import Settings as CorpusSettings
 from nextword.data.corpus.stored import Corpus
-from nextword.data.graph import build as graphs
-from nextword.store.runtime import Runtime
-from nextword.verbs import corpus as corpora
+from nextword.data.graph.stored import Graph
+from nextword.metrics.perplexity import perplexity
+from nextword.store.results import open_result
+from nextword.store.runtime import Runtime, available_threads
+from nextword.triples.schedule import Validation
+from nextword.verbs.kinds import KINDS
+from nextword.verbs.load import load_model
+from nextword.verbs.train import train
+from nextword.verbs.trees import build_tree
 
-RUNTIME = Runtime()
-DEVICE = RUNTIME.use_torch()
-ON_GPU = DEVICE.type == "cuda"
-# Each loop is timed for about this many seconds, after it has warmed up.
-SECONDS = 5 if ON_GPU else 2
-TOKENS = 1_000_000 if ON_GPU else 300_000
-# What the defaults choose for 100M tokens, and for 2M.
-BATCH = 8192 if ON_GPU else 1024
-
-
-def zipf(size: int, count: int, seed: int) -> np.ndarray:
-    chances = 1 / np.arange(2, size + 2)
-    return np.random.default_rng(seed).choice(size, count, p=chances / chances.sum())
+GPU, CPU = Runtime(device="cuda"), Runtime(device="cpu")
+# Devices draw different random numbers and round differently, so their models differ as seeds do.
+TRAINED_ALIKE, SCORED_ALIKE = 0.03, 0.001
+failed: list[str] = []
 
 
-def make_corpus(folder: Path) -> Path:
-    lines = zipf(33_000, TOKENS, 0).reshape(-1, 20)
-    np.savetxt(folder / "text.txt", lines, fmt="w%d")
-    settings = CorpusSettings(tokenized=True, max_held_out=10_000)
-    corpora.build_corpus([folder / "text.txt"], folder / "corpus", settings, RUNTIME)
-    return folder / "corpus"
+class Case(NamedTuple):
+    name: str
+    kind: str
+    settings: dict[str, Any]
+    tree: bool = False
 
 
-def make_graph(folder: Path) -> Path:
-    count = TOKENS // 20
-    columns = [zipf(size, count, seed) for seed, size in enumerate([count // 8, 40, count // 8])]
-    np.savetxt(folder / "triples.tsv", np.stack(columns, 1), fmt="e%d\tr%d\te%d")
-    graphs.build_graph(folder / "triples.tsv", folder / "graph", graphs.Settings())
-    return folder / "graph"
+CASES = [
+    Case("`nplm`", "nplm", {}),
+    Case("`nplm` under a tree", "nplm", {}, tree=True),
+    Case("`lbl`", "lbl", {}),
+    Case("`serial`", "serial", {}),
+    Case("`hlbl`", "hlbl", {}, tree=True),
+    Case("`window`", "window", {}),
+    Case("`window`, bilinear", "window", {"scorer": "bilinear"}),
+    Case("`complex`", "complex", {}),
+    Case("`family-net`", "family-net", {}),
+    Case("`plausibility`", "plausibility", {}),
+]
+# What the defaults choose for 100M tokens.
+LARGE = Case("`nplm`, large", "nplm", {"batch_size": 8192, "dim": 192, "hidden": 768})
+# So that one core trains each in seconds.
+BRIEF = {
+    "complex": {"dim": 32, "max_epochs": 8},
+    "family-net": {"max_epochs": 8},
+    "plausibility": {"folds": 2, "dim": 32, "base_epochs": 4, "max_triples": 4000},
+}
 
 
-def plain_speed(steps: Iterator[float]) -> float:
-    """Steps a second."""
-    list(islice(steps, 3))
-    started = time.perf_counter()
-    for done, _ in enumerate(steps, 1):
-        if (seconds := time.perf_counter() - started) > SECONDS:
-            return done / seconds
-    raise AssertionError("a plain loop has no end")
+def write_data(folder: Path, words: int, tokens: int, graph: tuple[int, int, int]) -> None:
+    build_tree("huffman", write_corpus(folder / "corpus", words, tokens), folder / "tree")
+    write_graph(folder / "graph", *graph)
 
 
-def compare(kind: str, data: Path, size: int, unit: str, settings: dict[str, int]) -> Figure:
-    """`size` is the number of training examples, in `unit`."""
+def inputs(case: Case, folder: Path) -> tuple[Path, Path | None]:
+    return folder / KINDS[case.kind].data, folder / "tree" if case.tree else None
 
-    def plain(learner: Learner) -> tuple[float, float]:
-        if kind == "nplm":
-            corpus = Corpus.open(data)
-            steps = adaptive_steps(AdaptiveNplm(len(corpus.vocabulary)), corpus, BATCH, DEVICE)
-        else:
-            steps = learner_steps(learner, DEVICE)
-        return plain_speed(steps), size / learner.plan.steps_per_epoch
 
-    theirs, per_step = with_learner(kind, data, settings, RUNTIME, plain)
-    steps = max(4, round(theirs * SECONDS))
-    ours = with_learner(
-        kind, data, settings, RUNTIME, lambda learner: loop_speed(learner, steps, RUNTIME)
-    )
-    peer = "`AdaptiveLogSoftmaxWithLoss`" if kind == "nplm" else "the same module and batches"
-    judged = ON_GPU and kind == "nplm"
+def quality(model: Path, data: Path, runtime: Runtime) -> tuple[str, float]:
+    opened = load_model(open_result(model), runtime)
+    if hasattr(opened, "score_tails"):
+        return "MRR", Validation(Graph.open(data).facts())(opened)["valid_mrr"]
+    text = Corpus.open(data).split("valid")
+    if hasattr(opened, "rank_windows"):
+        return "ranking accuracy", opened.rank_windows(text)["ranking_accuracy_by_frequency"]
+    return "perplexity", perplexity(opened.log_probabilities(text))
+
+
+def trained(case: Case, folder: Path, device: str) -> tuple[str, float, float]:
+    """The measure, and its value on the device that trained the model and on the CPU."""
+    (data, tree), runtime = inputs(case, folder), Runtime(1, device)
+    out = folder / f"{CASES.index(case)}-{device}"
+    settings = case.settings | BRIEF.get(case.kind, {"max_epochs": 2})
+    train(case.kind, data, out, settings, runtime, tree)
+    return *quality(out, data, runtime), quality(out, data, Runtime(1, "cpu"))[1]
+
+
+@benchmark
+def same_models() -> Iterator[Figure]:
+    spawn, workers = multiprocessing.get_context("spawn"), min(available_threads(), len(CASES))
+    with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(workers, spawn) as pool:
+        folder = Path(name)
+        write_data(folder, 2000, 200_000, (2000, 10, 30_000))
+        on_cpu = [pool.submit(trained, case, folder, "cpu") for case in CASES]
+        on_gpu = [trained(case, folder, GPU.device) for case in CASES]
+        for case, (measure, found, rescored), future in zip(CASES, on_gpu, on_cpu, strict=True):
+            expected = future.result()[1]
+            gaps = abs(found / expected - 1), abs(found / rescored - 1)
+            alike = gaps[0] <= TRAINED_ALIKE and gaps[1] <= SCORED_ALIKE
+            failed.extend([] if alike else [case.name])
+            yield Figure(
+                f"{case.name}, trained on the GPU and on the CPU",
+                f"{measure} {found:.4g} and {expected:.4g}; "
+                f"the CPU scores the GPU's model {gaps[1]:.3%} apart",
+                f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; brief runs on "
+                "200,000 generated tokens or 20,000 triples; validation split",
+                f"within {TRAINED_ALIKE:.0%}, and {SCORED_ALIKE:.1%}",
+                alike,
+            )
+
+
+def timed(case: Case, folder: Path) -> Figure:
+    def measure(learner: Learner) -> tuple[float, ...]:
+        torch.cuda.empty_cache()
+        torch.cuda.reset_peak_memory_stats()
+        ours = loop_speed(learner, 640, GPU)
+        memory = torch.cuda.max_memory_reserved()
+        on_cpu = loop_speed(learner, 16, CPU)
+        return ours, plain_speed(learner, 128, GPU), on_cpu, memory
+
+    data, tree = inputs(case, folder)
+    # Of `plausibility`, the network is timed, and its bases are left untrained.
+    settings = case.settings | (BRIEF[case.kind] if case.kind == "plausibility" else {})
+    ours, plain, on_cpu, memory = with_learner(case.kind, data, settings, GPU, measure, tree)
     return Figure(
-        f"`{kind}` training, {torch.cuda.get_device_name(DEVICE) if ON_GPU else 'CPU'}",
-        f"{ours * per_step:,.0f} {unit}/s, {ours / theirs:.1f} times a plain loop",
-        f"generated data; the plain loop has {peer}, in eager float32 with dense Adam; one run",
-        "2 times or more" if judged else "",
-        ours >= 2 * theirs if judged else None,
+        f"{case.name}, training on the GPU",
+        f"{ours / plain:.1f} times a plain loop ({ours:,.0f} updates/s against {plain:,.0f}), and "
+        f"{ours / on_cpu:.1f} times the CPU; {np.ceil(memory / 2**20):,.0f} MB",
+        f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; default settings, on 2M "
+        "generated tokens of 33,000 words, or a graph of 15,000 entities and 240 relations; "
+        f"{PLAIN}; median of {STRETCHES} stretches, after one to warm up; the memory is what "
+        "PyTorch reserves in our loop",
+        "2 times a plain loop, or more",
+        bool(ours >= 2 * plain),
     )
 
 
 @benchmark
 def training_speed() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        corpus, graph = make_corpus(folder), make_graph(folder)
-        tokens = len(Corpus.open(corpus).split("train"))
-        for kind in ("nplm", "lbl", "serial"):
-            yield compare(kind, corpus, tokens, "tokens", {"batch_size": BATCH})
-        for kind in ("hlbl", "window"):
-            yield compare(kind, corpus, tokens, "tokens", {})
-        triples = len(graphs.Graph.open(graph).split("train"))
-        for kind in ("complex", "plausibility"):
-            yield compare(kind, graph, triples, "triples", {})
-        family = graphs.build_graph("family-trees", folder / "family", graphs.Settings())
-        yield compare("family-net", folder / "family", len(family.split("train")), "triples", {})
+        write_data(Path(name), 33_000, 2_000_000, (15_000, 240, 300_000))
+        for case in [LARGE, *CASES]:
+            yield timed(case, Path(name))
 
 
 if __name__ == "__main__":
+    if Runtime().use_torch().type == "cpu":
+        sys.exit("This topic needs a GPU.")
     main()
+    if failed:
+        sys.exit(f"The GPU's model is not the CPU's: {', '.join(failed)}.")

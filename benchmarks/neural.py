@@ -1,12 +1,11 @@
 """The neural language models against the 5-gram, and against a plain PyTorch loop."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from benchmarks.support.datasets import brown, wikitext_2
 from benchmarks.support.harness import (
@@ -18,18 +17,18 @@ from benchmarks.support.harness import (
     scratch,
     side_by_side,
 )
-from benchmarks.support.plain import AdaptiveNplm, adaptive_steps, with_learner
+from benchmarks.support.plain import PLAIN, plain_updates, with_learner
+from nextword.base.learner import Learner
 from nextword.base.tokens import Tokens
 from nextword.data.corpus.stored import Corpus
 from nextword.metrics.perplexity import perplexity
 from nextword.neural.network import NeuralModel
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
+from nextword.training.loop import fit
 from nextword.verbs.load import load_model
 
 CPU = Runtime(device="cpu")
-# The plain loop is given this many seconds to reach the 5-gram.
-PATIENCE = 120
 
 
 def folder(corpus: Path, name: str) -> Path:
@@ -117,51 +116,43 @@ class _Reached(Exception):
     pass
 
 
-def our_seconds(corpus: Path, valid: Tokens, goal: float) -> float:
-    """From the start of `train`, with default settings, and with the checks left out."""
-    started, checking = time.perf_counter(), 0.0
-    from nextword.training.loop import fit
+def our_loop(learner: Learner, every: int, check: Callable[[], dict[str, float]]) -> None:
+    learner.plan = replace(learner.plan, validate_every=every, monitor=None)
+    learner.validate = check
+    fit(learner, CPU)
 
-    def measure(learner) -> float:
-        def validate() -> dict[str, float]:
-            nonlocal checking
+
+def plain_loop(learner: Learner, every: int, check: Callable[[], dict[str, float]]) -> None:
+    loop = plain_updates(learner, CPU.use_torch(), learner.schedule.learning_rate)
+    for update, _ in zip(range(1, learner.plan.steps), loop, strict=False):
+        if update % every == 0:
+            check()
+
+
+def seconds_to(goal: float, corpus: Path, valid: Tokens, loop: Callable[..., None]) -> float:
+    """Of training `nplm` with default settings, with the checks left out."""
+
+    def measure(learner: Learner) -> float:
+        started = time.perf_counter()
+
+        def check() -> dict[str, float]:
+            nonlocal started
             paused = time.perf_counter()
-            model = NeuralModel(learner.module, learner.data.vocabulary, learner.device)
+            model = NeuralModel(learner.module.eval(), learner.data.vocabulary, learner.device)
             score = perplexity(model.log_probabilities(valid))
-            checking += time.perf_counter() - paused
+            learner.module.train()
+            started += time.perf_counter() - paused
             if score <= goal:
                 raise _Reached
             return {}
 
-        every = learner.plan.steps_per_epoch // 10
-        learner.plan = replace(learner.plan, validate_every=every, monitor=None)
-        learner.validate = validate
         try:
-            fit(learner, CPU)
+            loop(learner, learner.plan.steps_per_epoch // 20, check)
         except _Reached:
-            return time.perf_counter() - started - checking
+            return time.perf_counter() - started
         return float("inf")
 
     return with_learner("nplm", corpus, {}, CPU, measure)
-
-
-def plain_seconds(corpus: Path, valid: Tokens, goal: float) -> float:
-    started, data = time.perf_counter(), Corpus.open(corpus)
-    torch.manual_seed(0)
-    model = AdaptiveNplm(len(data.vocabulary))
-    every = len(data.split("train")) // 1024 // 10
-    for step, _ in enumerate(adaptive_steps(model, data, 1024, CPU.use_torch()), 1):
-        if step % every == 0:
-            paused = time.perf_counter()
-            with torch.no_grad():
-                scores = torch.cat(
-                    [model.eval()(part) for part in model.windows(valid).split(1024)]
-                )
-            if perplexity(scores.numpy()) <= goal or paused - started > PATIENCE:
-                break
-            model.train()
-            started += time.perf_counter() - paused
-    return paused - started
 
 
 @benchmark
@@ -174,15 +165,14 @@ def time_to_five_gram() -> Iterator[Figure]:
     counts = load_model(open_result(folder(corpus, "ngram")), CPU)
     goal = perplexity(counts.log_probabilities(valid))
     ours, plain = side_by_side(
-        lambda: our_seconds(corpus, valid, goal), lambda: plain_seconds(corpus, valid, goal)
+        lambda: seconds_to(goal, corpus, valid, our_loop),
+        lambda: seconds_to(goal, corpus, valid, plain_loop),
     )
-    stopped = ", when it was stopped" if plain > PATIENCE else ""
     yield Figure(
         "`nplm`'s time to the 5-gram's validation perplexity, WikiText-2",
-        f"{ours / plain:.2f} of a plain loop's ({ours:.0f} s against {plain:.0f} s{stopped})",
-        f"perplexity {goal:.0f} on {len(valid):,} tokens spread over the split, checked ten times "
-        "an epoch off the clock; the plain loop has the same window, features, hidden units and "
-        f"batch, with `AdaptiveLogSoftmaxWithLoss` and AdamW; {medians()}",
+        f"{ours / plain:.2f} of a plain loop's ({ours:.0f} s against {plain:.0f} s)",
+        f"perplexity {goal:.0f} on {len(valid):,} tokens spread over the split, checked 20 times "
+        f"an epoch off the clock; {PLAIN}, at our peak rate; {medians()}",
         "0.33 or less",
         ours <= plain / 3,
     )

@@ -118,7 +118,7 @@ def beside_gensim() -> Iterator[Figure]:
 
 @benchmark
 def beside_lbl() -> Iterator[Figure]:
-    from nextword.neural.hlbl.learner import FusedTreeLearner
+    from nextword.neural.hlbl.learner import TreeLearner
     from nextword.neural.layers.logbilinear import LogBilinear
     from nextword.neural.layers.softmax import softmax_layer
     from nextword.neural.layers.tree_softmax import TreeOutput
@@ -135,13 +135,13 @@ def beside_lbl() -> Iterator[Figure]:
         learner: NetworkLearner
         if output == "tree":
             network = Network(encoder, TreeOutput.untrained(tree, data.counts, 100))
-            learner = FusedTreeLearner(network, data, schedule)
+            learner = TreeLearner(network, data, schedule)
         else:
             network = Network(encoder, softmax_layer(encoder.words, data.counts, output, 511))
             learner = NetworkLearner(network, data, schedule)
         learner.plan = replace(learner.plan, steps=steps, validate_every=steps, monitor=None)
         learner.validate = dict  # type: ignore[method-assign]
-        tokens = steps * learner.batches.runs * learner.batches.length
+        tokens = steps * learner.plan.updates * schedule.batch_size
         return tokens / _seconds(lambda: fit(learner, Runtime(2, "cpu")))
 
     _warm_up()

@@ -27,8 +27,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from nextword.store.runtime import available_threads
 
 RESULTS = Path(__file__).parents[1] / "results"
@@ -129,7 +127,7 @@ def medians() -> str:
 def hardware() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    memory = psutil.virtual_memory().total / 2**30
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     name = model[1] if model else platform.processor()
     return f"{name}, {available_threads()} cores, {memory:.0f} GiB"
 
@@ -160,6 +158,8 @@ def _peak_private_bytes(pid: int, ended: threading.Event) -> int:
 
 
 def private_bytes(pid: int) -> int:
+    import psutil
+
     try:
         root = psutil.Process(pid)
         usages = [process.memory_info() for process in (root, *root.children(recursive=True))]

@@ -1,93 +1,73 @@
-"""The peer of the neural models: training loops as PyTorch's tutorials write them."""
+"""The peer of our training loop: the same model, in a loop as PyTorch's tutorials write it."""
 
+import statistics
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest import mock
 
 import numpy as np
 import torch
-from torch import nn
 
 from nextword.base.learner import Learner
-from nextword.base.tokens import Tokens
-from nextword.base.vocabulary import END
-from nextword.data.corpus.stored import Corpus
+from nextword.store.gpu import fast_bfloat16
 from nextword.store.runtime import Runtime
 from nextword.training.loop import fit
+from nextword.training.replay import send
 from nextword.verbs.train import train
 
 T = TypeVar("T")
+# A speed is the median over this many equal stretches, after one that is not timed.
+STRETCHES = 3
+PLAIN = (
+    "the plain loop has the same module, loss, batches and precision, and never reads the loss; "
+    "it is eager PyTorch with fused AdamW on dense gradients"
+)
 
 
-class AdaptiveNplm(nn.Module):
-    """Bengio's network at the size of our default, under PyTorch's adaptive softmax."""
-
-    CONTEXT, DIM, HIDDEN = 5, 128, 512
-
-    def __init__(self, vocabulary: int) -> None:
-        super().__init__()
-        self.words = nn.Embedding(vocabulary, self.DIM)
-        nn.init.normal_(self.words.weight, std=0.1)
-        self.hidden = nn.Sequential(
-            nn.Flatten(),
-            nn.Linear(self.CONTEXT * self.DIM, self.HIDDEN),
-            nn.GELU(),
-            nn.Dropout(0.1),
-        )
-        self.output = nn.AdaptiveLogSoftmaxWithLoss(self.HIDDEN, vocabulary, [2000, 10000])
-
-    def forward(self, windows: torch.Tensor) -> torch.Tensor:
-        """The log-probability of each window's last word."""
-        return self.output(self.hidden(self.words(windows[:, :-1])), windows[:, -1]).output
-
-    def windows(self, text: Tokens) -> torch.Tensor:
-        padded = np.concatenate([np.full(self.CONTEXT, END), text.ids], dtype=np.int64)
-        return torch.from_numpy(padded).unfold(0, self.CONTEXT + 1, 1)
-
-
-def adaptive_steps(
-    model: AdaptiveNplm, data: Corpus, batch_size: int, device: torch.device
-) -> Iterator[float]:
-    """Train `model` for ever. Each loss that is yielded ends one step."""
-    optimizer = torch.optim.AdamW(model.to(device).parameters(), 1e-3)
-    windows = model.windows(data.split("train"))
-    while True:
-        for batch in torch.randperm(len(windows)).split(batch_size):
-            loss = -model(windows[batch].to(device)).mean()
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
-            yield loss.item()
-
-
-def learner_steps(learner: Learner, device: torch.device) -> Iterator[float]:
-    """Our module, batches and loss, but eager, in float32, and with Adam on dense gradients."""
+def plain_updates(learner: Learner, device: torch.device, rate: float = 1e-3) -> Iterator[None]:
+    """Train the learner's whole model for ever, and yield after each update."""
     module = learner.module.to(device).train()
     learner.prepare(device)
     for part in module.modules():
         if hasattr(part, "sparse"):
             part.sparse = False
-    optimizer = torch.optim.Adam(module.parameters(), 1e-3)
-    for step in range(2**62):
-        loss = learner.loss(learner.batch(step, 0, 1))
+    optimizer = torch.optim.AdamW(module.parameters(), rate, fused=True)
+    mixed = learner.plan.mixed_precision and fast_bfloat16(device)
+    for update in count():
+        with torch.autocast(device.type, torch.bfloat16, mixed):
+            loss = learner.loss(send(learner.batch(update, 0, 1), device))
         optimizer.zero_grad()
         loss.backward()
         for parameter in module.parameters():
-            if parameter.grad is not None:
+            if parameter.grad.is_sparse:
                 parameter.grad = parameter.grad.to_dense()
         optimizer.step()
-        yield loss.item()
+        yield
 
 
-def loop_speed(learner: Learner, steps: int, runtime: Runtime) -> float:
-    """Steps a second in our loop. The first third, which captures graphs, is not timed."""
-    learner.plan = replace(learner.plan, steps=3 * steps, validate_every=steps, monitor=None)
+def plain_speed(learner: Learner, updates: int, runtime: Runtime) -> float:
+    """Updates a second in the plain loop, over stretches of `updates`."""
+    device, times = runtime.use_torch(), []
+    loop = plain_updates(learner, device)
+    for _ in range(1 + STRETCHES):
+        list(islice(loop, updates))
+        torch.get_device_module(device).synchronize()
+        times.append(time.perf_counter())
+    return updates / statistics.median(np.diff(times))
+
+
+def loop_speed(learner: Learner, updates: int, runtime: Runtime) -> float:
+    """The same in our loop, which waits for the device at the end of each stretch too."""
+    plan, times = learner.plan, []
+    steps = -(-updates // plan.updates)
+    learner.plan = replace(plan, steps=(1 + STRETCHES) * steps, validate_every=steps, monitor=None)
     learner.validate = dict
-    times: list[float] = []
     fit(learner, runtime, lambda point: times.append(point["seconds"]))
-    return 2 * steps / (times[2] - times[0])
+    return steps * plan.updates / statistics.median(np.diff(times))
 
 
 class _Done(Exception):
@@ -100,6 +80,7 @@ def with_learner(
     settings: dict[str, Any],
     runtime: Runtime,
     measure: Callable[[Learner], T],
+    tree: Path | None = None,
 ) -> T:
     """Set `kind` up as `nextword train` does, and hand `measure` its own learner.
 
@@ -113,7 +94,7 @@ def with_learner(
 
     with mock.patch("nextword.training.loop.fit", intercept):
         try:
-            train(kind, data, data.with_name(f"{data.name}-unused"), settings, runtime)
+            train(kind, data, data.with_name(f"{data.name}-unused"), settings, runtime, tree)
         except _Done as done:
             return done.args[0]
     raise AssertionError(f"{kind} never reached the training loop")

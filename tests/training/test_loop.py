@@ -31,7 +31,7 @@ class Regression(Learner):
         if step == self.killed_at:
             raise Killed
         self.seen.append(step)
-        x = torch.from_numpy(self.random(step).standard_normal((16, 1), "float32")).to(self.device)
+        x = torch.from_numpy(self.random(step).standard_normal((16, 1), "float32"))
         return x, 3 * x
 
     def loss(self, batch):
@@ -66,7 +66,7 @@ def plain_loop(learner):
 
 @pytest.mark.gpu
 def test_equals_a_plain_loop():
-    learner = Regression(dropout=0, static=True)
+    learner = Regression(dropout=0)
     curve = fit(learner, Runtime(threads=1))
     assert learner.weight == pytest.approx(plain_loop(Regression(dropout=0)), rel=1e-4)
     assert [(point["step"], point["epoch"]) for point in curve] == [

@@ -1,9 +1,20 @@
+import multiprocessing
+from functools import partial
+
 import numpy as np
 import pytest
+import torch
 
+from nextword.base.errors import NextwordError
+from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
+from nextword.training.processes import run_ranks
 from nextword.verbs.evaluate import evaluate
 from nextword.verbs.train import train
+from tests.training.learners import assert_alike, weights
+from tests.training.ranks import fail_on_rank_1, train_all
+
+CPU = Runtime(1, "cpu")
 
 
 def test_two_processes_train_one_model_as_good_as_one_does(tiny_corpus, tmp_path):
@@ -16,3 +27,29 @@ def test_two_processes_train_one_model_as_good_as_one_does(tiny_corpus, tmp_path
     assert {path.name for path in tmp_path.iterdir()} == {"1", "2"}
     steps = [point["step"] for point in model.json("curve")]
     assert np.array_equal([point["step"] for point in points][-len(steps) :], steps)
+
+
+@pytest.fixture(scope="module")
+def trained_by_two(variants, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ranks")
+    run_ranks(["cpu", "cpu"], partial(train_all, variants, folder), None)
+    return folder
+
+
+def test_two_processes_train_every_kind_as_one_does(variant, trained_by_two, tmp_path, request):
+    name = request.node.callspec.params["variant"]
+    first, second = (open_result(trained_by_two / f"{name}-{rank}") for rank in range(2))
+    torch.testing.assert_close(weights(first), weights(second), rtol=0, atol=0)
+    alone = variant.certain().train(tmp_path / "alone", CPU)
+    if "entities" in alone.details:  # each process draws candidates of its own
+        losses = [model.json("curve")[-1]["train_loss"] for model in (first, alone)]
+        assert losses[0] == pytest.approx(losses[1], rel=0.1)
+    else:
+        assert_alike(first, alone, variant.tolerance)
+
+
+@pytest.mark.parametrize(("killed", "message"), [(False, "^No room.$"), (True, "2 of 2 died")])
+def test_a_failed_process_ends_one_that_would_wait_for_ever(killed, message):
+    with pytest.raises(NextwordError, match=message):
+        run_ranks(["cpu", "cpu"], partial(fail_on_rank_1, killed), None)
+    assert not multiprocessing.active_children()

@@ -32,9 +32,10 @@ def test_the_gradient_is_that_of_the_papers_loss_in_complex_numbers(entities, we
     learner.penalties = torch.rand(6) / 5
     batch, tables = learner.batch(0, 0, 1), list(learner.module.parameters())
     e, r = (torch.complex(*table.chunk(2, 1)) for table in tables)
-    e, losses = e[batch.candidates], []
-    for head, relation, tail in zip(batch.heads, batch.relations, batch.tails, strict=True):
-        log_chance = torch.tensor(batch.log_chance).index_fill(0, torch.tensor([head, tail]), 0)
+    asked = learner.batches.cut(0, 0, 1)
+    e, losses = e[asked.candidates], []
+    for head, relation, tail in zip(asked.heads, asked.relations, asked.tails, strict=True):
+        log_chance = torch.tensor(asked.log_chance).index_fill(0, torch.tensor([head, tail]), 0)
         tails = (e[head] * r[relation] * e.conj()).sum(1).real - log_chance
         relations = (e[head] * r * e[tail].conj()).sum(1).real
         n3 = torch.stack([e[head], r[relation], e[tail]]).abs().pow(3).sum()
@@ -63,8 +64,21 @@ def test_a_step_leaves_other_rows_alone():
     learner.loss(learner.batch(0, 0, 1)).backward()
     learner.optimizers()[0].step()
     moved = np.flatnonzero((learner.module.entities != before).any(1))
-    assert moved.tolist() == learner.batch(0, 0, 1).candidates.tolist()
+    assert moved.tolist() == learner.batches.cut(0, 0, 1).candidates.tolist()
     assert len(moved) == 2 * 8 + 10
+
+
+@pytest.mark.filterwarnings("ignore:Sparse invariant checks")
+@pytest.mark.parametrize("entities", [10, 100])
+def test_the_optimizer_takes_the_steps_of_pytorchs_adagrad(entities):
+    ours, theirs = (training(entities, negatives=10, learning_rate=0.1) for _ in range(2))
+    optimizers = ours.optimizers()[0], torch.optim.Adagrad(theirs.module.parameters(), 0.1)
+    for learner, optimizer in zip((ours, theirs), optimizers, strict=True):
+        for step in range(20):
+            optimizer.zero_grad()
+            learner.loss(learner.batch(step, 0, 1)).backward()
+            optimizer.step()
+    torch.testing.assert_close(ours.module.state_dict(), theirs.module.state_dict())
 
 
 def test_corrected_candidates_estimate_the_sum_over_all_entities():

@@ -10,6 +10,8 @@ import numpy as np
 if TYPE_CHECKING:
     import torch
 
+# Tensors, and whole numbers that shapes depend on.
+Batch = tuple[Any, ...]
 Curve = list[dict[str, float]]
 # Is handed each new point of a curve, with the `seconds` that training has taken so far.
 Logger = Callable[[dict[str, float]], None]
@@ -33,33 +35,35 @@ class Plan:
     clip: float | None = None
     # Let the loop run `Learner.loss` in bfloat16, on hardware where that is faster.
     mixed_precision: bool = False
-    # A GPU may replay `loss` as a CUDA graph: every batch is a tuple of tensors of fixed shapes,
-    # gradients are dense, and `loss` neither reads a tensor's value nor copies from the host.
-    static: bool = False
+    # A step is this many updates of the weights, each from a batch of its own, at one rate.
+    updates: int = 1
 
 
 class Learner(ABC):
     """A PyTorch module with its data and its objective.
 
     The loop moves `module` to the device, calls `prepare`, and leaves the best weights in
-    `module`, on the CPU. Before each step it seeds PyTorch from the seed and the step. A batch
+    `module`, on the CPU. Before each update it seeds PyTorch from the seed and the update. A batch
     depends on its arguments alone, so that a resumed run equals an unbroken one.
+
+    A GPU replays whole updates as CUDA graphs, one for each shape of batch. So there `loss` and
+    the optimizers neither read a tensor's value nor copy from the host, and a rate is a tensor.
     """
 
     module: "torch.nn.Module"
     plan: Plan
 
     def prepare(self, device: "torch.device") -> None:
-        """Put the data where batches will be cut."""
+        """Get ready to learn on `device`. The training split stays on the host."""
         self.device = device
 
     @abstractmethod
-    def batch(self, step: int, rank: int, world: int) -> Any:
-        """Process `rank`'s share of the examples of `step`, which counts through all epochs."""
+    def batch(self, update: int, rank: int, world: int) -> Batch:
+        """Process `rank`'s share of a batch, on the host. `update` counts through all epochs."""
 
     @abstractmethod
-    def loss(self, batch: Any) -> "torch.Tensor":
-        """The mean loss of a batch, for autograd."""
+    def loss(self, batch: Batch) -> "torch.Tensor":
+        """The mean loss of a batch that is now on the device, for autograd."""
 
     @abstractmethod
     def optimizers(self) -> list["torch.optim.Optimizer"]:
@@ -73,20 +77,27 @@ class Learner(ABC):
         """Figures for the curve, such as `valid_perplexity`. Gradients and dropout are off."""
         return {}
 
-    def state(self) -> dict[str, "torch.Tensor"]:
-        """Tensors outside `module` and the optimizers that resuming must restore, in place."""
-        return {}
-
     def random(self, *key: int) -> "np.random.Generator":
         """A generator that depends only on the seed and `key`."""
         return np.random.default_rng([self.plan.seed, *key])
 
 
+def in_one_process() -> bool:
+    """Only then may gradients be sparse: DDP cannot average those."""
+    import torch.distributed as dist
+
+    return not (dist.is_available() and dist.is_initialized())
+
+
 class FusedLearner(Learner):
     """A learner with a hand-written step, which the loop uses on a CPU, in a single process.
 
-    The loop then asks for no optimizers, so `state` holds the step's accumulators.
+    The loop then asks for no optimizers. Either way, the weights take the same updates.
     """
+
+    @abstractmethod
+    def state(self) -> dict[str, "torch.Tensor"]:
+        """The fused step's accumulators, which resuming restores in place."""
 
     @abstractmethod
     def fused_step(self, step: int, rate: float) -> float:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
-from nextword.base.learner import Learner, Plan
+from nextword.base.learner import Batch, Learner, Plan, in_one_process
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.layers.embedding import Embedding, RowRMSprop
 from nextword.neural.network import Network
 from nextword.neural.spans import Spans, SpanSampler
 from nextword.neural.validation import Validation
+from nextword.store import gpu
 
 # Neighbouring words share most of their history, so a batch is made of runs of this length.
 RUN_LENGTH = 16
@@ -53,15 +54,12 @@ class ScheduledLearner(Learner):
             monitor="valid_perplexity" if self.validates else None,
             patience=schedule.patience * points if self.validates else None,
             mixed_precision=True,
-            static=True,
         )
 
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
-        # Sparse gradients would stall a GPU, and cannot be averaged between processes.
-        alone = not (torch.distributed.is_available() and torch.distributed.is_initialized())
-        for table in self.tables:
-            table.sparse = device.type == "cpu" and alone
+        for table in self.tables:  # a GPU would have to wait for the number of distinct rows
+            table.sparse = not gpu.used(device) and in_one_process()
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         rate, decay = self.schedule.learning_rate, self.schedule.weight_decay
@@ -86,29 +84,33 @@ class NetworkLearner(ScheduledLearner):
 
     module: Network
 
-    def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
+    def __init__(
+        self, network: Network, data: Corpus, schedule: Schedule, updates: int = 1
+    ) -> None:
         self.batches = SpanSampler(
             data.split("train"),
             network.encoder.history,
             RUN_LENGTH,
             schedule.batch_size,
             schedule.seed,
+            updates,
         )
         super().__init__(network, data, schedule, self.batches.steps_per_epoch)
-        self.plan = replace(self.plan, static=network.output.static)
+        self.plan = replace(self.plan, updates=updates)
 
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
-        self.batches.prepare(device)
         size = max(VALIDATION_TOKENS, len(self.batches.text) // 256)
         if self.validates:
             self.validation = Validation(self.data, self.module.encoder.history, size, device)
 
-    def batch(self, step: int, rank: int, world: int) -> Spans:
-        return self.batches.cut(step, rank, world)
+    def batch(self, update: int, rank: int, world: int) -> Batch:
+        spans = self.batches.cut(update, rank, world)
+        return *spans, *self.module.output.room(spans)
 
-    def loss(self, batch: Spans) -> Tensor:
-        return self.module.loss(batch)
+    def loss(self, batch: Batch) -> Tensor:
+        ids, reach, *room = batch
+        return self.module.loss(Spans(ids, reach), *room)
 
     def validate(self) -> dict[str, float]:
         if not self.validates:

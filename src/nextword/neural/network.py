@@ -12,7 +12,8 @@ from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.neural.layers.embedding import Embedding
 from nextword.neural.repeats import first_alike
-from nextword.neural.spans import DeviceText, Spans
+from nextword.neural.spans import Spans, spans_in_order
+from nextword.store import gpu
 
 # Text is scored in runs of this many words, this many runs at a time.
 RUN, RUNS = 32, 64
@@ -45,9 +46,6 @@ class Encoder(nn.Module):
 class OutputLayer(nn.Module, ABC):
     """A distribution over the vocabulary for each row of `predicted`, (examples, width)."""
 
-    # Whether the shapes inside `loss` are the same for every batch.
-    static = False
-
     @abstractmethod
     def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
         """(examples, vocabulary), for a few examples."""
@@ -56,9 +54,13 @@ class OutputLayer(nn.Module, ABC):
     def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
         """(examples,), exact, in memory that does not grow with the vocabulary."""
 
-    def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+    @abstractmethod
+    def loss(self, predicted: Tensor, targets: Tensor, *room: int) -> Tensor:
         """The mean training loss."""
-        return -self.log_probabilities(predicted, targets).mean()
+
+    def room(self, spans: Spans) -> tuple[int, ...]:
+        """The sizes within `loss` that depend on the targets, worked out on the host."""
+        return ()
 
     def top(self, predicted: Tensor, k: int) -> Top:
         return likeliest(self.distribution(predicted), k)
@@ -69,8 +71,8 @@ class Network(nn.Module):
         super().__init__()
         self.encoder, self.output = encoder, output
 
-    def loss(self, spans: Spans) -> Tensor:
-        return self.output.loss(self.encoder(spans), spans.targets)
+    def loss(self, spans: Spans, *room: int) -> Tensor:
+        return self.output.loss(self.encoder(spans), spans.targets, *room)
 
     def log_probabilities(self, spans: Spans) -> Tensor:
         return self.output.log_probabilities(self.encoder(spans), spans.targets)
@@ -80,19 +82,23 @@ class NeuralModel(LanguageModel):
     """A trained network, ready to score."""
 
     def __init__(self, network: Network, vocabulary: Vocabulary, device: torch.device) -> None:
-        self.network, self.vocabulary, self.device = network.to(device), vocabulary, device
+        self.network, self.vocabulary, self.device = gpu.placed(network, device), vocabulary, device
 
+    @gpu.scoring
     @torch.inference_mode()
     def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
         encoder, output = self.network.encoder, self.network.output
         scores = np.empty(len(text), np.float32)
         first = first_alike(text) if len(text.documents) > 2 else None
-        batches = DeviceText(text, self.device).in_order(encoder.history, RUN, RUNS)
+        batches = spans_in_order(text, encoder.history, RUN, RUNS)
         for start, spans in zip(range(0, len(text), RUN * RUNS), batches, strict=True):
             places = np.arange(start, min(start + RUN * RUNS, len(text)))
             places = places if first is None else places[first[places] == places]
             if len(places):
-                rows = torch.from_numpy(places - start).to(self.device)
+                rows, spans = (
+                    torch.from_numpy(places - start).to(self.device),
+                    spans.to(self.device),
+                )
                 own = output.log_probabilities(encoder(spans)[rows], spans.targets[rows])
                 scores[places] = own.cpu().numpy()
         return scores if first is None else scores[first]

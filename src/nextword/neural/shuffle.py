@@ -3,8 +3,7 @@
 import math
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 
 class Shuffle:
@@ -15,25 +14,21 @@ class Shuffle:
     their places, so a last rotation of the whole range makes them different ones each time.
     """
 
-    def __init__(self, size: int, random: np.random.Generator, device: torch.device) -> None:
+    def __init__(self, size: int, random: np.random.Generator) -> None:
         self.size = size
         self.columns = math.isqrt(size)
         self.rows = size // self.columns
         # The last entry of `along` serves the unfilled row, whose result is thrown away.
-        along = random.integers(self.columns, size=(2, self.rows + 1))
-        down = random.integers(self.rows, size=(2, self.columns))
-        self.along, self.down = (
-            torch.tensor(along, device=device),
-            torch.tensor(down, device=device),
-        )
+        self.along = random.integers(self.columns, size=(2, self.rows + 1))
+        self.down = random.integers(self.rows, size=(2, self.columns))
         self.turn = int(random.integers(size))
 
-    def take(self, start: int, stop: int) -> Tensor:
+    def take(self, start: int, stop: int) -> NDArray[np.int64]:
         """Entries `start` to `stop` of the order. Past its end, the order repeats."""
-        index = torch.arange(start, stop, device=self.along.device) % self.size
-        row, column = index // self.columns, index % self.columns
+        index = np.arange(start, stop) % self.size
+        row, column = np.divmod(index, self.columns)
         for along, down in zip(self.along, self.down, strict=True):
             column = (column + along[row]) % self.columns
             row = (row + down[column]) % self.rows
-        moved = torch.where(index < self.rows * self.columns, row * self.columns + column, index)
-        return (moved + self.turn) % self.size
+        moved = np.where(index < self.rows * self.columns, row * self.columns + column, index)
+        return np.asarray((moved + self.turn) % self.size)

@@ -1,22 +1,23 @@
-"""Training and scoring examples, cut on the device from a flat array of tokens."""
+"""Training and scoring examples, cut on the host from a flat array of tokens."""
 
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import END
 from nextword.neural.shuffle import Shuffle
+from nextword.store import gpu
 
 # The share of training runs that see nothing before their own sentence. `score` and `predict`
 # start afresh at each line, which a corpus of long documents would never teach.
 FRESH = 0.05
-# Cutting takes dozens of small kernels, so it is done for many steps at once.
-_RUNS_AHEAD = 2**13
+# Cutting takes dozens of calls, so it is done for many steps at once.
+_RUNS_AHEAD = 2**11
 
 
 class Spans(NamedTuple):
@@ -38,6 +39,9 @@ class Spans(NamedTuple):
         """(runs x length,)"""
         return self.ids[:, -self.length :].flatten()
 
+    def to(self, device: torch.device) -> "Spans":
+        return Spans(self.ids.to(device), self.reach.to(device))
+
     def recent(self, size: int) -> Tensor:
         """The ids that windows of `size` words cover: (runs, size + length - 1)."""
         return self.ids[:, -self.length - size : -1]
@@ -50,71 +54,75 @@ class Spans(NamedTuple):
 
     def windows(self, features: Tensor) -> Tensor:
         """The same as (runs x length, size, dim)."""
-        return torch.stack(list(self.shifted(features)), 2).flatten(0, 1)
+        if not gpu.used(features.device):
+            return torch.stack(list(self.shifted(features)), 2).flatten(0, 1)
+        # A few large kernels, in place of several for each place.
+        size = features.shape[1] - self.length + 1
+        seen = self.reach[..., None] > torch.arange(size, device=features.device)
+        return (features.unfold(1, size, 1).mT.flip(2) * seen[..., None]).flatten(0, 1)
 
 
-class DeviceText:
-    """A text on a device. On the CPU it is the caller's array, so a memory map stays one."""
+def cut_spans(text: Tokens, starts: NDArray[np.int64], history: int, length: int) -> Spans:
+    """The runs that begin at `starts`. One that passes the text's end goes on at its start.
 
-    def __init__(self, text: Tokens, device: torch.device) -> None:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The given NumPy array is not writable")
-            self.ids = torch.from_numpy(np.ascontiguousarray(text.ids)).to(device)
-            self.documents = torch.from_numpy(np.ascontiguousarray(text.documents)).to(device)
+    Only those runs are read, so a memory map of any size will do.
+    """
+    places = starts[:, None] + np.arange(-history, length)
+    ids = text.ids.take(places, mode="wrap").astype(np.int64)
+    ids[places < 0] = END
+    own = places[:, history:] % len(text)
+    opening = text.documents[text.documents.searchsorted(own, "right") - 1]
+    return Spans(torch.from_numpy(ids), torch.from_numpy(own - opening + 1))
 
-    def __len__(self) -> int:
-        return len(self.ids)
 
-    def cut(self, starts: Tensor, history: int, length: int) -> Spans:
-        """The runs that begin at `starts`. One that passes the text's end goes on at its start."""
-        places = starts[:, None] + torch.arange(-history, length, device=starts.device)
-        ids = torch.where(places < 0, END, self.ids[places % len(self)]).long()
-        own = places[:, history:] % len(self)
-        opening = self.documents[torch.searchsorted(self.documents, own, right=True) - 1]
-        return Spans(ids, own - opening + 1)
-
-    def in_order(self, history: int, length: int, runs: int) -> Iterator[Spans]:
-        """The whole text, `runs` runs at a time. The last run may hold surplus words."""
-        for first in range(0, len(self), runs * length):
-            stop = min(first + runs * length, len(self))
-            yield self.cut(
-                torch.arange(first, stop, length, device=self.ids.device), history, length
-            )
+def spans_in_order(text: Tokens, history: int, length: int, runs: int) -> Iterator[Spans]:
+    """The whole text, `runs` runs at a time. The last run may hold surplus words."""
+    for first in range(0, len(text), runs * length):
+        stop = min(first + runs * length, len(text))
+        yield cut_spans(text, np.arange(first, stop, length), history, length)
 
 
 class SpanSampler:
-    """Every token once an epoch, in runs of `length`, in an order set by the seed and the epoch."""
+    """Every token once an epoch, in runs of `length`, in an order set by the seed and the epoch.
 
-    def __init__(self, text: Tokens, history: int, length: int, size: int, seed: int) -> None:
-        self.text, self.history, self.seed = text, history, seed
+    A step is `updates` batches of `size` examples.
+    """
+
+    def __init__(
+        self, text: Tokens, history: int, length: int, size: int, seed: int, updates: int = 1
+    ) -> None:
+        self.text, self.history, self.seed, self.updates = text, history, seed, updates
         self.length = min(length, size)
         self.runs = size // self.length
         self.count = -(-len(text) // self.length)
-        self.steps_per_epoch = -(-self.count // self.runs)
-
-    def prepare(self, device: torch.device) -> None:
-        self.source = DeviceText(self.text, device)
+        self.steps_per_epoch = -(-self.count // (self.runs * updates))
         self.epoch, self.ready = -1, range(0)
 
-    def cut(self, step: int, rank: int = 0, world: int = 1) -> Spans:
-        """Process `rank`'s share of the batch of `step`."""
+    def cut(self, update: int, rank: int = 0, world: int = 1) -> Spans:
+        """Process `rank`'s share of the batch of `update`."""
+        epoch, within = divmod(update, self.steps_per_epoch * self.updates)
+        share = -(-self.runs // world)
+        return self._take(epoch, within * self.runs + rank * share, share)
+
+    def cut_step(self, step: int) -> Spans:
+        """All the batches of `step`, end to end."""
         epoch, within = divmod(step, self.steps_per_epoch)
+        return self._take(epoch, within * self.runs * self.updates, self.runs * self.updates)
+
+    def _take(self, epoch: int, first: int, runs: int) -> Spans:
         if epoch != self.epoch:
             random = np.random.default_rng([self.seed, epoch])
-            self.order = Shuffle(self.count, random, self.source.ids.device)
+            self.order = Shuffle(self.count, random)
             self.epoch, self.offset, self.ready = epoch, int(random.integers(self.length)), range(0)
-        share = -(-self.runs // world)
-        first = within * self.runs + rank * share
-        if first not in self.ready or first + share > self.ready.stop:
-            ahead = min(_RUNS_AHEAD, self.count)
-            self.ready = range(first, first + max(share, ahead))
+        if first not in self.ready or first + runs > self.ready.stop:
+            self.ready = range(first, first + max(runs, min(_RUNS_AHEAD, self.count)))
             self.spans = self._cut_runs(self.ready)
-        mine = slice(first - self.ready.start, first - self.ready.start + share)
+        mine = slice(first - self.ready.start, first - self.ready.start + runs)
         return Spans(self.spans.ids[mine], self.spans.reach[mine])
 
     def _cut_runs(self, runs: range) -> Spans:
         starts = self.order.take(runs.start, runs.stop) * self.length + self.offset
-        ids, reach = self.source.cut(starts, self.history, self.length)
+        ids, reach = cut_spans(self.text, starts, self.history, self.length)
         period = round(1 / FRESH)
         fresh = slice((period - 1 - runs.start) % period, None, period)
         reach[fresh] = torch.minimum(reach[fresh], self._since_end(ids[fresh]))
@@ -122,6 +130,6 @@ class SpanSampler:
 
     def _since_end(self, ids: Tensor) -> Tensor:
         """How far back each word's latest `END` is, or more than the history if there is none."""
-        places = torch.arange(ids.shape[1], device=ids.device)
+        places = torch.arange(ids.shape[1])
         latest = torch.where(ids == END, places, -1).cummax(1).values
         return (places[1:] - latest[:, :-1])[:, -self.length :]

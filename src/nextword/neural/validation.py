@@ -1,10 +1,11 @@
 """Perplexity during training, on a bounded sample of the validation split."""
 
+import numpy as np
 import torch
 
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.network import RUN, RUNS, Network
-from nextword.neural.spans import DeviceText
+from nextword.neural.spans import cut_spans
 from nextword.store.gpu import fast_bfloat16
 
 
@@ -13,10 +14,11 @@ class Validation:
 
     def __init__(self, data: Corpus, history: int, size: int, device: torch.device) -> None:
         self.device = device
-        text = DeviceText(data.split("valid"), device)
+        text = data.split("valid")
         stride = max(RUN, len(text) * RUN // size)
-        starts = torch.arange(0, len(text), stride, device=device)
-        self.batches = [text.cut(part, history, RUN) for part in starts.split(RUNS)]
+        starts = np.arange(0, len(text), stride)
+        parts = np.split(starts, range(RUNS, len(starts), RUNS))
+        self.batches = [cut_spans(text, part, history, RUN) for part in parts]
         # Only the last run can pass the end of the split.
         self.size = len(starts) * RUN - max(0, int(starts[-1]) + RUN - len(text))
 
@@ -25,5 +27,5 @@ class Validation:
         scores = torch.empty(len(self.batches) * RUNS * RUN, device=self.device)
         with torch.autocast(self.device.type, torch.bfloat16, fast_bfloat16(self.device)):
             for spans, room in zip(self.batches, scores.split(RUNS * RUN), strict=True):
-                room[: spans.reach.numel()] = network.log_probabilities(spans)
+                room[: spans.reach.numel()] = network.log_probabilities(spans.to(self.device))
         return float(scores[: self.size].double().mean().neg().exp())

@@ -5,10 +5,13 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import TypeVar
 
 import torch
 
 from nextword.base.errors import NextwordError
+
+M = TypeVar("M", bound=torch.nn.Module)
 
 _ABSENT = "PyTorch finds no such GPU here"
 
@@ -66,3 +69,12 @@ def enough_memory(advice: str) -> Iterator[None]:
         if isinstance(error, torch.OutOfMemoryError) or any(sign in str(error) for sign in signs):
             raise NextwordError(f"The GPU is out of memory: {advice}.") from None
         raise
+
+
+# Decorates what a trained model does, for which there is no setting to lower.
+scoring = enough_memory("use --device cpu")
+
+
+@scoring
+def placed(module: M, device: torch.device) -> M:
+    return module.to(device)

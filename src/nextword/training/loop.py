@@ -1,13 +1,12 @@
 """The Lightning loop that trains every model."""
 
-import ctypes
 import logging
-import platform
 import signal
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import pytorch_lightning as pl
 import torch
@@ -17,12 +16,14 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from nextword.base.learner import Curve, Learner, Logger
+from nextword.store.gpu import enough_memory
 from nextword.store.runtime import Runtime
 from nextword.training.checkpoints import Checkpoints, SameDiskIO
 from nextword.training.steps import Steps
 from nextword.training.watch import Watch
 
 
+@enough_memory("lower the setting 'batch_size' or 'dim', or use --device cpu")
 def fit(
     learner: Learner,
     runtime: Runtime,
@@ -35,7 +36,7 @@ def fit(
     Lightning's "epoch" is the steps between two validations.
     """
     plan, device, machine = learner.plan, runtime.use_torch(), _OneMachine()
-    first, world = device.index or 0, machine.world_size()
+    first, world = (device.index or 0) - machine.local_rank(), machine.world_size()
     watch = Watch(learner, label, logger)
     saving = [Checkpoints(checkpoint, f"{device.type} x {world}: {plan}")] if checkpoint else []
     callbacks = [watch, *saving]
@@ -58,7 +59,8 @@ def fit(
         )
         learner.module.train()
         resumed = saving[0].resumable() if saving else None
-        trainer.fit(Steps(learner, device, world), range(plan.validate_every), ckpt_path=resumed)
+        steps = Steps(learner, device, world)
+        trainer.fit(steps, range(0, plan.validate_every, steps.stride), ckpt_path=resumed)
     learner.module.zero_grad()
     learner.module.cpu().eval()
     if watch.best_weights is not None:
@@ -86,23 +88,22 @@ class _OneMachine(LightningEnvironment):
 
 @contextmanager
 def _training_process(device: torch.device) -> Iterator[None]:
-    """Reproducible sums on a CPU, no page faults for temporaries, and none of Lightning's tips."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(-3, 32 << 20)  # M_MMAP_THRESHOLD
-        mallopt(-1, 512 << 20)  # M_TRIM_THRESHOLD
-    for name in ("pytorch_lightning", "lightning_fabric"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    # `use_deterministic_algorithms` does the same, but imports the compiler first.
-    deterministic = torch.get_deterministic_debug_mode()
-    torch.set_deterministic_debug_mode("error" if device.type == "cpu" else "default")
-    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-            warnings.filterwarnings("ignore", "Sparse invariant checks")  # from PyTorch's Adagrad
+    """Reproducible sums, and none of Lightning's tips. The caller gets its own choices back."""
+    flags: Any = torch.utils.deterministic
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, ("pytorch_lightning", "lightning_fabric")):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
+        # `use_deterministic_algorithms` does the same, but imports the compiler first.
+        stack.callback(torch.set_deterministic_debug_mode, torch.get_deterministic_debug_mode())
+        torch.set_deterministic_debug_mode("error" if device.type == "cpu" else "default")
+        stack.callback(setattr, flags, "fill_uninitialized_memory", flags.fill_uninitialized_memory)
+        flags.fill_uninitialized_memory = False
+        if device.type == "cuda":
+            stack.enter_context(torch.cuda.device(device))
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+        try:
             yield
-    except SIGTERMException:  # which would end the process with status 0
-        raise SystemExit(128 + signal.SIGTERM) from None
-    finally:
-        torch.set_deterministic_debug_mode(deterministic)
+        except SIGTERMException:  # which would end the process with status 0
+            raise SystemExit(128 + signal.SIGTERM) from None

@@ -1,78 +1,96 @@
-"""One update of a learner, as a Lightning module."""
+"""The steps of a learner, as a Lightning module."""
 
 from typing import Any
 
 import pytorch_lightning as pl
 import torch
+from torch import Tensor
 
-from nextword.base.learner import FusedLearner, Learner
-from nextword.store.gpu import fast_bfloat16
-from nextword.training.replay import Replay
+from nextword.base.learner import Batch, FusedLearner, Learner
+from nextword.store import gpu
+from nextword.training.replay import Replay, send
+
+# Lightning's hooks take as long as a GPU's update, so they are called once for this many.
+_GPU_UPDATES = 32
 
 
 class Steps(pl.LightningModule):
-    """Lightning's "batch" only counts the steps: the learner cuts the examples."""
+    """Lightning's "batch" stands for `stride` steps. The learner cuts the examples."""
 
     def __init__(self, learner: Learner, device: torch.device, world: int) -> None:
         super().__init__()
         self.automatic_optimization = False
-        self.module = learner.module
-        self.learner = learner
-        self.fused = isinstance(learner, FusedLearner) and device.type == "cpu" and world == 1
-        self.replayed = learner.plan.static and device.type == "cuda" and world == 1
-        self.mixed = learner.plan.mixed_precision and fast_bfloat16(device)
+        self.module, self.learner, self.gpus_way = learner.module, learner, gpu.used(device)
+        alone_on_cpu = not self.gpus_way and world == 1
+        self.fused = learner if isinstance(learner, FusedLearner) and alone_on_cpu else None
+        self.mixed = learner.plan.mixed_precision and gpu.fast_bfloat16(device)
+        self.stride = -(-_GPU_UPDATES // learner.plan.updates) if self.gpus_way else 1
         self.replay: Replay | None = None
-        self.resumed_state: dict[str, torch.Tensor] = {}
+        self.resumed_state: dict[str, Tensor] = {}
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["learner"] = self.learner.state()
+        checkpoint["learner"] = self.fused.state() if self.fused else {}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.resumed_state = checkpoint["learner"]
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer] | None:
         self.learner.prepare(self.device)
-        for name, tensor in self.resumed_state.items():
-            self.learner.state()[name].copy_(tensor)
-        optimizers = [] if self.fused else self.learner.optimizers()
+        if self.fused:
+            for name, tensor in self.resumed_state.items():
+                self.fused.state()[name].copy_(tensor)
+            return None
+        optimizers = self.learner.optimizers()
         for optimizer in optimizers:
             for group in optimizer.param_groups:
                 group["initial_lr"] = group["lr"]
-        return optimizers or None
+        return optimizers
 
-    def training_step(self, batch: int, batch_idx: int) -> torch.Tensor:
-        learner, rank, world = self.learner, self.global_rank, self.trainer.world_size
-        step = self.current_epoch * learner.plan.validate_every + batch_idx
-        self._seed(step * world + rank)
-        rate = learner.rate(step)
-        if self.fused:
-            assert isinstance(learner, FusedLearner)
-            return torch.tensor(learner.fused_step(step, rate), dtype=torch.float64)
-        loss = self._gradients(learner.batch(step, rank, world))
-        if learner.plan.clip is not None:
-            torch.nn.utils.clip_grad_norm_(self.parameters(), learner.plan.clip)
-        for optimizer in self.trainer.optimizers:
-            for group in optimizer.param_groups:
-                group["lr"] = group["initial_lr"] * rate
-            optimizer.step()
-        return loss.detach()
+    def on_train_start(self) -> None:
+        if self.device.type == "cuda" and self.trainer.world_size == 1:
+            self.replay = Replay(self.update, self.trainer.optimizers, self.device)
 
-    def _seed(self, position: int) -> None:
+    def on_train_end(self) -> None:
+        self.replay = None  # and with it the graphs' memory
+
+    def training_step(self, batch: int, batch_idx: int) -> dict[str, Any]:
+        """The sum of the steps' mean losses, and their number."""
+        plan = self.learner.plan
+        opening = self.current_epoch * plan.validate_every
+        first = opening + batch_idx * self.stride
+        steps = range(first, min(first + self.stride, opening + plan.validate_every, plan.steps))
+        total = torch.zeros((), dtype=torch.float64, device=self.device)
+        for step in steps:
+            rate = self.learner.rate(step)
+            if self.fused:
+                total += self.fused.fused_step(step, rate)
+                continue
+            for update in range(step * plan.updates, (step + 1) * plan.updates):
+                total.add_(self._learn(update, rate), alpha=1 / plan.updates)
+        return {"loss": total, "steps": len(steps)}
+
+    def _learn(self, update: int, rate: float) -> Tensor:
+        rank, world = self.global_rank, self.trainer.world_size
         # The CPU's generator reads only the low 32 bits, so both numbers must reach them.
-        seed = (self.learner.plan.seed * 2654435761 + position + 1) % 2**32
+        seed = (self.learner.plan.seed * 2654435761 + update * world + rank + 1) % 2**32
         torch.default_generator.manual_seed(seed)
         if self.device.type == "cuda":
             torch.cuda.default_generators[self.device.index].manual_seed(seed)
+        # A number would be frozen into a graph.
+        share = torch.tensor(rate, dtype=torch.float32) if self.gpus_way else rate
+        batch = (share, *self.learner.batch(update, rank, world))
+        return self.replay(batch) if self.replay else self.update(send(batch, self.device))
 
-    def _loss(self, batch: object) -> torch.Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, self.mixed, cache_enabled=False):
-            return self.learner.loss(batch)
-
-    def _gradients(self, batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
-        if self.replayed:
-            self.replay = self.replay or Replay(self.module, self._loss, batch)
-            return self.replay(batch)
+    def update(self, batch: Batch) -> Tensor:
+        """Move the weights once. The batch opens with the share of the learning rate to use."""
         self.module.zero_grad()
-        loss = self._loss(batch)
+        with torch.autocast(self.device.type, torch.bfloat16, self.mixed, cache_enabled=False):
+            loss = self.learner.loss(batch[1:])
         self.manual_backward(loss)
-        return loss
+        if self.learner.plan.clip is not None:
+            torch.nn.utils.clip_grad_norm_(self.parameters(), self.learner.plan.clip)
+        for optimizer in self.trainer.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = group["initial_lr"] * batch[0]
+            optimizer.step()
+        return loss.detach()

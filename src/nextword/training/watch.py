@@ -16,7 +16,7 @@ from nextword.base.progress import progress
 # ever giving an infinite loss.
 _LARGEST_WEIGHT = 1e4
 # Reading the loss makes a GPU wait, so it is not read at every step.
-_CHECK_EVERY = 64
+_CHECK_EVERY = 128
 
 
 class DivergenceError(NextwordError):
@@ -27,7 +27,8 @@ class DivergenceError(NextwordError):
 class Watch(pl.Callback):
     """All DDP processes reach the same decisions.
 
-    It holds the best weights, since each process needs them and only one could write a file.
+    It holds the best weights in place of `ModelCheckpoint`, since each process needs them and only
+    one could write a file.
     """
 
     def __init__(self, learner: Learner, label: str, logger: Logger | None) -> None:
@@ -53,14 +54,15 @@ class Watch(pl.Callback):
     def on_train_batch_end(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, outputs: Any, *_: Any
     ) -> None:
-        self.step += 1
+        before, self.step = self.step, self.step + outputs["steps"]
         self.loss_sum += trainer.strategy.reduce(outputs["loss"])
-        if self.step.bit_count() == 1 or self.step % _CHECK_EVERY == 0:
-            self._check(weights=self.step.bit_count() == 1)
+        doubled = self.step.bit_length() > before.bit_length()
+        if doubled or self.step // _CHECK_EVERY > before // _CHECK_EVERY:
+            self._check(weights=doubled)
         self.seconds = time.perf_counter() - self.started
         trainer.should_stop = self.step == self.learner.plan.steps
         if trainer.is_global_zero:
-            self.bar.update()
+            self.bar.update(outputs["steps"])
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         learner, plan = self.learner, self.learner.plan

@@ -13,7 +13,7 @@ from nextword.data.graph.stored import Facts
 from nextword.triples.schedule import Epochs
 
 
-class Batch(NamedTuple):
+class Questions(NamedTuple):
     """Q questions over C distinct candidates. Heads and tails are positions among these."""
 
     candidates: Indices
@@ -46,12 +46,14 @@ class TripleSampler(Epochs):
             2 * len(facts.train)
         )
 
-    def cut(self, step: int, rank: int, world: int) -> Batch:
+    def cut(self, step: int, rank: int, world: int) -> Questions:
         triples = self.triples[self.take(step, rank, world)]
         heads, relations, tails = both_ways(triples, self.relations).T.copy()
         if self.everyone:
             candidates = np.arange(self.entities)
-            return Batch(candidates, np.zeros(self.entities, np.float32), heads, relations, tails)
+            return Questions(
+                candidates, np.zeros(self.entities, np.float32), heads, relations, tails
+            )
         own = sorted_once(heads)
         random = np.random.default_rng([self.seed, step, rank, 1])
         drawn = random.choice(self.entities, self.width, replace=False)
@@ -61,4 +63,4 @@ class TripleSampler(Epochs):
         not_drawn = 1 - len(others) / (self.entities - len(own))
         log_chance = np.log1p(-not_own * not_drawn).astype(np.float32)
         places = candidates.searchsorted
-        return Batch(candidates, log_chance, places(heads), relations, places(tails))
+        return Questions(candidates, log_chance, places(heads), relations, places(tails))

@@ -15,13 +15,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nextword.base.learner import Learner
+from nextword.base.learner import Batch, Learner
 from nextword.base.matrices import linear
 from nextword.base.models import TripleModel
 from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed
 from nextword.data.graph.names import Indices
 from nextword.data.graph.stored import Facts
 from nextword.metrics.ranking import Scores, blocks
+from nextword.store import gpu
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -99,6 +100,7 @@ class FamilyNet(nn.Module, TripleModel):
         for weights in (self.person, self.central[..., : axes.shape[1]]):
             weights.copy_(weights @ axes)
 
+    @gpu.scoring
     @torch.no_grad()
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         """Log-probabilities. With no inverses, a head scores as it would predict the tail."""
@@ -170,15 +172,15 @@ class Training(Learner):
         self.plan = epoch_plan(
             settings.seed, self.chosen.max_epochs, self.draws[0], self.validation, settings.patience
         )
-        self._batch: list[Tensor] = []
+        self._batch: Batch = ()
 
-    def batch(self, step: int, rank: int, world: int) -> list[Tensor]:
+    def batch(self, update: int, rank: int, world: int) -> Batch:
         if not self._batch or not self.draws[0].unchanging:
-            columns = zip(*(draw.cut(step, rank, world) for draw in self.draws), strict=True)
-            self._batch = [torch.as_tensor(np.stack(c), device=self.device) for c in columns]
+            columns = zip(*(draw.cut(update, rank, world) for draw in self.draws), strict=True)
+            self._batch = tuple(torch.from_numpy(np.stack(column)) for column in columns)
         return self._batch
 
-    def loss(self, batch: list[Tensor]) -> Tensor:
+    def loss(self, batch: Batch) -> Tensor:
         among, chance, *questions = batch
         # A batch's inverse questions are its second half.
         asked = questions[0].shape[1] // 2 * self.chosen.directions
@@ -228,4 +230,4 @@ def load(result: Result, runtime: Runtime) -> FamilyNet:
     chosen = Chosen(*(result.settings[name] for name in Chosen._fields))
     model = FamilyNet(1, result.details["entities"], result.details["relations"], chosen)
     load_weights(model, result)
-    return model.to(device)
+    return gpu.placed(model, device)

@@ -60,13 +60,13 @@ def train(
             parents = [*recipe.bases, *filter(None, [recipe.tree])]
             recipe = replace(recipe, data=learn_from(recipe.data, parents, draft, kind != "mix"))
         if runtime.devices > 1:
-            from nextword.training.processes import process_group
+            from nextword.training.processes import run_ranks
 
-            runtime = _share(runtime)
-            follow = partial(_follow, recipe, runtime, checkpoints, draft.path.parent)
-            cuda = runtime.use_torch().type == "cuda"
-            stack.enter_context(process_group(runtime.devices, cuda, follow))
-        ModelBuilder(runtime, checkpoints, logger).build(recipe, draft)
+            shares = _shares(runtime)
+            work = partial(_build_as_rank, recipe, shares, checkpoints, draft)
+            vars(draft).update(vars(run_ranks([own.device for own in shares], work, logger)))
+        else:
+            ModelBuilder(runtime, checkpoints, logger).build(recipe, draft)
     shutil.rmtree(owned, ignore_errors=True)
     return open_result(out)
 
@@ -177,17 +177,31 @@ def _identity(kind: str, settings: Mapping[str, Any], inputs: Sequence[Path]) ->
     return hashlib.sha256(repr((kind, settings, stamps)).encode()).hexdigest()[:12]
 
 
-def _share(runtime: Runtime) -> Runtime:
+def _shares(runtime: Runtime) -> list[Runtime]:
     """What each of several processes may use."""
     import torch
 
-    device = runtime.use_torch()
-    if device.type == "cuda" and (device.index or 0) + runtime.devices > torch.cuda.device_count():
-        raise NextwordError(f"There are not {runtime.devices} GPUs here: lower --devices.")
-    threads = max(1, runtime.threads // runtime.devices)
-    return replace(runtime, threads=threads, memory=runtime.memory // runtime.devices)
+    device, count = runtime.use_torch(), runtime.devices
+    share = replace(
+        runtime, threads=max(1, runtime.threads // count), memory=runtime.memory // count
+    )
+    if device.type == "cpu":
+        return [replace(share, device="cpu")] * count
+    first = device.index or 0
+    if first + count > torch.cuda.device_count():
+        raise NextwordError(f"There are not {count} GPUs here: lower --devices.")
+    return [replace(share, device=f"cuda:{first + rank}") for rank in range(count)]
 
 
-def _follow(recipe: _Recipe, runtime: Runtime, checkpoints: Path, scratch: Path) -> None:
-    """The work of a process other than rank 0, whose files are thrown away with `scratch`."""
-    ModelBuilder(runtime, checkpoints).build(recipe, Draft(Path(tempfile.mkdtemp(dir=scratch)), {}))
+def _build_as_rank(
+    recipe: _Recipe,
+    shares: Sequence[Runtime],
+    checkpoints: Path,
+    draft: Draft,
+    rank: int,
+    logger: Logger | None,
+) -> Draft:
+    """Only rank 0 writes into `draft`. The others' files go when its scratch folder does."""
+    own = Draft(Path(tempfile.mkdtemp(dir=draft.path.parent)), {}) if rank else draft
+    ModelBuilder(shares[rank], checkpoints, logger).build(recipe, own)
+    return own

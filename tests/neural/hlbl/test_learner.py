@@ -6,13 +6,11 @@ import pytest
 import torch
 
 from nextword.data.corpus.stored import Corpus
-from nextword.neural.hlbl.learner import FusedTreeLearner, TreeLearner
-from nextword.neural.layers.embedding import RowRMSprop
+from nextword.neural.hlbl.learner import TreeLearner
 from nextword.neural.layers.logbilinear import LogBilinear
 from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.learner import Schedule
 from nextword.neural.network import Network
-from nextword.neural.spans import Spans
 from nextword.store.runtime import Runtime
 from tests.neural.trees.shapes import make_tree
 
@@ -24,7 +22,7 @@ def fused_learner(data, shape, dim=8, context=3, batch_size=208):
     output = TreeOutput.untrained(make_tree(shape, data.counts), data.counts, dim)
     output.nodes.weight.data.normal_(std=0.3)
     network = Network(LogBilinear(len(data.counts), dim, context, diagonal=True), output)
-    learner = FusedTreeLearner(network, data, Schedule(0, 2, batch_size, 0.01, 0.5, 2))
+    learner = TreeLearner(network, data, Schedule(0, 2, batch_size, 0.01, 0.5, 2))
     learner.prepare(CPU)
     return learner
 
@@ -40,18 +38,17 @@ def fused_learner(data, shape, dim=8, context=3, batch_size=208):
         ("joined", {"batch_size": 16}),
     ],
 )
-def test_the_fused_step_equals_autograd(tiny_corpus, monkeypatch, shape, options):
+def test_the_fused_step_equals_autograd(tiny_corpus, shape, options):
     data = Corpus.open(tiny_corpus)
     fused = fused_learner(data, shape, **options)
     assert fused.updates > 1 and fused.output.tree.single == (shape not in ("epsilon", "joined"))
     plain = TreeLearner(copy.deepcopy(fused.module), data, fused.schedule)
     optimizers = plain.optimizers()
-    monkeypatch.setattr(RowRMSprop, "DECAY_EVERY", fused.updates)
     for step in range(2):
         losses = []
-        for batch in zip(*(t.chunk(fused.updates) for t in fused.batch(step, 0, 1)), strict=True):
+        for update in range(step * fused.updates, (step + 1) * fused.updates):
             plain.module.zero_grad()
-            losses.append(plain.loss(Spans(*batch)))
+            losses.append(plain.loss(plain.batch(update, 0, 1)))
             losses[-1].backward()
             for optimizer in optimizers:
                 optimizer.step()

@@ -10,7 +10,8 @@ from nextword.neural.layers.embedding import Embedding, RowRMSprop
 from nextword.neural.layers.logbilinear import LogBilinear
 from nextword.neural.layers.softmax import Softmax
 from nextword.neural.layers.summary import DECAYS, Summary
-from nextword.neural.spans import DeviceText
+from nextword.neural.spans import spans_in_order
+from nextword.store import gpu
 from tests.steps import predict_after
 
 COUNTS = np.arange(2000, 0, -100)
@@ -55,7 +56,7 @@ def test_the_summary_is_a_decaying_sum_within_the_document():
         Embedding(20, 4, 1.0),
         Summary(9, COUNTS),
     )
-    spans = next(DeviceText(text, torch.device("cpu")).in_order(9, 8, 5))
+    spans = next(spans_in_order(text, 9, 8, 5))
     expected = torch.zeros(40, len(DECAYS), 4)
     for place in range(40):
         earlier = [END, *ids[0 if place < 15 else 15 : place].tolist()][::-1][:9]
@@ -72,6 +73,12 @@ def test_dropout_keeps_the_mean(rate):
     assert (units == 0).float().mean() == pytest.approx(rate, abs=0.01)
     assert units.mean() == pytest.approx(1, abs=0.02)
     assert Dropout(rate).eval()(torch.ones(5)).tolist() == [1] * 5
+
+
+def test_a_gpu_drops_as_many_units_as_a_cpu(monkeypatch):
+    on_cpu = Dropout(0.01)(torch.ones(99)).max()
+    monkeypatch.setattr(gpu, "used", lambda _: True)
+    assert Dropout(0.01)(torch.ones(99)).max() == pytest.approx(on_cpu)
 
 
 def trained_table(dim, sparse, optimizer):

@@ -1,6 +1,7 @@
-"""Training `hlbl`: by the fused step on a CPU, and by autograd on a GPU or under DDP."""
+"""Training `hlbl`: the same updates by the fused step on a CPU, and by autograd elsewhere."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -29,28 +30,15 @@ _FEWEST_STEPS = 12
 _MOST_UPDATES = 2**12
 
 
-class TreeLearner(NetworkLearner):
-    """Every weight takes the steps of `RowRMSprop`, with decay for the words and the nodes."""
+class TreeLearner(NetworkLearner, FusedLearner):
+    """Every weight takes the steps of `RowRMSprop`, with decay for the words and the nodes.
+
+    One step of the loop is `updates` batches, so that a CPU does tens of milliseconds of work.
+    """
 
     def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
         assert isinstance(network.encoder, LogBilinear) and isinstance(network.output, TreeOutput)
         self.encoder, self.output = network.encoder, network.output
-        super().__init__(network, data, schedule)
-        self.plan = replace(self.plan, mixed_precision=False)  # there is no matrix product
-
-    def optimizers(self) -> list[torch.optim.Optimizer]:
-        rate, decay = self.schedule.learning_rate, self.schedule.weight_decay
-        return [
-            RowRMSprop([self.encoder.words.weight, self.output.nodes.weight], rate, decay),
-            RowRMSprop([self.encoder.weights], rate, 0.0),
-        ]
-
-
-class FusedTreeLearner(TreeLearner, FusedLearner):
-    """One step of the loop is `updates` batches, so that it does tens of milliseconds of work."""
-
-    def __init__(self, network: Network, data: Corpus, schedule: Schedule) -> None:
-        assert isinstance(network.output, TreeOutput)
         self.paths = network.output.tree.paths
         self.size = schedule.batch_size
         assert self.size % RUN_LENGTH == 0
@@ -60,14 +48,24 @@ class FusedTreeLearner(TreeLearner, FusedLearner):
         steps = visits // max(_VISITS, _VISITS_PER_ROW * rows)
         steps = max(steps, _FEWEST_STEPS, -(-batches // _MOST_UPDATES))
         self.updates = -(-batches // steps)
-        super().__init__(network, data, replace(schedule, batch_size=self.updates * self.size))
+        super().__init__(network, data, schedule, self.updates)
+        self.plan = replace(self.plan, mixed_precision=False)  # there is no matrix product
 
-    def prepare(self, device: torch.device) -> None:
-        super().prepare(device)
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        rate, decay = self.schedule.learning_rate, self.schedule.weight_decay
+        tables = [self.encoder.words.weight, self.output.nodes.weight]
+        return [
+            RowRMSprop(tables, rate, decay, self.updates),
+            RowRMSprop([self.encoder.weights], rate, 0.0),
+        ]
+
+    @cached_property
+    def weights(self) -> Weights:
+        """The module's own parameters, moved into the padded tables of the fused step."""
         dim = self.encoder.width
         unit = aligned_rows(1, dim + 1)
         as_matrix(unit)[0, dim] = 1
-        self.weights = Weights(
+        return Weights(
             *_as_rows(self.encoder.words.weight, dim + 1),
             *_as_rows(self.encoder.weights, dim + 1),
             *_as_rows(self.output.nodes.weight, dim + 1),
@@ -89,7 +87,7 @@ class FusedTreeLearner(TreeLearner, FusedLearner):
         rates = rate * np.sqrt(growth * (1 - memory ** (step * self.updates + update)))
         gains = (1 - memory) * growth
 
-        examples = arrange(self.batch(step, 0, 1), self.paths, self.size)
+        examples = arrange(self.batches.cut_step(step), self.paths, self.size)
         scratch = self._scratch(examples)
         train_batches(
             self.weights, self.paths, examples, scratch, *np.array([rates, gains], np.float32)

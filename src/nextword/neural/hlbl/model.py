@@ -49,10 +49,10 @@ class Settings(BaseSettings, frozen=True):
     patience: Count = 2
 
 
-def _schedule(settings: Settings, tokens: int, on_gpu: bool) -> Schedule:
+def _schedule(settings: Settings, tokens: int) -> Schedule:
     """Fill in what the user left open."""
-    # A CPU's batch should stay in its cache; a GPU's should keep it busy.
-    usual = min(2 ** (tokens.bit_length() // 2), 2048) * (4 if on_gpu else 1)
+    # A batch should stay in a CPU's cache.
+    usual = min(2 ** (tokens.bit_length() // 2), 2048)
     batch_size = -(-min(settings.batch_size or usual, tokens) // RUN_LENGTH) * RUN_LENGTH
     rate = settings.learning_rate or round(_LEARNING_RATE * max(batch_size / 2048, 1) ** 0.5, 5)
     decay = settings.weight_decay
@@ -66,22 +66,21 @@ def _encoder(settings: Settings, words: int) -> LogBilinear:
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    from nextword.neural.hlbl.learner import FusedTreeLearner, TreeLearner
+    from nextword.neural.hlbl.learner import TreeLearner
     from nextword.neural.hlbl.own_tree import own_tree
 
-    on_gpu = job.runtime.use_torch().type == "cuda"
+    job.runtime.use_torch()
     job.runtime.use_numba()
     torch.manual_seed(settings.seed)
     words, tokens = len(data.counts), len(data.split("train"))
-    first_pass = _schedule(Settings(seed=settings.seed, max_epochs=1), tokens, on_gpu=False)
+    first_pass = _schedule(Settings(seed=settings.seed, max_epochs=1), tokens)
     tree = job.tree or own_tree(data, _encoder(settings, words), first_pass)
 
     output = TreeOutput.create(tree, data, settings.dim, job.draft)
     network = Network(_encoder(settings, words), output)
-    schedule = _schedule(settings, tokens, on_gpu)
+    schedule = _schedule(settings, tokens)
     job.draft.settings |= vars(schedule)
-    fused = not on_gpu and job.runtime.devices == 1
-    job.services.fit((FusedTreeLearner if fused else TreeLearner)(network, data, schedule))
+    job.services.fit(TreeLearner(network, data, schedule))
     for parameter in network.parameters():  # out of the fused step's padded tables
         parameter.data = parameter.data.clone(memory_format=torch.contiguous_format)
     save_weights(network, job.draft)

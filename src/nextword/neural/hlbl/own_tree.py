@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from nextword.base.progress import progress
 from nextword.data.corpus.stored import Corpus
-from nextword.neural.hlbl.learner import FusedTreeLearner
+from nextword.neural.hlbl.learner import TreeLearner
 from nextword.neural.layers.logbilinear import LogBilinear
 from nextword.neural.layers.tree_softmax import TreeOutput
 from nextword.neural.learner import Schedule
@@ -28,10 +27,9 @@ def own_tree(data: Corpus, encoder: LogBilinear, schedule: Schedule) -> Tree:
     and a run that resumes, comes to the very same tree.
     """
     output = TreeOutput.untrained(Tree.of(huffman_tree(data.counts)), data.counts, encoder.width)
-    learner = FusedTreeLearner(Network(encoder, output), data, schedule)
+    learner = TreeLearner(Network(encoder, output), data, schedule)
     steps = min(learner.plan.steps, _MOST_TOKENS // (learner.updates * learner.size) + 1)
     learner.plan = replace(learner.plan, steps=steps)
-    learner.prepare(torch.device("cpu"))
     with progress("learning a tree", steps, " steps") as bar:
         for step in range(steps):
             learner.fused_step(step, learner.rate(step))

@@ -7,6 +7,7 @@ from nextword.neural.layers.dropout import Dropout
 from nextword.neural.layers.embedding import Embedding
 from nextword.neural.network import Encoder
 from nextword.neural.spans import Spans
+from nextword.store import gpu
 
 
 class LogBilinear(Encoder):
@@ -29,6 +30,8 @@ class LogBilinear(Encoder):
         features = self.dropout(self.words(spans.recent(self.history)))
         if not self.diagonal:
             return spans.windows(features).flatten(1) @ self.weights.flatten(0, 1)
+        if gpu.used(features.device):
+            return (spans.windows(features) * self.weights).sum(1)
         predicted = self.weights.new_zeros(*spans.reach.shape, self.width)
         for shifted, weights in zip(spans.shifted(features), self.weights, strict=True):
             predicted.addcmul_(shifted, weights)

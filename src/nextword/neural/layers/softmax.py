@@ -25,8 +25,6 @@ def log_unigram(counts: NDArray[np.int64]) -> Tensor:
 class Softmax(OutputLayer):
     """P(w) is proportional to exp(predicted . words[w] + bias[w]). `words` may be the encoder's."""
 
-    static = True
-
     def __init__(self, words: Embedding, counts: NDArray[np.int64]) -> None:
         super().__init__()
         self.words = words
@@ -48,7 +46,7 @@ class Softmax(OutputLayer):
             total.copy_(log_sum_exp(linear(predicted, words, bias).float()))
         return self._own_logits(predicted, targets) - sums.logsumexp(0)
 
-    def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, predicted: Tensor, targets: Tensor, *room: int) -> Tensor:
         size = max(1, _MOST_LOGITS // len(self.bias))
         if len(predicted) <= size:
             return self._summed_loss(predicted, targets) / len(targets)
@@ -90,7 +88,7 @@ class SampledSoftmax(Softmax):
         ranks = self.odds_against * noise / (1 - noise)
         return ranks.topk(self.samples, largest=False, sorted=False).indices.sort().values
 
-    def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, predicted: Tensor, targets: Tensor, *room: int) -> Tensor:
         sample = self.draw()
         # A target takes its own column if it was drawn, and otherwise a spare last one.
         columns = functional.pad(sample, (0, 1))

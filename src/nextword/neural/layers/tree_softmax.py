@@ -4,6 +4,7 @@ Each inner node of a tree makes a logistic choice. A leaf's probability is the p
 choices on its path, and a word's is the sum over its leaves.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from nextword.base.models import Top
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.layers.embedding import Embedding
 from nextword.neural.network import OutputLayer
+from nextword.neural.spans import Spans
 from nextword.neural.trees.branch import small_branch
 from nextword.neural.trees.tree import Tree
+from nextword.store import gpu
 from nextword.store.results import Draft, Result
 
 
@@ -64,11 +67,28 @@ class TreeOutput(OutputLayer):
         """The layer of a saved model, ready for its weights."""
         return cls(Tree.load(model), width)
 
+    def loss(self, predicted: Tensor, targets: Tensor, *room: int) -> Tensor:
+        return -self._follow_paths(predicted, targets, *room).mean()
+
+    def room(self, spans: Spans) -> tuple[int, ...]:
+        """The leaves and the choices of a batch, rounded up so that a GPU meets few shapes."""
+        if not gpu.used(self.prior.device):
+            return ()
+        leaves, choices = self._costs.take(spans.targets.numpy(), 1).sum(1).tolist()
+        return leaves if self.tree.single else _rounded_up(leaves), _rounded_up(choices)
+
+    @cached_property
+    def _costs(self) -> NDArray[np.int64]:
+        """(2, words): the leaves of each word, and the choices on the way to them all."""
+        paths = self.tree.paths
+        depths = np.diff(paths.leaf_starts)[paths.leaves]
+        return np.stack(
+            [np.diff(paths.word_starts), np.add.reduceat(depths, paths.word_starts[:-1])]
+        )
+
     def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
-        if predicted.is_cuda or torch.is_grad_enabled():
-            # The rounding errors of bfloat16 would add up along a path.
-            with torch.autocast(predicted.device.type, enabled=False):
-                return self._follow_paths(predicted.float(), targets)
+        if gpu.used(predicted.device) or torch.is_grad_enabled():
+            return self._follow_paths(predicted, targets)
         from nextword.neural.trees.walks import follow_paths
 
         nodes, prior, vectors = self._arrays(predicted)
@@ -86,7 +106,7 @@ class TreeOutput(OutputLayer):
         return np.array([spread(self.tree.children, own, self.tree.words) for own in chances])
 
     def top(self, predicted: Tensor, k: int) -> Top:
-        if predicted.is_cuda or not self.tree.single:
+        if gpu.used(predicted.device) or not self.tree.single:
             return super().top(predicted, k)
         from nextword.neural.trees.walks import best_first
 
@@ -101,24 +121,37 @@ class TreeOutput(OutputLayer):
         padded = weight.as_strided((len(weight), weight.stride(0)), weight.stride())
         return padded.numpy(), self.prior.numpy(), predicted.detach().float().contiguous().numpy()
 
-    def _follow_paths(self, predicted: Tensor, targets: Tensor) -> Tensor:
-        """For autograd and the GPU. All the paths are laid end to end, so none is padded."""
+    def _follow_paths(
+        self, predicted: Tensor, targets: Tensor, visits: int = 0, choices: int = 0
+    ) -> Tensor:
+        """For autograd and the GPU. All the paths are laid end to end, in the room given if any."""
         if not self._paths or self._paths[0].device != targets.device:
-            self._paths = [torch.tensor(a, device=targets.device) for a in self.tree.paths[:4]]
+            self._paths = [torch.tensor(a).to(targets.device) for a in self.tree.paths[:4]]
         word_starts, leaves, leaf_starts, turns = self._paths
-        example, at = _unroll(word_starts, targets)  # (visits,): an example with one of its leaves
-        visit, at = _unroll(leaf_starts, leaves[at])  # (choices,)
+        # A visit is an example with one of its leaves. Both results are (visits,), then (choices,).
+        example, at, visited = _unroll(word_starts[targets], word_starts[targets + 1], visits)
+        leaf = leaves[at]
+        visit, at, chosen = _unroll(leaf_starts[leaf], leaf_starts[leaf + visited], choices)
         turn = turns[at].long()
-        used, slot = (turn // 2).unique(return_inverse=True)
-        extended = functional.pad(predicted, (0, 1), value=1.0)  # (examples, width + 1)
-        logits = _PairedProducts.apply(self.nodes(used), extended, slot, example[visit])
-        choices = functional.logsigmoid((logits + self.prior[turn // 2]) * (turn % 2 * 2 - 1))
-        paths = choices.new_zeros(len(example)).index_add(0, visit, choices)  # (visits,)
+        # The rounding errors of bfloat16 would add up along a path.
+        logits = self._logits(predicted.float(), example[visit], turn // 2)
+        scores = functional.logsigmoid(logits * (turn % 2 * 2 - 1)) * chosen
+        paths = scores.new_zeros(len(example)).index_add(0, visit, scores)  # (visits,)
         if self.tree.single:
             return paths
-        empty = paths.new_zeros(len(targets))
+        paths, empty = paths.masked_fill(~visited, -torch.inf), paths.new_zeros(len(targets))
         best = empty.scatter_reduce(0, example, paths.detach(), "amax", include_self=False)
         return best + empty.index_add(0, example, (paths - best[example]).exp()).log()
+
+    def _logits(self, predicted: Tensor, examples: Tensor, nodes: Tensor) -> Tensor:
+        """Of turning right, for each pair of an example and a node."""
+        extended = functional.pad(predicted, (0, 1), value=1.0)  # (examples, width + 1)
+        if gpu.used(predicted.device):
+            products = (self.nodes.rows(nodes) * functional.embedding(examples, extended)).sum(1)
+        else:
+            used, slots = nodes.unique(return_inverse=True)
+            products = _PairedProducts.apply(self.nodes.rows(used), extended, slots, examples)
+        return products + self.prior[nodes]
 
 
 class _PairedProducts(torch.autograd.Function):
@@ -143,9 +176,19 @@ class _PairedProducts(torch.autograd.Function):
         return gather(len(left), i, right, j), gather(len(right), j, left, i), None, None
 
 
-def _unroll(starts: Tensor, items: Tensor) -> tuple[Tensor, Tensor]:
-    """The ranges `starts[item]:starts[item + 1]` end to end, after the range that each is from."""
-    lengths = starts[items + 1] - starts[items]
-    owner = torch.repeat_interleave(lengths)
-    shift = starts[items + 1] - lengths.cumsum(0)
-    return owner, torch.arange(len(owner), device=owner.device) + shift[owner]
+def _unroll(starts: Tensor, stops: Tensor, room: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The ranges `starts:stops` end to end, after the range that each member is from.
+
+    They begin again to fill `room`, and the last result is false for those repeats.
+    """
+    ends = (stops - starts).cumsum(0)
+    slots = torch.arange(room or int(ends[-1]), device=ends.device)
+    places = slots % ends[-1]
+    owner = torch.searchsorted(ends, places, right=True)
+    return owner, places + (stops - ends)[owner], slots == places
+
+
+def _rounded_up(size: int) -> int:
+    """By a quarter at most."""
+    unit = 1 << max(size.bit_length() - 3, 0)
+    return -(-size // unit) * unit

@@ -7,7 +7,7 @@ likeliest words, as in Schwenk's shortlists (2007). A softmax of their scores sh
 that the n-gram gave them, and every other word keeps the n-gram's probability.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nextword.base.errors import NextwordError
+from nextword.base.learner import Batch
 from nextword.base.models import LanguageModel, State
 from nextword.base.settings import Count, parse_settings
 from nextword.base.tokens import Ids, Tokens
@@ -28,9 +29,10 @@ from nextword.neural.network import Encoder
 from nextword.neural.serial.shortlists import Hits, held_out_hits, hits
 from nextword.neural.settings import TrainingSettings, resolve
 from nextword.neural.shuffle import Shuffle
-from nextword.neural.spans import DeviceText, Spans
+from nextword.neural.spans import Spans, cut_spans
 from nextword.ngram import settings as ngram
 from nextword.ngram.model import NgramModel
+from nextword.store import gpu
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
@@ -81,16 +83,17 @@ class SerialModel(LanguageModel):
     """Like its n-gram model, it starts afresh at each sentence."""
 
     def __init__(self, network: Serial, base: NgramModel, size: int, device: torch.device) -> None:
-        self.network, self.base, self.size, self.device = network.to(device), base, size, device
-        self.vocabulary = base.vocabulary
+        self.network, self.device = gpu.placed(network, device), device
+        self.base, self.size, self.vocabulary = base, size, base.vocabulary
 
+    @gpu.scoring
     @torch.inference_mode()
     def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
         result = self.base.log_probabilities(text)
-        sentences = DeviceText(Tokens.lines(text.ids), self.device)
+        sentences = Tokens.lines(text.ids)
         for found in hits(self.base, text, self.size):
-            places, words, scores = (torch.from_numpy(own).to(self.device) for own in found)
-            spans = sentences.cut(places, self.network.history, 1)
+            words, scores = (torch.from_numpy(own).to(self.device) for own in found[1:])
+            spans = cut_spans(sentences, found.places, self.network.history, 1).to(self.device)
             within = self.network.log_probabilities(spans, words, scores)
             result[found.places] = (scores.logsumexp(1) + within).cpu().numpy()
         return result
@@ -128,12 +131,6 @@ class SerialModel(LanguageModel):
         return self.network.words.weight.detach().cpu().numpy()
 
 
-class Choices(NamedTuple):
-    spans: Spans
-    words: Tensor
-    scores: Tensor
-
-
 class SerialLearner(ScheduledLearner):
     """Cross-entropy within the shortlist, where it holds the right word."""
 
@@ -148,28 +145,26 @@ class SerialLearner(ScheduledLearner):
 
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
-        self.text = DeviceText(Tokens.lines(self.data.split("train").ids), device)
-        self.places, self.words, self.scores = (torch.from_numpy(a).to(device) for a in self.found)
-        self.model = SerialModel(self.module, self.base, self.words.shape[1], device)
+        self.text = Tokens.lines(self.data.split("train").ids)
+        self.model = SerialModel(self.module, self.base, self.found.words.shape[1], device)
         if self.validates:
             self.valid = _some_sentences(self.data.split("valid"), VALIDATION_TOKENS)
         self.epoch = -1
 
-    def batch(self, step: int, rank: int, world: int) -> Choices:
-        epoch, within = divmod(step, self.plan.steps_per_epoch)
+    def batch(self, update: int, rank: int, world: int) -> Batch:
+        epoch, within = divmod(update, self.plan.steps_per_epoch)
         if epoch != self.epoch:
-            self.epoch, self.order = (
-                epoch,
-                Shuffle(len(self.places), self.random(epoch), self.device),
-            )
+            self.epoch, self.order = epoch, Shuffle(len(self.found.places), self.random(epoch))
         share = -(-self.schedule.batch_size // world)
         first = within * self.schedule.batch_size + rank * share
         chosen = self.order.take(first, first + share)
-        spans = self.text.cut(self.places[chosen], self.module.history, 1)
-        return Choices(spans, self.words[chosen].long(), self.scores[chosen].float())
+        places, words, scores = Hits._make(column.take(chosen, 0) for column in self.found)
+        spans = cut_spans(self.text, places, self.module.history, 1)
+        return *spans, torch.from_numpy(words), torch.from_numpy(scores)
 
-    def loss(self, batch: Choices) -> Tensor:
-        return -self.module.log_probabilities(*batch).mean()
+    def loss(self, batch: Batch) -> Tensor:
+        ids, reach, words, scores = batch
+        return -self.module.log_probabilities(Spans(ids, reach), words, scores.float()).mean()
 
     def validate(self) -> dict[str, float]:
         if not self.validates:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from nextword.base.progress import progress
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.network import Encoder
-from nextword.neural.spans import DeviceText
+from nextword.neural.spans import cut_spans
 
 # A word of count c is sampled about this many times the root of c, so a rare word every time.
 _SAMPLES = 6
@@ -23,7 +23,6 @@ def mean_predictions(
     A word that never occurs gets the mean of all the vectors.
     """
     device, tokens = encoder.words.weight.device, data.split("train")
-    text = DeviceText(tokens, device)
     chance = (_SAMPLES / np.sqrt(data.counts + 1e-9)).astype(np.float32)
     sums = torch.zeros(len(chance), encoder.width, device=device)
     seen = np.zeros((len(chance), 1), np.int64)
@@ -32,9 +31,9 @@ def mean_predictions(
             ids = tokens.ids[start : start + _BLOCK]
             places = np.flatnonzero(random.random(len(ids), np.float32) < chance[ids])
             seen[:, 0] += np.bincount(ids[places], minlength=len(chance))
-            for batch in torch.from_numpy(places + start).to(device).split(_BATCH):
+            for batch in np.split(places + start, range(_BATCH, len(places), _BATCH)):
                 if len(batch):
-                    spans = text.cut(batch, encoder.history, 1)
+                    spans = cut_spans(tokens, batch, encoder.history, 1).to(device)
                     sums.index_add_(0, spans.targets, encoder(spans))
             bar.update(len(ids))
     totals = sums.cpu().numpy()

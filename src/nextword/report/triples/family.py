@@ -73,7 +73,8 @@ class _Race(family_net.Training):
         self.triples = torch.from_numpy(np.stack([facts.train for facts in draws]))
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
-        return [torch.optim.SGD(self.module.parameters(), 0.2 * len(self.draws), momentum=0.9)]
+        rate = 0.2 * len(self.draws)
+        return [torch.optim.SGD(self.module.parameters(), rate, momentum=0.9, fused=True)]
 
     def validate(self) -> dict[str, float]:
         """The share of training questions whose likeliest answer is a right one."""

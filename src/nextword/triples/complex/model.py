@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nextword.base.learner import Learner
+from nextword.base.learner import Batch, Learner, in_one_process
 from nextword.base.matrices import linear
 from nextword.base.models import TripleModel
 from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed
@@ -22,11 +22,13 @@ from nextword.data.graph.edges import sorted_once
 from nextword.data.graph.names import Indices
 from nextword.data.graph.stored import Facts
 from nextword.metrics.ranking import Scores
+from nextword.store import gpu
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights, save_weights
-from nextword.triples.candidates import Batch, TripleSampler, corrections
+from nextword.triples.candidates import TripleSampler, corrections
+from nextword.triples.complex.adagrad import Adagrad
 from nextword.triples.schedule import Validation, epoch_plan, falling_rate
 from nextword.triples.symmetry import dense_and_symmetric, penalised
 
@@ -75,12 +77,10 @@ class ComplEx(nn.Module, TripleModel):
         self.relations = nn.Parameter(torch.empty(2 * relations, 2 * dim))
 
     def loss(self, batch: Batch, penalties: Tensor, relation_weight: float) -> Tensor:
-        """`penalties` has the weight of N3 for the triples of each relation."""
-        candidates, chance, heads, relations, tails = (
-            torch.as_tensor(array, device=self.entities.device) for array in batch
-        )
+        """Of `Questions`. `penalties` has the weight of N3 for the triples of each relation."""
+        candidates, chance, heads, relations, tails = batch
         # A sparse gradient updates only the candidates' rows.
-        sampled = len(candidates) < len(self.entities)
+        sampled = len(candidates) < len(self.entities) and in_one_process()
         rows = functional.embedding(candidates, self.entities, sparse=sampled)  # (C, 2 dim)
         head, relation, tail = rows[heads], self.relations[relations], rows[tails]  # (Q, 2 dim)
 
@@ -91,8 +91,9 @@ class ComplEx(nn.Module, TripleModel):
         if relation_weight:
             which_relation = product(head, tail, conjugate_a=True) @ self.relations.T  # (Q, 2R)
             loss = loss + relation_weight * functional.cross_entropy(which_relation, relations)
-        return loss + (penalties.to(n3.device)[relations] * n3).mean()
+        return loss + (penalties[relations] * n3).mean()
 
+    @gpu.scoring
     @torch.no_grad()
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         questions = product(self.entities[heads], self.relations[relations])
@@ -157,14 +158,18 @@ class Training(Learner):
         )
         self.plan = replace(self.plan, mixed_precision=True)
 
-    def batch(self, step: int, rank: int, world: int) -> Batch:
-        return self.batches.cut(step, rank, world)
+    def prepare(self, device: torch.device) -> None:
+        super().prepare(device)
+        self.penalties = self.penalties.to(device)
+
+    def batch(self, update: int, rank: int, world: int) -> Batch:
+        return tuple(map(torch.from_numpy, self.batches.cut(update, rank, world)))
 
     def loss(self, batch: Batch) -> Tensor:
         return self.module.loss(batch, self.penalties, self.chosen.relation_weight)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
-        return [torch.optim.Adagrad(self.module.parameters(), self.chosen.learning_rate)]
+        return [Adagrad(self.module.parameters(), self.chosen.learning_rate)]
 
     def rate(self, step: int) -> float:
         return falling_rate(step, self.plan)
@@ -184,4 +189,4 @@ def load(result: Result, runtime: Runtime) -> ComplEx:
     device = runtime.use_torch()
     model = ComplEx(result.details["entities"], result.details["relations"], result.settings["dim"])
     load_weights(model, result)
-    return model.to(device)
+    return gpu.placed(model, device)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nextword.base.learner import Learner, Plan
+from nextword.base.learner import Batch, Learner, Plan
 from nextword.base.settings import BaseSettings, Count, Natural, Positive, Seed
 from nextword.data.graph.names import Indices, Triples
 from nextword.metrics.ranking import Scores
@@ -151,16 +151,16 @@ class Training(Learner):
             steps += settings.tuning_epochs * self.tuning.per_epoch
         self.plan = Plan(settings.seed, steps, per_epoch, per_epoch)
 
-    def batch(self, step: int, rank: int, world: int) -> list[Tensor]:
-        rows = self.epochs.take(step, rank, world)
+    def batch(self, update: int, rank: int, world: int) -> Batch:
+        rows = self.epochs.take(update, rank, world)
         examples = self.examples.take(rows)
-        if self.checked and step >= self.first_steps:
-            checked = self.checked.take(self.tuning.take(step - self.first_steps, rank, world))
+        if self.checked and update >= self.first_steps:
+            checked = self.checked.take(self.tuning.take(update - self.first_steps, rank, world))
             # The made-up ones keep it from forgetting what an absurd triple looks like.
             examples = Examples.join([checked, examples.take(np.arange(len(rows))[::4])])
-        return [torch.as_tensor(column, device=self.device) for column in examples]
+        return tuple(map(torch.from_numpy, examples))
 
-    def loss(self, batch: list[Tensor]) -> Tensor:
+    def loss(self, batch: Batch) -> Tensor:
         triples, evidence, true, weight, group = batch
         logits = self.module(evidence, triples[:, 1])  # (K, n, 3)
         taught = group != torch.arange(len(logits), device=self.device)[:, None]

@@ -10,7 +10,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from nextword.base.kernels import kernel
@@ -86,10 +85,8 @@ class WindowSampler:
         """Where each stretch starts, as (steps, stretches), for one block of an epoch's steps."""
         stretches = self.stretches_per_step * self.steps_per_epoch
         size = self.stretches_per_step * _STEPS_AT_ONCE
-        order = Shuffle(
-            stretches, np.random.default_rng([self.seed, 0, epoch]), torch.device("cpu")
-        )
-        chosen = order.take(block * size, (block + 1) * size).numpy()
+        order = Shuffle(stretches, np.random.default_rng([self.seed, 0, epoch]))
+        chosen = order.take(block * size, (block + 1) * size)
         starts = np.asarray(chosen * (len(self.ids) / stretches)).astype(np.int64)
         return starts.reshape(_STEPS_AT_ONCE, -1)
 

@@ -10,7 +10,7 @@ import torch
 from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
-from nextword.base.learner import FusedLearner, Learner, Plan
+from nextword.base.learner import Batch, FusedLearner, Learner, Plan
 from nextword.base.tokens import Ids
 from nextword.neural.vectors.window.batches import Layout, WindowSampler
 from nextword.neural.vectors.window.bilinear_kernels import STRETCH, bilinear_gradients
@@ -51,11 +51,13 @@ class WindowLearner(Learner):
         }
         self.threads = min(threads, batches.groups)
 
-    def batch(self, step: int, rank: int, world: int) -> tuple[Tensor, Tensor]:
-        runs, rivals = (torch.from_numpy(ids[rank::world]) for ids in self.batches.cut(step))
-        return runs.to(self.device), rivals.to(self.device)
+    def batch(self, update: int, rank: int, world: int) -> Batch:
+        """Whole groups. Where they do not share out evenly, the first are taken twice."""
+        groups = rank + world * np.arange(-(-self.batches.groups // world))
+        cut = self.batches.cut(update)
+        return tuple(torch.from_numpy(ids.take(groups, 0, mode="wrap")) for ids in cut)
 
-    def loss(self, batch: tuple[Tensor, Tensor]) -> Tensor:
+    def loss(self, batch: Batch) -> Tensor:
         return self.module.loss(*self.module(*batch))
 
     def optimizers(self) -> list[torch.optim.Optimizer]:

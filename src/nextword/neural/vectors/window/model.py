@@ -19,6 +19,7 @@ from nextword.base.vocabulary import END
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.vectors.window.ranking import Calibration, HeldOut, windows_at
 from nextword.neural.vectors.window.scorers import Bilinear, Mlp, Scorer
+from nextword.store import gpu
 from nextword.store.arrays import word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
@@ -77,6 +78,7 @@ class WindowModel:
         centred[self.counts == 0] = 0
         return centred
 
+    @gpu.scoring
     def evidence(self, sentence: Ids, gap: int) -> NDArray[np.float64]:
         """log P(word | its window) / P(word), up to a constant, for each word in place `gap`."""
         # In the training text, a sentence follows the end of another.
@@ -88,6 +90,7 @@ class WindowModel:
         )
         return self.calibration.evidence(scores.cpu().numpy(), self.counts)
 
+    @gpu.scoring
     def rank_windows(self, text: Tokens) -> dict[str, float]:
         held_out = HeldOut(text, self.counts, self.scorer.side, _TEST_WINDOWS)
         return held_out.accuracies(self.scorer) | {"windows": len(held_out.windows)}
@@ -114,9 +117,9 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     subsample = settings.subsample or max(usual.subsample, 2 / int(np.count_nonzero(counts)))
     keep = np.minimum(np.sqrt(subsample * counts.sum() / np.maximum(counts, 1)), 1)
     kept = keep * counts
-    # At least 200 steps an epoch where the text allows, and whole groups for every process.
+    # At least 200 steps an epoch where the text allows.
     wanted = settings.batch_size or int(min(8192, 1 + kept.sum() / 200))
-    groups = math.ceil(wanted / (kind.layout.group * job.runtime.devices)) * job.runtime.devices
+    groups = math.ceil(wanted / kind.layout.group)
     job.draft.settings |= settings.as_dict() | {
         "dim": settings.dim or usual.dim,
         "max_epochs": epochs,
@@ -141,7 +144,7 @@ def load(result: Result, runtime: Runtime) -> WindowModel:
     device = runtime.use_torch()
     scorer = _scorer(result.settings, len(result.vocabulary))
     load_weights(scorer, result)
-    return WindowModel(result, scorer.to(device))
+    return WindowModel(result, gpu.placed(scorer, device))
 
 
 def _scorer(values: dict[str, Any], words: int) -> Scorer:

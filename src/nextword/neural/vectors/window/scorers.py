@@ -14,6 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from nextword.store import gpu
+
 
 class Scorer(nn.Module, ABC):
     """The context of a window is worked out once, and then met with any number of candidates."""
@@ -48,7 +50,7 @@ class Scorer(nn.Module, ABC):
         middles = self.candidates(runs[..., self.side : -self.side].flatten(1))
         true = self.scores(contexts.unsqueeze(2), middles.unsqueeze(2))[..., 0]
         # A CPU takes one group at a time, whose scores then stay in its cache.
-        size = 1 if runs.is_cpu else len(runs)
+        size = len(runs) if gpu.used(runs.device) else 1
         groups = zip(contexts.split(size), self.candidates(rivals).split(size), strict=True)
         return true, torch.cat([self.scores(*own) for own in groups])  # (groups, windows, 1 and k)
 
