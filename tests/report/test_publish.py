@@ -48,6 +48,17 @@ def report(entries, tmp_path_factory):
     return out
 
 
+def test_a_corpus_with_nothing_held_out_gets_a_report(tmp_path):
+    (text := tmp_path / "text.txt").write_text("\n".join(story(0, 1, 400)[0]))
+    corpus = nextword.build_corpus(text, tmp_path / "corpus", tokenized=True, held_out=0)
+    quick = {"ngram": {}, "hlbl": {"dim": 8, "max_epochs": 1}, "window": {"max_epochs": 1}}
+    publish([entry(k, k, corpus, tmp_path / k, **own) for k, own in quick.items()], tmp_path)
+    metrics = json.loads((tmp_path / "metrics.json").read_text())
+    assert metrics.keys() == quick.keys()
+    assert not any("perplexity" in figures for figures in metrics.values())
+    assert "No text was held out" in (tmp_path / "index.html").read_text()
+
+
 def test_metrics_agree_with_evaluate(entries, report):
     metrics = json.loads((report / "metrics.json").read_text())
     for each in entries:

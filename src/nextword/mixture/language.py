@@ -4,7 +4,9 @@ As in Bengio et al. 2003, the weights depend on how common the context was in tr
 are reliable after a common word, and features do better after a rare one.
 """
 
+import logging
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,10 +25,14 @@ from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 
+logger = logging.getLogger(__name__)
+
 Counts = NDArray[np.int16]
 Scores = NDArray[np.float32]
 # A few hundred weights need no more validation tokens than this.
 _FITTING_TOKENS = 300_000
+# About what the caches get together when their weights are fitted.
+_CACHE_SHARE = 0.2
 _SHORT_DOCUMENT = 64
 _BLOCK = 1 << 18
 
@@ -43,6 +49,9 @@ class Components:
         self.cache = cache
         self.commonness = np.minimum(np.log(counts + 1.0) / np.log(4), LEVELS - 2).astype(np.int64)
         self.commonness[END] = LEVELS - 1
+
+    def gate_shape(self, members: int) -> tuple[int, int, int]:
+        return (4, LEVELS, members + len(CACHES)) if self.cache else (1, LEVELS, members)
 
     def counts(self, text: Tokens) -> tuple[Counts, Counts]:
         nothing = np.empty((len(text), 0), np.int16)
@@ -133,11 +142,23 @@ def train(corpus: Corpus, settings: Settings, job: Job) -> None:
         if not isinstance(member, LanguageModel):
             raise NextwordError(f"'{base.path}' has no probabilities to mix: it is a {base.kind}.")
         job.draft.add_submodel(base)
-    text = corpus.held_out("valid", "Fitting a mixture's weights").head(_FITTING_TOKENS)
-    components = Components(corpus.counts, settings.cache)
+    components, text = Components(corpus.counts, settings.cache), corpus.split("valid")
+    if len(text):
+        gate, figures = _fitted_gate(members, components, text.head(_FITTING_TOKENS))
+    else:
+        logger.warning("The corpus has no validation split to fit weights on, so they are equal.")
+        gate, figures = _even_gate(len(members), components)
+    job.draft.save_array("gate", gate.logits)
+    job.draft.details["members"] = [base.kind for base in job.bases] + ["cache"] * settings.cache
+    job.draft.details |= figures
+
+
+def _fitted_gate(
+    members: Sequence[LanguageModel], components: Components, text: Tokens
+) -> tuple[Gate, dict[str, Any]]:
     scores = np.stack([token_scores(member, text) for member in members], axis=1)
     hits, totals = components.counts(text)
-    if settings.cache:
+    if components.cache:
         # `score` starts afresh at each line, so the gate must also meet nearly empty caches.
         line_hits, line_totals = components.counts(Tokens.lines(text.ids))
         short = np.flatnonzero(line_totals[:, -3] < _SHORT_DOCUMENT)[::4]
@@ -150,18 +171,23 @@ def train(corpus: Corpus, settings: Settings, job: Job) -> None:
     gate = fit_gate(probabilities, features, able)
     weights = gate.weights(features[: len(text)], able[: len(text)])
     mixed = (weights * probabilities[: len(text)]).sum(axis=1)
-    job.draft.save_array("gate", gate.logits)
-    job.draft.details |= {
-        "members": [base.kind for base in job.bases] + ["cache"] * settings.cache,
+    return gate, {
         "weights": _mean_weights(weights, len(members)),
         "valid_perplexity": perplexity(np.log(mixed)),
     }
 
 
+def _even_gate(members: int, components: Components) -> tuple[Gate, dict[str, Any]]:
+    """The members weigh alike in every context, and the caches have their usual share."""
+    logits = np.zeros(components.gate_shape(members))
+    logits[0, :, members:] = np.log(members * _CACHE_SHARE / (1 - _CACHE_SHARE) / len(CACHES))
+    weights = np.exp(logits[0, :1])
+    return Gate(logits), {"weights": _mean_weights(weights / weights.sum(), members)}
+
+
 def load(result: Result, runtime: Runtime, *members: LanguageModel) -> Mixture:
     components = Components(word_counts(result), result.settings["cache"])
-    features, caches = (4, len(CACHES)) if components.cache else (1, 0)
-    shape = features, LEVELS, len(members) + caches
+    shape = components.gate_shape(len(members))
     return Mixture(members, components, Gate(checked_array(result, "gate", np.float64, *shape)))
 
 

@@ -44,7 +44,11 @@ def evaluate_words(
             )
         return evaluate_pairs(opened.model, data, reading)
     corpus = Corpus.open(data)
-    corpus.held_out(split, "Measuring a model")
+    if not len(corpus.split(split)):
+        raise NextwordError(
+            f"'{data}' has no {split} split, as it was built with held_out=0: build it with "
+            f"some text held out, or give `nextword corpus` other text as --{split}."
+        )
     checked = unseen(corpus, split, [opened.result] if opened.result else [])
     leak = {"overlap": checked.overlap, "left_out": checked.left_out}
     if not isinstance(opened.model, LanguageModel):

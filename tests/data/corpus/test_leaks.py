@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 
 from nextword.base.errors import NextwordError
@@ -7,6 +8,7 @@ from nextword.data.corpus.stored import Corpus
 from nextword.store.runtime import Runtime
 from nextword.verbs.evaluate import evaluate
 from nextword.verbs.kinds import KINDS
+from nextword.verbs.load import load_model
 from nextword.verbs.rescore import rescore
 from nextword.verbs.train import train
 from nextword.verbs.trees import build_tree
@@ -142,15 +144,23 @@ def test_a_learned_tree_hands_on_what_its_model_saw(corpus, model, tmp_path):
 
 
 @pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if kind.data == "corpus"])
-def test_with_nothing_held_out_a_model_trains_or_says_what_it_needs(kind, corpus, model, write):
+def test_with_nothing_held_out_every_kind_trains(kind, corpus, model):
     whole = corpus(OLD, held_out=0)
     if kind == "mix":
-        with pytest.raises(NextwordError, match=r"weights needs a valid split.*held_out=0"):
-            model(kind, whole, {"cache": True}, bases=[model("ngram", whole).path])
-        return
-    trained = model(kind, whole, None if kind == "ngram" else QUICK)
+        trained = model(kind, whole, {"cache": True}, bases=[model("ngram", whole).path])
+        assert trained.details["weights"] == [0.8, 0.2]
+    else:
+        trained = model(kind, whole, None if kind == "ngram" else QUICK)
     assert not [key for point in trained.json("curve") for key in point if "valid" in key]
-    with pytest.raises(NextwordError, match=r"needs a test split.*held_out=0"):
+    with pytest.raises(NextwordError, match=r"no test split.*held_out=0"):
         scores(trained, whole)
     if kind not in ("window", "skipgram"):
         assert scores(trained, corpus(NEW))["perplexity"] < 100
+
+
+def test_with_nothing_held_out_a_mixture_is_the_mean_of_its_members(corpus, model):
+    whole, text = corpus(OLD, held_out=0), corpus(NEW).split("test")
+    members = [model("ngram", whole), model("ngram", corpus(OLD[:20]), {"order": 1})]
+    mixture = model("mix", whole, bases=[member.path for member in members])
+    mixed, *own = (load_model(m, ONE_THREAD).log_probabilities(text) for m in [mixture, *members])
+    assert np.exp(mixed) == pytest.approx(np.exp(own).mean(axis=0), rel=1e-5)

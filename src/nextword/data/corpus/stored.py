@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.base.errors import NextwordError
 from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.store.arrays import word_counts
-from nextword.store.results import Result, open_result
+from nextword.store.results import Result, damaged, open_result
 
 
 @dataclass(frozen=True)
@@ -46,21 +45,9 @@ class Corpus:
         """Validation and the test are empty in a corpus built with `held_out=0`."""
         text = Tokens(self.result.array(name), self.result.array(f"{name}-documents"))
         if name not in self._checked and not _is_sound(text, len(self.vocabulary)):
-            raise NextwordError(
-                f"'{self.result.path}' is damaged: its {name} split has been changed. "
-                "Restore it (`dvc checkout`), or delete it and build again."
-            )
+            raise damaged(self.result.path, f"its {name} split has been changed")
         self._checked.add(name)
         return self.revised.get(name, text)
-
-    def held_out(self, name: str, purpose: str) -> Tokens:
-        """A split that `purpose` cannot do without."""
-        if not len(text := self.split(name)):
-            raise NextwordError(
-                f"{purpose} needs a {name} split, and '{self.result.path}' was built with "
-                f"held_out=0: build it with some text held out, or give other text as --{name}."
-            )
-        return text
 
 
 def _is_sound(text: Tokens, words: int) -> bool:

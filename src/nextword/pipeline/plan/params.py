@@ -123,7 +123,6 @@ def _params(values: dict[str, Any], memo: Memo) -> Params:
         parse_settings(RunSettings, given["run"], "run"),
     )
     _check_data(params)
-    _check_validation(params)
     params.in_order()
     return params
 
@@ -199,15 +198,3 @@ def _check_data(params: Params) -> None:
         for base in bases:
             if data[base] != needed:
                 raise NextwordError(f"'{where}' cannot use '{base}', a model of a {data[base]}.")
-
-
-def _check_validation(params: Params) -> None:
-    corpus = params.corpus
-    if not corpus or corpus.settings.as_dict()["held_out"] or corpus.sources.get("valid"):
-        return
-    for name, entry in params.models.items():
-        if entry.kind == "mix":
-            raise NextwordError(
-                f"'models.{name}' fits its weights on validation text, and `held_out: 0` leaves "
-                "none: give `corpus.valid`, hold some text out, or remove that model."
-            )
