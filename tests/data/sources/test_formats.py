@@ -20,6 +20,9 @@ TEXTS = {
     "page.html": """<!DOCTYPE html><html><head><title>Site</title><style>p {margin: 0}</style>
         </head><body><nav><a>Home</a><button>Go</button></nav><!-- a --><p>We <b>le</b>ft the
         café&mdash;before dawn.<script>x()</script></p><div>Nobody saw us.</div><p hidden>No</p>""",
+    "menus.html": """<ul><li>1. <a href="#a">Start</a></li><li><a href="b">Back</a> | <a href="c">Up
+        </a></ul><p>We left <a href="d">the café</a>—before dawn.<p><a id="e">Nobody saw us.</a>""",
+    "scraped.csv": "text,stars\nWe <i>left</i> the café&mdash;before dawn.<br />Nobody saw us.,5\n",
     "fragment": "<p>We left the café—before dawn.<br>Nobody saw us.</p>",
     "film.srt": "1\n00:00:00,000 --> 00:00:00,900\n<i>We left</i>\nthe café—before\n\n"
     "2\n00:00:01,000 --> 00:00:01,900\n{\\an8}dawn.\n- ANN: Nobody saw us.\n\n"
@@ -93,9 +96,12 @@ def test_a_word_document_is_read_with_its_changes_accepted(read, tmp_path):
         read("b.docx", (tmp_path / "a.docx").read_bytes()[:5000])
 
 
-def test_a_parquet_file_gives_its_text_column(read, tmp_path):
-    pd.DataFrame({"id": [1, 2, 3], "text": [SAID[0], None, SAID[1]]}).to_parquet(tmp_path / "a")
-    assert read("a") == SAID
+def test_parquet_files_and_workbooks_give_their_text_column(read, tmp_path):
+    rows = pd.DataFrame({"id": [1, 2, 3], "text": [SAID[0], None, SAID[1]]})
+    rows.to_parquet(tmp_path / "a")
+    rows.to_excel(tmp_path / "b.xlsx")
+    assert read("a") == read("b.xlsx") == SAID
+    assert read("c.gz", gzip.compress((tmp_path / "a").read_bytes())) == SAID
 
 
 @pytest.mark.parametrize(

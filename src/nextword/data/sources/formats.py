@@ -6,6 +6,7 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from nextword.data.sources.archives import opens_archive
 from nextword.data.sources.documents import Passage, TextOptions
 from nextword.data.sources.files import as_utf8, open_bytes, plain_name
 from nextword.data.sources.prose.subtitles import OPENINGS, subtitles
+from nextword.data.sources.prose.text_column import text_column
 from nextword.data.sources.prose.web_page import web_page
 from nextword.data.sources.prose.word import word_document
 from nextword.data.sources.readers import OpenFile, UnreadableError
@@ -58,7 +60,7 @@ class Opening:
         start = stream.peek().removeprefix(BOM_UTF8)
         return cls(path, start, format_name(path, start))
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return Path(plain_name(self.path)).suffix.lower()
 
@@ -115,7 +117,8 @@ def _decoded(file: OpenFile) -> Iterator[Passage]:
         encoding = encoding or declared[1].decode()
     with as_utf8(file.stream, file.path, encoding) as text:
         stream = _peekable(text)
-        opening = Opening.of(file.path, stream)
+        same = stream.peek() == start
+        opening = Opening(file.path, start, file.form) if same else Opening.of(file.path, stream)
         read = next(read for recognises, read in TEXT_FORMATS if recognises(opening))
         yield from read(replace(file, stream=stream, form=opening.form))
 
@@ -127,7 +130,7 @@ FORMATS = (
     ARCHIVE,
     DUMP,
     Format(lambda file: file.form == WORD, word_document),
-    Format(lambda file: file.form in (WORKBOOK, PARQUET), readers.text_column),
+    Format(lambda file: file.form in (WORKBOOK, PARQUET), text_column),
     Format(_is_binary, _refuse),
     Format(lambda file: True, _decoded),
 )
@@ -137,7 +140,7 @@ TEXT_FORMATS: tuple[tuple[Callable[[Opening], object], Reader], ...] = (
     (lambda file: re.match(rb"\s*<doc [^\n]*>", file.start), readers.wikiextractor),
     (_is_subtitles, subtitles),
     (lambda file: file.form == HTML, web_page),
-    (_is_table, readers.text_column),
+    (_is_table, text_column),
     (lambda file: file.form, _refuse),
     (lambda file: True, readers.plain_text),
 )

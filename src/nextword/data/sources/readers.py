@@ -1,4 +1,4 @@
-"""The documents of one file: plain text, JSON Lines, a table or WikiExtractor's output."""
+"""The documents of one file: plain text, JSON Lines or WikiExtractor's output."""
 
 import html
 import io
@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,8 +14,6 @@ import msgspec
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.documents import Passage, TextOptions
-from nextword.data.sources.tables.columns import read_column
-from nextword.data.sources.tables.reader import table_in
 from nextword.data.text.sentences import unwrap
 
 BLOCK_BYTES = 4 << 20
@@ -166,7 +164,7 @@ def json_lines(file: OpenFile) -> Iterator[Passage]:
             continue
         read = True
         language = language_code(article.language) or _wiki_language(str(article.url))
-        yield _document(article.text, language)
+        yield document(article.text, language)
     if nulls:
         logger.warning(
             "Left out the null records of '%s': line %d (%d in all).",
@@ -176,20 +174,7 @@ def json_lines(file: OpenFile) -> Iterator[Passage]:
         )
 
 
-def text_column(file: OpenFile) -> Iterator[Passage]:
-    """A row is a document."""
-    rewinds = not file.form or file.stream.seekable()
-    stream = file.stream if rewinds else io.BytesIO(read_whole(file))
-    try:
-        cells = read_column(table_in(stream, file.form, file.path, 1), "text")
-        first = list(islice(cells, 1))
-    except NextwordError as error:
-        what = "a table without a readable column 'text'"
-        raise UnreadableError(file.path, what, str(error)) from None
-    yield from (_document(text) for text in chain(first, cells) if text)
-
-
-def _document(text: str, language: str | None = None) -> Passage:
+def document(text: str, language: str | None = None) -> Passage:
     return Passage(text.replace("\r\n", "\n").removesuffix("\n").encode() + b"\n", True, language)
 
 
