@@ -21,6 +21,7 @@ TOPICS = {
     "extraction": "Wikipedia text",
     "corpus": "Corpora",
     "ngram": "N-grams",
+    "spelling": "Unknown words",
     "neural": "Neural language models",
     "gpu": "Training speed by device",
     "trees": "Trees",

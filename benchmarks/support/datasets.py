@@ -54,6 +54,11 @@ def english_written() -> Path:
     return _english("en16-100k", Settings(max_vocab=100_000))
 
 
+def english_sample() -> Path:
+    """541 articles of a dump, with default settings."""
+    return _corpus("en-sample", public_data() / "wikipedia/en-sample.xml.bz2", Settings())
+
+
 def english_speech_text() -> Path:
     """The training split of `english_speech`. <unk> is written UNK, since lmplz refuses it."""
     return _as_text(english_speech(), "train", "en16-speech.txt")

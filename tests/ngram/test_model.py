@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
+from nextword.base.errors import NextwordError
 from nextword.base.tokens import Tokens
+from nextword.ngram.arpa.writer import write_arpa
+from nextword.ngram.model import NgramModel
 from nextword.ngram.trie import Trie, pack
 from nextword.store.runtime import Runtime
 from tests.ngram.slow import encode, histories, model_of, occurrences, zipf_lines
@@ -52,6 +55,39 @@ def test_scores_do_not_depend_on_blocks_or_threads(model, text):
     repeated = model.log_probabilities(Tokens.document(np.tile(text.ids, 700)))
     assert np.isfinite(once).all()
     assert (repeated.reshape(700, -1) == once).all()
+
+
+def test_no_lookup_leaves_a_damaged_table(tmp_path):
+    """Any use either gives numbers or names the damage. A wild read would end the process."""
+    whole, rng, refusals = model_of(LINES, order=4), np.random.default_rng(0), []
+    text = encode(LINES, whole.vocabulary)
+    uses = [
+        lambda model: model.log_probabilities(text),
+        lambda model: model.shortlists(text, 200),
+        lambda model: model.distribution(model.advance(model.start(100), text.ids[:100])[1]),
+        lambda model: write_arpa(model, tmp_path / "model.arpa", Runtime(threads=1)),
+    ]
+    for trial in range(40):
+        tables = [table.copy() for table in whole._tables.values()]
+        damaged = tables[trial % 2].reshape(-1)
+        places = rng.integers(len(damaged), size=4 ** (trial % 7))
+        damaged[places] = rng.integers(256, size=len(places))
+        for number, use in enumerate(uses):
+            try:
+                with np.errstate(all="ignore"):
+                    use(NgramModel(whole.vocabulary, whole.sizes, *tables, Runtime(threads=1)))
+            except NextwordError as error:
+                refusals.append((number, "damaged" in str(error)))
+    assert set(refusals) == {(number, True) for number in range(len(uses))}
+
+
+@pytest.mark.parametrize("word", [-5, 1 << 30])
+def test_an_id_outside_the_vocabulary_is_refused(model, word):
+    ids = np.array([word], np.int32)
+    with pytest.raises(NextwordError, match="damaged"):
+        model.log_probabilities(Tokens.document(ids))
+    with pytest.raises(NextwordError, match="damaged"):
+        model.advance(model.start(1), ids)
 
 
 def test_a_one_word_sentence_is_two_predictions_and_no_text_is_none(model):

@@ -1,6 +1,7 @@
 """What every language model must do, whatever its kind."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -130,6 +131,20 @@ def test_steps_give_the_bulk_scores(model, text):
     ids = np.stack([text.ids[start : start + 130] for start in text.documents[:3]])
     ids[:, -1] = END
     check_steps(model, ids)
+
+
+def test_threads_that_share_a_model_get_the_answers_of_one(models, name, model, text):
+    def answers(model, start):
+        ids = text.ids[start : start + 50 + start % 7]
+        state = model.advance(model.read(ids), ids[:1])[1]
+        scores = model.log_probabilities(Tokens.document(ids))
+        return np.concatenate([scores, *model.distribution(state), *model.top(state, 9)[1]])
+
+    shared, starts = models.open(name).language_model, range(0, 400, 10)
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(lambda start: answers(shared, start), starts))
+    for start, found in zip(starts, together, strict=True):
+        np.testing.assert_allclose(found, answers(model, start), rtol=1e-5)
 
 
 def test_reading_a_context_is_stepping_through_it(model, text):

@@ -89,10 +89,17 @@ class Model:
         return evaluate_graph(self._triples.result, Graph.open(source), split, self._runtime)
 
     def predict(
-        self, text: str, k: int = 10, *, partial: bool = False, words_only: bool = False
+        self,
+        text: str,
+        k: int = 10,
+        *,
+        partial: bool = False,
+        words_only: bool = False,
+        unknown: bool = False,
     ) -> pd.DataFrame:
         """The likeliest next words or, with `partial`, endings of the last word."""
-        return _frame(predict.predict(self._words, text, k, partial, words_only), _PREDICTION)
+        rows = predict.predict(self._words, text, k, partial, words_only, unknown)
+        return _frame(rows, _PREDICTION)
 
     def generate(
         self,

@@ -31,7 +31,10 @@ def register(commands: Commands) -> None:
     parser.add_argument("text", help="raw text, which may be empty")
     parser.add_argument("-k", type=count, default=10, help="how many (default: 10)")
     parser.add_argument("--partial", action="store_true", help="complete the text's last word")
-    parser.add_argument("--words-only", action="store_true", help="hide <unk> and </s>")
+    parser.add_argument(
+        "--words-only", action="store_true", help="hide </s>, the end of a sentence"
+    )
+    parser.add_argument("--unknown", action="store_true", help="show <unk>, any unknown word")
 
     parser = add_command(commands, "generate", _generate, "sample sentences")
     parser.add_argument("model", type=Path, help=_MODEL)
@@ -70,7 +73,7 @@ def register(commands: Commands) -> None:
 def _predict(args: Arguments) -> None:
     from nextword.verbs.predict import predict
 
-    rows = predict(open_words(args), args.text, args.k, args.partial, args.words_only)
+    rows = predict(open_words(args), args.text, args.k, args.partial, args.words_only, args.unknown)
     if not rows:
         print("The model knows no word that fits.", file=sys.stderr)
     show(args, rows)

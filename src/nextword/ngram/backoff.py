@@ -54,6 +54,8 @@ _prefetch: Any = intrinsic(_prefetch_code)
 def score(trie: Trie, ids: Ids, remember: bool) -> tuple[Floats, NDArray[np.uint8], Longs]:
     """From a sentence's start, each token's natural log-probability, the length of its match and,
     with `remember`, its contexts. Sorted by pairs, tokens read each table from front to back."""
+    if len(ids) and ids.view(np.uint32).max() >= trie.starts[1]:
+        raise IndexError
     before = np.concatenate([[END], ids[:-1]], dtype=np.int64)
     # The order only saves time, so ids may lose their high bits.
     keys = (before << _PLACE_BITS | ids) << _PLACE_BITS | np.arange(len(ids))
@@ -75,7 +77,7 @@ def _score(
     for n in range(2, len(trie.starts)):
         for q in range(min(queries, len(contexts))):
             contexts[places[q], n - 2] = nodes[q]
-        matches, queries = _climb(trie, ids, places[:queries], nodes, scores), 0
+        matches, queries = _climb(trie, n, ids, places[:queries], nodes, scores), 0
         # A match is the context of the next token, at the next order.
         for match in range(matches):
             at = places[match]
@@ -92,13 +94,15 @@ def step(trie: Trie, contexts: Longs, ids: Ids) -> tuple[Floats, Longs]:
     scores, after = np.empty(len(ids), np.float32), np.full(contexts.shape, ABSENT)
     places, nodes = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
     for i in range(len(ids)):
+        if not 0 <= ids[i] < trie.starts[1]:
+            raise IndexError
         scores[i], after[i, :1] = trie.log10_probabilities[ids[i]], _opening(trie, ids[i])
     for column in range(contexts.shape[1]):
         queries = 0
         for i in range(len(ids)):
             places[queries], nodes[queries] = i, contexts[i, column]
             queries += contexts[i, column] != ABSENT
-        for match in range(_climb(trie, ids, places[:queries], nodes, scores)):
+        for match in range(_climb(trie, column + 2, ids, places[:queries], nodes, scores)):
             if ids[places[match]] != END and column + 1 < contexts.shape[1]:
                 after[places[match], column + 1] = nodes[match]
     for i in range(len(ids)):
@@ -113,12 +117,13 @@ def _opening(trie: Trie, word: int) -> int:
 
 
 @kernel
-def _climb(trie: Trie, ids: Ids, places: Longs, nodes: Longs, scores: Floats) -> int:
-    """Raise the log10 score of the word at each of `places` to the order of its context in `nodes`.
+def _climb(trie: Trie, n: int, ids: Ids, places: Longs, nodes: Longs, scores: Floats) -> int:
+    """Raise the log10 score of the word at each of `places` to order `n`. `nodes` are contexts.
 
     Returns the number of n-grams found. `nodes` then opens with them, and `places` with theirs.
     """
-    _, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
+    starts, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
+    least, most = starts[n - 1], starts[n]
     address, width, matches = np.int64(children.ctypes.data), children.strides[0], 0
     wanted, lows = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
     sizes, found = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
@@ -129,8 +134,11 @@ def _climb(trie: Trie, ids: Ids, places: Longs, nodes: Longs, scores: Floats) ->
             _prefetch(address + width * ahead, width + 8)
             place, context = _at(places[_at(first + q)]), nodes[_at(first + q)]
             wanted[q], lows[q] = ids[place], children[_at(context)] & child_mask
+            high = children[_at(context + 1)] & child_mask
+            if (lows[q] - least) | (high - lows[q]) | (most - high) < 0:
+                raise IndexError
             # Children are distinct, so word w is among the first w + 1; and most w are small.
-            sizes[q] = min((children[_at(context + 1)] & child_mask) - lows[q], wanted[q] + 1)
+            sizes[q] = min(high - lows[q], wanted[q] + 1)
             scores[place] += backoffs[_at(context)]
         for match in range(_search(words, word_mask, wanted[:block], lows, sizes, found)):
             hit = _at(found[match])

@@ -36,17 +36,17 @@ from nextword.store.runtime import Runtime
 
 
 def estimate(
-    text: Tokens, vocabulary: Vocabulary, settings: Settings, runtime: Runtime
+    text: Tokens, vocabulary: Vocabulary, settings: Settings, runtime: Runtime, quiet: bool = False
 ) -> NgramModel:
-    """A model of `text`, in memory."""
+    """A model of `text`, in memory. With `quiet`, discounts fall back without a warning."""
     with tempfile.TemporaryDirectory() as folder:
-        sizes = estimate_tables(text, len(vocabulary), settings, runtime, Path(folder))
+        sizes = estimate_tables(text, len(vocabulary), settings, runtime, Path(folder), quiet)
         entries, contexts = (np.load(Path(folder, f"{name}.npy")) for name in table_shapes(sizes))
     return NgramModel(vocabulary, sizes, entries, contexts, runtime)
 
 
 def estimate_tables(
-    text: Tokens, words: int, settings: Settings, runtime: Runtime, folder: Path
+    text: Tokens, words: int, settings: Settings, runtime: Runtime, folder: Path, quiet: bool
 ) -> list[int]:
     """Write a model's tables in `folder`, and return its number of n-grams of each order."""
     if not len(text):
@@ -54,7 +54,7 @@ def estimate_tables(
     budget = Budget.of(len(text), words, settings.order, runtime)
     with Workspace(read_only(text.ids), words, settings, budget, folder) as work:
         unigram_counts, tallies = _count(work)
-        discounts, sizes = choose_discounts(tallies, settings.smoothing), work.sizes
+        discounts, sizes = choose_discounts(tallies, settings.smoothing, quiet), work.sizes
         entries, contexts = (
             work.enter_context(closing(PackedFile(folder / f"{name}.npy", shape)))
             for name, shape in table_shapes(sizes).items()

@@ -12,7 +12,8 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     from nextword.ngram.estimate import estimate_tables
 
     text, words = data.split("train"), len(data.vocabulary)
-    describe(estimate_tables(text, words, settings, job.runtime, job.draft.path), job.draft)
+    sizes = estimate_tables(text, words, settings, job.runtime, job.draft.path, quiet=False)
+    describe(sizes, job.draft)
 
 
 def load(result: Result, runtime: Runtime) -> NgramModel:

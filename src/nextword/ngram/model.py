@@ -14,7 +14,7 @@ from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.ngram import backoff
 from nextword.ngram.shortlists import fill_shortlists
-from nextword.ngram.trie import ABSENT, Packed, Trie, read_only
+from nextword.ngram.trie import ABSENT, Packed, Trie, read_only, table_shapes, within_tables
 from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
 
@@ -29,6 +29,9 @@ class NgramModel(LanguageModel):
 
     A state holds each text's contexts, as `backoff` has them.
     """
+
+    # True for our own export of a model of raw text. A folder says so by its tokenizer.
+    of_raw_text = False
 
     def __init__(
         self,
@@ -48,9 +51,14 @@ class NgramModel(LanguageModel):
         self._ranked = np.zeros(sum(sizes), np.int32)
 
     @classmethod
+    @within_tables()
     def open(cls, result: Result, runtime: Runtime) -> "NgramModel":
-        tables = result.array("entries"), result.array("contexts")
-        return cls(result.vocabulary, result.details["ngrams"], *tables, runtime)
+        sizes = result.details["ngrams"]
+        entries, contexts = result.array("entries"), result.array("contexts")
+        found = len(result.vocabulary) + 1, entries.shape, contexts.shape
+        if found != (sizes[0], *table_shapes(sizes).values()):
+            raise IndexError
+        return cls(result.vocabulary, sizes, entries, contexts, runtime)
 
     def save(self, draft: Draft) -> None:
         for name, table in self._tables.items():
@@ -68,11 +76,13 @@ class NgramModel(LanguageModel):
         recent = np.append(context[-self.order :], np.int32(END))
         return State(self._contexts(recent, len(recent) - 1, len(recent)))
 
+    @within_tables()
     def advance(self, state: State, tokens: Ids) -> tuple[NDArray[np.float32], State]:
         ids = read_only(np.asarray(tokens, np.int32))
         scores, contexts = backoff.step(self.trie, state.columns[0], ids)
         return scores, State(contexts)
 
+    @within_tables()
     def distribution(self, state: State) -> NDArray[np.float64]:
         (contexts,), trie = state.columns, self.trie
         distributions = np.tile(self._unigrams, (len(contexts), 1))
@@ -92,6 +102,7 @@ class NgramModel(LanguageModel):
         start, stop, _ = places.indices(len(text))
         return self.shortlists_after(State(self._contexts(text.ids, start, stop)), k)
 
+    @within_tables()
     def shortlists_after(self, state: State, k: int) -> Shortlists:
         (contexts,) = state.columns
         words = np.empty((len(contexts), min(k, len(self.vocabulary))), np.int32)
@@ -103,6 +114,7 @@ class NgramModel(LanguageModel):
         self._share(fill, len(contexts))
         return words, scores
 
+    @within_tables()
     def _walk(self, ids: Ids, start: int, stop: int, remember: bool) -> list[NDArray[Any]]:
         # Tokens before `start` are there only as context.
         lead = min(start, self.order)

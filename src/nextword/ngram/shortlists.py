@@ -5,6 +5,7 @@ counts only from the longest ending that it follows.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 from numba import njit
@@ -24,7 +25,7 @@ def _search(words: NDArray[np.int64], mask: int, start: int, stop: int, word: in
     return start if size and words[start] & mask == word else ABSENT
 
 
-@kernel
+@partial(kernel, boundscheck=True)
 def _rank(trie: Trie, ranked: NDArray[np.int32], first: int, last: int) -> None:
     """Set `ranked[first + i]` to the place, from 1, of the i-th likeliest of these siblings.
 
@@ -35,7 +36,7 @@ def _rank(trie: Trie, ranked: NDArray[np.int32], first: int, last: int) -> None:
         ranked[first + i] = order[i] + 1
 
 
-@kernel
+@partial(kernel, boundscheck=True)
 def fill_shortlists(
     trie: Trie,
     ranked: NDArray[np.int32],
@@ -73,6 +74,8 @@ def fill_shortlists(
                 best = level if offers[level] > offers[best] else best
             cursor, offer, before = cursors[best], offers[best], firsts[best] - 1
             word = words[before + ranked[cursor]] & word_mask
+            if word >= sentence_start:
+                raise IndexError
             cursors[best] = cursor = cursor + 1
             offers[best] = -math.inf
             if cursor < lasts[best]:

@@ -13,13 +13,16 @@ integer can be read as 8 bytes and masked.
 """
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from nextword.base.errors import NextwordError
 
 Packed = NDArray[np.uint8]
 ABSENT = -1
@@ -78,6 +81,17 @@ class PackedFile:
 
     def close(self) -> None:
         self._file.close()
+
+
+@contextmanager
+def within_tables() -> Iterator[None]:
+    """Kernels check each number that they read from a table before they use it as an index."""
+    try:
+        yield
+    except IndexError:
+        raise NextwordError(
+            "The n-gram model, or the corpus, is damaged: `nextword verify FOLDER` tells which."
+        ) from None
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from nextword.base.models import LanguageModel, WordVectors
 from nextword.base.tokens import Ids, Tokens
-from nextword.base.vocabulary import END
+from nextword.base.vocabulary import END, UNKNOWN
 from nextword.data.corpus.stored import Corpus
 from nextword.metrics.perplexity import perplexity, summarize, token_scores
 from nextword.store.results import Draft
@@ -64,9 +64,10 @@ def _samples(opened: WordModel, test: Tokens, prompts: Sequence[str]) -> list[di
     model, words = opened.language_model, opened.model.vocabulary.words
 
     def sample(prompt: str, context: Ids, truth: str | None = None) -> dict[str, Any]:
-        (ids,), (probabilities,) = model.top(model.read(context), _SAMPLE_WORDS)
-        top = [[words[i], round(float(p), 4)] for i, p in zip(ids, probabilities, strict=True)]
-        return {"prompt": prompt, "truth": truth, "top": top}
+        (ids,), (probabilities,) = model.top(model.read(context), _SAMPLE_WORDS + 1)
+        pairs = zip(ids, probabilities, strict=True)
+        top = [[words[i], round(float(p), 4)] for i, p in pairs if i != UNKNOWN]
+        return {"prompt": prompt, "truth": truth, "top": top[:_SAMPLE_WORDS]}
 
     if prompts:
         return [sample(prompt, opened.encoder.context(prompt)) for prompt in prompts]

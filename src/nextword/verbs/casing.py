@@ -15,10 +15,14 @@ def refuse_other_case(opened: WordModel, ids: Ids, sample: str) -> None:
     """
     if 2 * np.count_nonzero(ids == UNKNOWN) <= np.count_nonzero(ids != END):
         return
+    ordinary = opened.model.vocabulary.words[END + 1 :]
     known, words = opened.model.vocabulary.ids, opened.encoder.words(sample)
     unknown = [word for word in words if word not in known]
     for case, change in (("lower", str.lower), ("upper", str.upper)):
-        if 2 * sum(change(word) in known for word in unknown) > len(words) > 1:
+        if 2 * sum(change(word) in known for word in unknown) <= len(words):
+            continue
+        # One word may be a rare form, unless the model has hardly any word in another case.
+        if len(words) > 1 or sum(change(word) == word for word in ordinary) > 0.9 * len(ordinary):
             raise NextwordError(
                 f"Most words of the text are unknown to '{opened.path}', which has them in {case} "
                 f"case: change the text to {case} case."

@@ -1,5 +1,6 @@
 """Writing a model in another tool's format."""
 
+import math
 from pathlib import Path
 
 from nextword.base.errors import NextwordError
@@ -20,9 +21,10 @@ def export(opened: WordModel, out: Path) -> None:
             raise NextwordError(
                 f"Only an n-gram model has an ARPA form; '{opened.path}' is not one."
             )
-        refuse_other_file(out, "an ARPA model", rb"\s*\\data\\")
+        refuse_other_file(out, "an ARPA model", rb"(# nextword: .*)?\s*\\data\\")
+        charge = -opened.spelling.typical / math.log(10) if opened.charges_spelling else 0
         with replacing_file(out) as scratch:
-            write_arpa(opened.model, scratch, opened.runtime)
+            write_arpa(opened.model, scratch, opened.runtime, charge)
     elif suffix in (".vec", ".txt", ".bin"):
         from nextword.verbs.vectors import export_vectors
 

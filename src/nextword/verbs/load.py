@@ -14,6 +14,7 @@ from nextword.verbs.kinds import find_kind
 
 if TYPE_CHECKING:
     from nextword.data.text.encode import TextEncoder
+    from nextword.ngram.spelling import Spelling
 
 
 def load_model(result: Result, runtime: Runtime) -> Any:
@@ -67,3 +68,14 @@ class WordModel:
 
         tokenizer = self.result.details["tokenizer"] if self.result else None
         return TextEncoder(self.model.vocabulary, tokenizer, self.runtime.threads)
+
+    @property
+    def charges_spelling(self) -> bool:
+        """Tokenized text and other tools' files keep KenLM's convention, of `<unk>` as a word."""
+        return not self.encoder.tokenizer.tokenized if self.result else self.model.of_raw_text
+
+    @cached_property
+    def spelling(self) -> "Spelling":
+        from nextword.ngram.spelling import Spelling
+
+        return Spelling(self.model.vocabulary)

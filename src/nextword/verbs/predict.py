@@ -13,12 +13,17 @@ from nextword.verbs.load import WordModel
 
 
 def predict(
-    opened: WordModel, text: str, k: int, partial: bool = False, words_only: bool = False
+    opened: WordModel,
+    text: str,
+    k: int,
+    partial: bool = False,
+    words_only: bool = False,
+    unknown: bool = False,
 ) -> list[dict[str, Any]]:
     """The `k` likeliest tokens after `text`.
 
     With `partial`, the last word of `text` is only begun, and the probabilities are shares among
-    the words that begin so. `words_only` hides `<unk>` and `</s>`.
+    the words that begin so. `words_only` hides `</s>`, and `unknown` shows `<unk>`.
     """
     if k < 1:
         raise NextwordError("Ask for one prediction or more.")
@@ -34,12 +39,12 @@ def predict(
         chosen = largest(shares, k)
         ids, probabilities = candidates[chosen], shares[chosen] / shares.sum()
     else:
-        (ids,), (probabilities,) = model.top(model.read(_context(opened, text)), k + 2 * words_only)
+        (ids,), (probabilities,) = model.top(model.read(_context(opened, text)), k + 2)
     pairs = zip(ids.tolist(), probabilities.tolist(), strict=True)
     return [
         {"word": vocabulary.words[word], "probability": probability}
         for word, probability in pairs
-        if word > END or not words_only
+        if (word != END or not words_only) and (word != UNKNOWN or unknown)
     ][:k]
 
 

@@ -18,7 +18,10 @@ from nextword.verbs.load import WordModel
 
 @dataclass(frozen=True)
 class LineScores:
-    """A value for each line of `text`. `tokens` counts the end mark."""
+    """A value for each line of `text`. `tokens` counts the end mark.
+
+    With a model of raw text, `log10_probability` includes the spelling of unknown words.
+    """
 
     text: bytes
     ids: Ids
@@ -37,20 +40,23 @@ def score_blocks(
     """Score blocks of whole lines of UTF-8. The first block must be in the model's case."""
     model, encoder = opened.language_model, opened.encoder
 
-    def encode(block: bytes) -> tuple[bytes, Tokens]:
-        return block, encoder.lines(block.decode().lower().encode() if lowercase else block)
+    def encode(block: bytes) -> tuple[bytes, Tokens, bytes]:
+        lines = block.decode().lower().encode() if lowercase else block
+        if opened.charges_spelling:
+            return block, *encoder.lines_and_unknown_words(lines)
+        return block, encoder.lines(lines), b""
 
     # One block is encoded while the one before it is scored and written.
     encoded = map_in_threads(encode, blocks, min(2, opened.runtime.threads))
-    for number, (block, text) in enumerate(encoded):
+    for number, (block, text, to_spell) in enumerate(encoded):
         if number == 0 and not lowercase:
             refuse_other_case(opened, text.ids, block[:50_000].decode(errors="ignore"))
-        starts = text.documents[:-1]
-        unknown = np.searchsorted(np.flatnonzero(text.ids == UNKNOWN), text.documents)
-        logs = np.add.reduceat(model.log_probabilities(text), starts, dtype=np.float64)
-        yield LineScores(
-            block, text.ids, logs / math.log(10), np.diff(text.documents), np.diff(unknown)
-        )
+        scores, unknown = model.log_probabilities(text), np.flatnonzero(text.ids == UNKNOWN)
+        if to_spell:
+            scores[unknown] += opened.spelling.log_probabilities(to_spell)
+        logs = np.add.reduceat(scores, text.documents[:-1], dtype=np.float64)
+        oov = np.diff(np.searchsorted(unknown, text.documents))
+        yield LineScores(block, text.ids, logs / math.log(10), np.diff(text.documents), oov)
 
 
 def score_file(

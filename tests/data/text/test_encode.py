@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nextword.base.errors import NextwordError
 from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 from nextword.data.text.encode import TextEncoder
 
@@ -70,9 +69,15 @@ def test_threads_change_nothing(monkeypatch):
     assert TextEncoder(VOCABULARY, None, threads=2).lines(block).ids.tolist() == expected
 
 
-def test_lines_must_be_utf8():
-    with pytest.raises(NextwordError, match="not UTF-8"):
-        TextEncoder(VOCABULARY, None).lines("café".encode("latin-1"))
+@pytest.mark.parametrize("tokenizer", TOKENIZERS)
+@given(st.lists(LINES, max_size=5))
+def test_each_unknown_word_is_given_in_its_place(tokenizer, lines):
+    encoder, block = TextEncoder(VOCABULARY, tokenizer), "".join(f"{line}\n" for line in lines)
+    text, unknown = encoder.lines_and_unknown_words(block.encode())
+    words = [word for line in lines for word in encoder.words(line)]
+    expected = [word for word in words if VOCABULARY.ids.get(word, UNKNOWN) <= END]
+    assert unknown.decode().split("\n")[:-1] == expected
+    assert text.ids.tolist() == encoder.lines(block.encode()).ids.tolist()
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,20 @@ def test_a_model_survives_writing_and_reading(settings, name, tmp_path, monkeypa
     check_scores(again, arpa_entries(path), lines)
 
 
+def test_every_bit_of_every_number_survives_an_export(tmp_path):
+    edges = np.float32(2.0) ** np.arange(-120, 10, dtype=np.float32)
+    sizes = 10 ** np.random.default_rng(0).uniform(-12, 2.9, 20_000)
+    near = [np.nextafter(edges, np.float32(to)) for to in (0, 1e9)]
+    values = -np.concatenate([[0, 3.1e-07, 99], edges, *near, sizes], dtype=np.float32)
+    rows = (f"{value!r} w{i} {-value!r}" for i, value in enumerate(values.tolist()))
+    header = ["\\data\\", f"ngram 1={len(values) + 1}", "ngram 2=1", "\\1-grams:", "-1 </s>"]
+    text = "\n".join([*header, *rows, "\\2-grams:", "-1 w0 w1", "\\end\\"])
+    write_arpa(read(tmp_path, text.encode()), tmp_path / "out.arpa", ONE_THREAD)
+    entries = arpa_entries(tmp_path / "out.arpa")
+    written = np.array([entries[f"w{i}",] for i in range(len(values))], np.float32)
+    assert (written == np.column_stack([values, -values])).all()
+
+
 def test_ngrams_may_be_shuffled_and_have_lost_their_contexts(tmp_path):
     lines, rng = zipf_lines(1, 150, 30), random.Random(0)
     write_arpa(model_of(lines, order=5), path := tmp_path / "model.arpa", ONE_THREAD)

@@ -1,13 +1,12 @@
 """New text to the ids of a model's vocabulary, by the rules that made its corpus."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from nextword.base.errors import NextwordError
 from nextword.base.parallel import map_in_threads
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
@@ -19,10 +18,11 @@ if TYPE_CHECKING:
     from nextword.data.text.word_table import WordTable
 
 _SHARE_BYTES = 2 << 20
+T = TypeVar("T")
 
 
 class TextEncoder:
-    """With no `tokenizer`, text is split at white space. Only `lines` imports Numba."""
+    """With no `tokenizer`, text is split at white space. Only blocks of lines import Numba."""
 
     def __init__(
         self, vocabulary: Vocabulary, tokenizer: Mapping[str, Any] | None, threads: int = 1
@@ -50,20 +50,36 @@ class TextEncoder:
 
     def lines(self, block: bytes) -> Tokens:
         """A document of one sentence for each line of UTF-8, blank ones too."""
+        if not self.tokenizer.tokenized:
+            return self.lines_and_unknown_words(block)[0]
+        table = self._table
+
+        def encode(share: bytes) -> Ids:
+            numbers = table.read(strip_marks(share) if b"s>" in share else share, add=False)
+            # The table counts from 1, and has 0 for a line end. `</s>` within a line is unknown.
+            ids = numbers - 1
+            ids *= numbers > END + 1
+            return np.add(ids, numbers == 0, out=ids)
+
+        return Tokens.lines(np.concatenate(self._in_shares(encode, block)))
+
+    def lines_and_unknown_words(self, block: bytes) -> tuple[Tokens, bytes]:
+        """The same, and the word that each `UNKNOWN` stands for, one a line."""
         from nextword.data.text.block import Block, read_block
 
         vocabulary = self._table
 
-        def encode(share: bytes) -> Ids:
+        def encode(share: bytes) -> tuple[Ids, bytes]:
             numbers, table = read_block(share, self.tokenizer)
-            return Block(numbers, table.lines).translation(vocabulary).take(numbers)
+            ids = Block(numbers, table.lines).translation(vocabulary).take(numbers)
+            return ids, table.select(numbers[ids == UNKNOWN].astype(np.int64))
 
+        ids, words = zip(*self._in_shares(encode, block), strict=True)
+        return Tokens.lines(np.concatenate(ids)), b"".join(words)
+
+    def _in_shares(self, encode: Callable[[bytes], T], block: bytes) -> list[T]:
         threads = self.threads if len(block) > _SHARE_BYTES else 1
-        try:
-            shares = list(map_in_threads(encode, _shares(block), threads))
-        except UnicodeDecodeError:
-            raise NextwordError("The text is not UTF-8: save it in that encoding.") from None
-        return Tokens.lines(np.concatenate([np.empty(0, np.int32), *shares]))
+        return list(map_in_threads(encode, _shares(block), threads)) or [encode(b"")]
 
     def _ids(self, sentence: str) -> Ids:
         ids = self.vocabulary.encode(self.words(sentence))

@@ -1,4 +1,4 @@
-"""Reading another tool's ARPA file."""
+"""Reading an ARPA file."""
 
 import logging
 import re
@@ -18,6 +18,7 @@ from nextword.data.sources.files import open_bytes
 from nextword.data.text.word_table import MISSING, WordTable
 from nextword.ngram.arpa.assembly import Listed, assemble
 from nextword.ngram.arpa.lines import Lines, count_lines, parse_lines
+from nextword.ngram.arpa.unknown import recorded_charge
 from nextword.ngram.model import NgramModel
 from nextword.ngram.settings import MAX_ORDER
 from nextword.store.runtime import Runtime
@@ -56,7 +57,9 @@ def read_arpa(path: Path, runtime: Runtime, vocabulary: Vocabulary | None = None
                     raise file.error(line, f"{problem} (up to line {file.line - 1})")
         file.require_mark(b"\\end\\")
     orders[0] = Listed.join(1, [orders[0], *lexicon.unlisted()])
-    return assemble(orders, lexicon.vocabulary, runtime, path)
+    model = assemble(orders, lexicon.vocabulary, runtime, path)
+    model.of_raw_text = file.unknown_charge is not None
+    return model
 
 
 class _ArpaFile:
@@ -65,6 +68,7 @@ class _ArpaFile:
     def __init__(self, path: Path, stream: BinaryIO) -> None:
         self.path, self.line = path, 1
         self._stream, self._rest = stream, b""
+        self.unknown_charge: float | None = None
 
     def error(self, line: int, problem: str) -> NextwordError:
         return NextwordError(f"'{self.path}', line {line}: {problem}.")
@@ -77,7 +81,7 @@ class _ArpaFile:
                 f"'{self.path}' is neither a model folder nor an ARPA file in UTF-8: "
                 "it has no line '\\data\\'."
             )
-        self._take(mark.end())
+        self.unknown_charge = recorded_charge(self._take(mark.end())[1])
         self._rest += self._stream.readline(_LONGEST_LINE)
         sizes: list[tuple[int, int]] = []
         for first, block in self._blocks():
@@ -165,7 +169,10 @@ class _Lexicon:
             word = lines.words.split(b"\n")[rows[0]].decode(errors="replace")
             line = block[0] + lines.lines[rows[0] // n]
             raise self._file.error(line, f"'{word[:50]}' is not among the 1-grams")
-        return Listed(self._ids[numbers], np.minimum(lines.log10_probabilities, 0), lines.backoffs)
+        ngrams, probabilities = self._ids[numbers], lines.log10_probabilities
+        if self._file.unknown_charge:
+            probabilities[ngrams[:, -1] == UNKNOWN] += self._file.unknown_charge
+        return Listed(ngrams, np.minimum(probabilities, 0), lines.backoffs)
 
     def unlisted(self) -> Iterator[Listed]:
         """Unigrams for the marks that the file does without."""

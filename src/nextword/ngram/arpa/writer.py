@@ -1,6 +1,7 @@
-"""Writing a model as an ARPA file, sorted by word id, with six decimals."""
+"""Writing a model as an ARPA file, sorted by word id, with every bit of its numbers."""
 
 import gzip
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +12,32 @@ from nextword.base.errors import NextwordError
 from nextword.base.kernels import kernel
 from nextword.base.parallel import map_in_threads
 from nextword.base.progress import progress
+from nextword.base.vocabulary import UNKNOWN
+from nextword.ngram.arpa.unknown import comment
 from nextword.ngram.model import NgramModel
 from nextword.ngram.sorting import Rows
-from nextword.ngram.trie import Trie
+from nextword.ngram.trie import Trie, within_tables
 from nextword.store.runtime import Runtime
 
 _LINES_AT_ONCE = 1 << 15
-_TAB, _NEWLINE, _SPACE, _MINUS, _POINT = b"\t\n -."
+_TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 # Enough for the two numbers of a line, and for a write of 16 bytes past them.
-_MARGIN = 32
+_MARGIN = 128
 _THREE_DIGITS = np.array([b"%03d" % number for number in range(1000)], "S8").view("<u8")
+# For each exponent of a float32, the decimals that tell a number from its neighbours, the nearer of
+# which is 2 ** (exponent - 151) away. Zero, and what is too small to have an exponent, takes one.
+_DECIMALS = np.append(1, np.ceil((151 - np.arange(1, 256)) * np.log10(2)).clip(1)).astype(np.int64)
+_POWERS = 10.0 ** np.maximum(_DECIMALS, 9)
+_HALVES = 0.5 * 10.0 ** np.maximum(9 - _DECIMALS, 0)
 Eights = NDArray[np.uint64]
 
 
-def write_arpa(model: NgramModel, path: Path, runtime: Runtime) -> None:
-    """Write plain text, or gzip if `path` ends in `.gz`."""
+def write_arpa(model: NgramModel, path: Path, runtime: Runtime, unknown_charge: float = 0) -> None:
+    """Write plain text, or gzip if `path` ends in `.gz`.
+
+    `unknown_charge`, to two decimals, is taken from the log10 probabilities of `<unk>`.
+    """
+    charge = round(unknown_charge, 2)
     if path.suffix in (".bz2", ".xz", ".zst"):
         raise NextwordError(f"'{path.name}' names another compression: end it in .arpa.gz.")
     spellings = np.frombuffer(model.vocabulary.lines + b"<s>\n" + bytes(_MARGIN), np.uint8)
@@ -40,16 +52,19 @@ def write_arpa(model: NgramModel, path: Path, runtime: Runtime) -> None:
     def lines(task: tuple[int, int]) -> tuple[bytes | memoryview, int]:
         n, start = task
         stop = min(start + _LINES_AT_ONCE, starts[n])
-        rows, characters = _spell(model.trie, n, start, stop, edges)
+        with within_tables():
+            rows, characters = _spell(model.trie, n, start, stop, edges)
         text = np.empty(characters + _MARGIN * (len(rows) + 1), np.uint8)
-        numbers = model.trie.log10_probabilities[start:stop], model.trie.backoffs[start:stop]
+        lowered = np.float32(charge) * (rows[:, -1] == UNKNOWN)
+        probabilities = model.trie.log10_probabilities[start:stop] - lowered
+        numbers = probabilities, model.trie.backoffs[start:stop]
         words = rows, _eights(spellings), edges
         size = _format(*words, *numbers, n < model.order, text, _eights(text))
         return encode(text[:size].data), len(rows)
 
     with path.open("wb") as file, progress("ARPA", sum(sizes), " n-grams") as bar:
         counts = b"".join(b"ngram %d=%d\n" % pair for pair in enumerate(sizes, 1))
-        file.write(encode(b"\\data\\\n" + counts))
+        file.write(encode((comment(charge) if charge else b"") + b"\\data\\\n" + counts))
         for n, size in enumerate(sizes, 1):
             file.write(encode(b"\n\\%d-grams:\n" % n))
             tasks = ((n, starts[n - 1] + at) for at in range(0, size, _LINES_AT_ONCE))
@@ -64,7 +79,7 @@ def _eights(text: NDArray[np.uint8]) -> Eights:
     return np.ndarray(len(text) - 7, "<u8", text, 0, 1)
 
 
-@kernel
+@partial(kernel, boundscheck=True)
 def _spell(trie: Trie, n: int, start: int, stop: int, edges: NDArray[np.int64]) -> tuple[Rows, int]:
     """The words of n-grams `start` to `stop`, and the bytes that they take."""
     starts, words, word_mask, _, children, child_mask, _ = trie
@@ -111,14 +126,23 @@ def _format(
     def number(value: float, at: int) -> int:
         text[index(at)] = _MINUS
         at += value < 0
-        whole, fraction = divmod(index(abs(np.float64(value)) * 1e6 + 0.5), index(1_000_000))
+        exponent = index(np.float32(value).view(np.uint32) >> 23 & 255)
+        size = abs(np.float64(value)) if abs(value) < 999 else 999.0
+        whole = index(size)
         zeros = (whole < 10) + (whole < 100)
         eights[index(at)] = _THREE_DIGITS[whole] >> index(8 * zeros)
         at += 3 - zeros
         text[index(at)] = _POINT
-        eights[index(at + 1)] = _THREE_DIGITS[fraction // index(1000)]
-        eights[index(at + 4)] = _THREE_DIGITS[fraction % index(1000)]
-        return int(at + 7)
+        # Only the last nine decimals can be other than zeros. Those beyond the last are cut off.
+        stop = at + 1 + _DECIMALS[exponent]
+        while stop - at > 10:
+            at += 1
+            text[index(at)] = _ZERO
+        digits = index((size - whole) * _POWERS[exponent] + _HALVES[exponent])
+        eights[index(at + 1)] = _THREE_DIGITS[digits // index(1_000_000)]
+        eights[index(at + 4)] = _THREE_DIGITS[digits // index(1000) % index(1000)]
+        eights[index(at + 7)] = _THREE_DIGITS[digits % index(1000)]
+        return int(stop)
 
     at = 0
     for i in range(len(rows)):

@@ -24,7 +24,9 @@ def tally(counts: NDArray[np.integer]) -> NDArray[np.int64]:
     return np.bincount(np.minimum(counts, BINS - 1), minlength=BINS)
 
 
-def choose_discounts(tallies: NDArray[np.int64], smoothing: str) -> NDArray[np.float64]:
+def choose_discounts(
+    tallies: NDArray[np.int64], smoothing: str, quiet: bool = False
+) -> NDArray[np.float64]:
     """For each order, the discount of the counts in each bin of its tally."""
     discounts, failed = np.zeros(tallies.shape), []
     for n, seen in enumerate(tallies, 1):
@@ -38,7 +40,7 @@ def choose_discounts(tallies: NDArray[np.int64], smoothing: str) -> NDArray[np.f
         elif smoothing == "katz":
             amounts = np.append(amounts, 0)
         discounts[n - 1, 1:] = amounts[np.minimum(np.arange(BINS - 1), len(amounts) - 1)]
-    if failed:
+    if failed and not quiet:
         logging.getLogger(__name__).warning(
             "The counts of %s give no usable discounts (the text is small or repetitive, or has no "
             "rare words): falling back to 0.5, 1 and 1.5.",
