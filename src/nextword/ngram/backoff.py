@@ -6,8 +6,8 @@
 `step` climbs for one more word of many texts, and `score` for every word of one. A row of
 *contexts* has the n-grams that a text ends with, from one word to `order - 1`, or `ABSENT`.
 
-The cost of a lookup is its cache misses. So binary searches advance in step, and each asks ahead
-for the memory that it will read next.
+Much of a lookup's cost is its cache misses. So lookups go a block at a time, and ask ahead for the
+memory that they will read.
 """
 
 import math
@@ -26,155 +26,159 @@ from nextword.ngram.trie import ABSENT, Trie
 
 Floats = NDArray[np.float32]
 Longs = NDArray[np.int64]
-# A batch has fewer than 2 ** _PLACE_BITS tokens.
-_PLACE_BITS = 21
-_BLOCK, _AHEAD = 512, 64
+Queries = NDArray[np.void]
+# A word, with its log10 score and the length of its match so far, in one line of the cache.
+_QUERY = np.dtype([("word", "i4"), ("score", "f4"), ("length", "i4")])
+_BLOCK = 64
+# After one of so many commonest words, tokens are sorted by their own word too. Few go unsorted.
+_COMMON, _FEW = 128, 1 << 12
 # Numba tests a signed index for wrapping round, which doubles the cost of a probe.
 _at = np.uint64
 
 
-def _prefetch_code(_: Any, address: Any, size: Any) -> Any:
-    """Ask for the `size` bytes at `address`, which may lie across two cache lines."""
+def _prefetch_code(_: Any, array: Any, index: Any) -> Any:
+    """Ask for the memory of `array[index]`. That is harmless even outside the array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
-        first, count = arguments
-        for byte in first, builder.add(first, builder.sub(count, count.type(1))):
-            # To be read, kept in every level of cache, as data.
-            builder.call(function, [builder.inttoptr(byte, pointer), flag(0), flag(3), flag(1)])
+        fields = context.make_array(array)(context, builder, arguments[0])
+        offset = builder.mul(builder.extract_value(fields.strides, 0), arguments[1])
+        address = builder.gep(builder.bitcast(fields.data, pointer), [offset])
+        # To be read, kept in every level of cache, as data.
+        builder.call(function, [address, flag(0), flag(3), flag(1)])
 
-    return types.void(types.int64, types.int64), emit
+    return types.void(array, types.int64), emit
 
 
 _prefetch: Any = intrinsic(_prefetch_code)
 
 
+@kernel
 def score(trie: Trie, ids: Ids, remember: bool) -> tuple[Floats, NDArray[np.uint8], Longs]:
     """From a sentence's start, each token's natural log-probability, the length of its match and,
-    with `remember`, its contexts. Sorted by pairs, tokens read each table from front to back."""
-    if len(ids) and ids.view(np.uint32).max() >= trie.starts[1]:
-        raise IndexError
-    before = np.concatenate([[END], ids[:-1]], dtype=np.int64)
-    # The order only saves time, so ids may lose their high bits.
-    keys = (before << _PLACE_BITS | ids) << _PLACE_BITS | np.arange(len(ids))
-    keys.sort()
-    keys &= (1 << _PLACE_BITS) - 1
+    with `remember`, its contexts."""
+    queries, (places, nodes) = _unigrams(trie, ids), _by_pairs(trie, ids)
     contexts = np.full((len(ids) * remember, len(trie.starts) - 2), ABSENT)
-    return *_score(trie, ids, keys, contexts), contexts
-
-
-@kernel
-def _score(
-    trie: Trie, ids: Ids, places: Longs, contexts: Longs
-) -> tuple[Floats, NDArray[np.uint8]]:
-    scores, lengths = np.empty(len(ids), np.float32), np.ones(len(ids), np.uint8)
-    nodes, queries = np.empty(len(ids), np.int64), len(ids)
-    for i in range(len(ids)):
-        nodes[i] = _opening(trie, ids[_at(places[i] - 1)] if places[i] else END)
-        scores[i] = trie.log10_probabilities[_at(ids[i])]
-    for n in range(2, len(trie.starts)):
-        for q in range(min(queries, len(contexts))):
-            contexts[places[q], n - 2] = nodes[q]
-        matches, queries = _climb(trie, n, ids, places[:queries], nodes, scores), 0
+    count = len(ids)
+    for column in range(contexts.shape[1]):
+        for q in range(count * remember):
+            if places[q] + column < len(ids):
+                contexts[places[q] + column, column] = nodes[q]
         # A match is the context of the next token, at the next order.
-        for match in range(matches):
-            at = places[match]
-            lengths[_at(at)], places[_at(queries)], nodes[_at(queries)] = n, at + 1, nodes[match]
-            queries += (ids[_at(at)] != END) & (at + 1 < len(ids))
-    for i in range(len(ids)):
-        scores[i] *= math.log(10)
-    return scores, lengths
+        count = _climb(trie, column + 2, queries[column:], places[:count], nodes)
+    scores, lengths = _answers(queries)
+    return scores, lengths, contexts
 
 
 @kernel
 def step(trie: Trie, contexts: Longs, ids: Ids) -> tuple[Floats, Longs]:
     """The natural log-probability of each text's next word, and its contexts after that word."""
-    scores, after = np.empty(len(ids), np.float32), np.full(contexts.shape, ABSENT)
-    places, nodes = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
+    queries, after = _unigrams(trie, ids), np.full(contexts.shape, ABSENT)
+    places, nodes = np.empty(len(ids), np.int32), np.empty(len(ids), np.int64)
     for i in range(len(ids)):
-        if not 0 <= ids[i] < trie.starts[1]:
-            raise IndexError
-        scores[i], after[i, :1] = trie.log10_probabilities[ids[i]], _opening(trie, ids[i])
+        after[i, :1] = _opening(trie, ids[i])
     for column in range(contexts.shape[1]):
-        queries = 0
+        count = 0
         for i in range(len(ids)):
-            places[queries], nodes[queries] = i, contexts[i, column]
-            queries += contexts[i, column] != ABSENT
-        for match in range(_climb(trie, column + 2, ids, places[:queries], nodes, scores)):
-            if ids[places[match]] != END and column + 1 < contexts.shape[1]:
-                after[places[match], column + 1] = nodes[match]
+            places[count], nodes[count] = i, contexts[i, column]
+            count += contexts[i, column] != ABSENT
+        for match in range(_climb(trie, column + 2, queries, places[:count], nodes)):
+            after[places[match], column + 1 : column + 2] = nodes[match]
+    return _answers(queries)[0], after
+
+
+@kernel
+def _climb(trie: Trie, n: int, queries: Queries, places: Ids, nodes: Longs) -> int:
+    """Raise the query at each of `places` to order `n`. `nodes` has their contexts.
+
+    Returns the number of n-grams found that do not end a sentence. `nodes` then opens with them,
+    and `places` with theirs. There is no branch on what the tables hold, unless they are damaged.
+    """
+    starts, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
+    least, most, matches = starts[n - 1], starts[n], 0
+    lows, sizes = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
+    outcomes = np.empty(2, np.float32)
+    for first in range(0, len(places), _BLOCK):
+        block = range(first, min(first + _BLOCK, len(places)))
+        for q in block:
+            ahead, context = _at(min(q + _BLOCK, len(places) - 1)), nodes[_at(q)]
+            _prefetch(children, nodes[ahead])
+            _prefetch(backoffs, nodes[ahead] + 1)
+            _prefetch(queries, places[ahead])
+            low, high = children[_at(context)] & child_mask, children[_at(context + 1)] & child_mask
+            if (low - least) | (high - low) | (most - high) < 0:
+                raise IndexError
+            # Children are distinct, so word w is among the first w + 1; and most w are small.
+            size = min(high - low, queries[_at(places[_at(q)])].word + 1)
+            lows[_at(q - first)], sizes[_at(q - first)] = low * (size > 0), size
+            _prefetch(words, low + (size >> 2))
+            _prefetch(words, low + size - (size >> 2))
+        for q in block:
+            low, size, query = lows[_at(q - first)], sizes[_at(q - first)], queries[_at(places[q])]
+            while size > 1:
+                half = size >> 1
+                low += half & ((words[_at(low + half)] & word_mask) - query.word - 1) >> 63
+                size -= half
+            found = size & (words[_at(low)] & word_mask == query.word)
+            outcomes[0] = query.score + backoffs[_at(nodes[_at(q)])]
+            outcomes[1] = log10_probabilities[_at(low)]
+            query.score, query.length = outcomes[_at(found)], max(query.length, n * found)
+            places[_at(matches)], nodes[_at(matches)] = places[_at(q)], low
+            matches += found & (query.word != END)
+    return matches
+
+
+@kernel
+def _unigrams(trie: Trie, ids: Ids) -> Queries:
+    """A query for each word, and one for `END`, past which no climb goes."""
+    queries = np.empty(len(ids) + 1, _QUERY)
+    for i in range(len(queries)):
+        query, word = queries[i], ids[i] if i < len(ids) else END
+        if not 0 <= word < trie.starts[1]:
+            raise IndexError
+        query.word, query.score, query.length = word, trie.log10_probabilities[_at(word)], 1
+    return queries
+
+
+@kernel
+def _by_pairs(trie: Trie, ids: Ids) -> tuple[Ids, Longs]:
+    """The tokens' places, and their contexts of one word, roughly sorted by those pairs of words.
+
+    In that order, lookups read each table from front to back.
+    """
+    bins, before = np.empty(len(ids), np.int32), END
+    ends = np.zeros((_COMMON << 9) + (32 << 10) + 1 if len(ids) > _FEW else 2, np.int32)
     for i in range(len(ids)):
-        scores[i] *= math.log(10)
-    return scores, after
+        common = (before << 9) + _log2(ids[i], 4)
+        rare = (_COMMON << 9) + _log2(before, 10)
+        bins[i], before = (common if before < _COMMON else rare) * (len(ids) > _FEW), ids[i]
+        ends[_at(bins[i] + 1)] += 1
+    ends, before = ends.cumsum(), END
+    places, nodes = np.empty(len(ids), np.int32), np.empty(len(ids), np.int64)
+    for i in range(len(ids)):
+        at = _at(ends[_at(bins[i])])
+        places[at], nodes[at], before = i, _opening(trie, before), ids[i]
+        ends[_at(bins[i])] += 1
+    return places, nodes
+
+
+@njit(inline="always")
+def _log2(word: int, bits: int) -> int:
+    """About log2(word + 1), with so many bits after the point: a float holds just that."""
+    return int(np.float32(word + 1).view(np.int32) - (127 << 23) >> 23 - bits)
+
+
+@kernel
+def _answers(queries: Queries) -> tuple[Floats, NDArray[np.uint8]]:
+    scores, lengths = np.empty(len(queries) - 1, np.float32), np.empty(len(queries) - 1, np.uint8)
+    for i in range(len(scores)):
+        scores[i], lengths[i] = queries[i].score * math.log(10), queries[i].length
+    return scores, lengths
 
 
 @njit(inline="always")
 def _opening(trie: Trie, word: int) -> int:
     """The context of one word that `word` leaves: after a sentence's end, it is `<s>`."""
     return int(trie.starts[1] - 1 if word == END else word)
-
-
-@kernel
-def _climb(trie: Trie, n: int, ids: Ids, places: Longs, nodes: Longs, scores: Floats) -> int:
-    """Raise the log10 score of the word at each of `places` to order `n`. `nodes` are contexts.
-
-    Returns the number of n-grams found. `nodes` then opens with them, and `places` with theirs.
-    """
-    starts, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
-    least, most = starts[n - 1], starts[n]
-    address, width, matches = np.int64(children.ctypes.data), children.strides[0], 0
-    wanted, lows = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
-    sizes, found = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
-    for first in range(0, len(places), _BLOCK):
-        block = min(_BLOCK, len(places) - first)
-        for q in range(block):
-            ahead = nodes[_at(min(first + q + _AHEAD, len(places) - 1))]
-            _prefetch(address + width * ahead, width + 8)
-            place, context = _at(places[_at(first + q)]), nodes[_at(first + q)]
-            wanted[q], lows[q] = ids[place], children[_at(context)] & child_mask
-            high = children[_at(context + 1)] & child_mask
-            if (lows[q] - least) | (high - lows[q]) | (most - high) < 0:
-                raise IndexError
-            # Children are distinct, so word w is among the first w + 1; and most w are small.
-            sizes[q] = min(high - lows[q], wanted[q] + 1)
-            scores[place] += backoffs[_at(context)]
-        for match in range(_search(words, word_mask, wanted[:block], lows, sizes, found)):
-            hit = _at(found[match])
-            place, entry = places[_at(first) + hit], lows[hit]
-            scores[_at(place)] = log10_probabilities[_at(entry)]
-            places[_at(matches)], nodes[_at(matches)] = place, entry
-            matches += 1
-    return matches
-
-
-@kernel
-def _search(
-    words: Longs, mask: int, wanted: Longs, lows: Longs, sizes: Longs, active: Longs
-) -> int:
-    """Seek each wanted word among `sizes` entries from `lows`, with no branch on what is read.
-
-    Returns the number found. `active` then opens with those searches, and `lows` has their entries.
-    """
-    address, width = np.int64(words.ctypes.data), words.strides[0]
-    count = 0
-    for q in range(len(wanted)):
-        _prefetch(address + width * (lows[q] + (sizes[q] >> 1)), 8)
-        active[_at(count)] = q
-        count += sizes[q] > 1
-    while count:
-        searches, count = count, 0
-        for i in range(searches):
-            s = _at(active[i])
-            low, half = lows[s], sizes[s] >> 1
-            low += half & (((words[_at(low + half)] & mask) - wanted[s] - 1) >> 63)
-            lows[s], sizes[s] = low, sizes[s] - half
-            _prefetch(address + width * (low + (sizes[s] >> 1)), 8)
-            active[_at(count)] = s
-            count += sizes[s] > 1
-    for q in range(len(wanted)):
-        # Each size is now 1, or 0 where there was nothing to search.
-        active[_at(count)] = q
-        count += sizes[q] & (words[_at(lows[q] * sizes[q])] & mask == wanted[q])
-    return count
