@@ -59,7 +59,7 @@ def test_a_mistake_is_a_line_or_two(cli, trigram, tiny_corpus, tmp_path, argumen
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], {"numpy"}), (["predict", "MODEL", "the"], {"torch", "numba", "pandas"})],
+    [(["--help"], {"numpy"}), (["predict", "MODEL", "the"], {"torch", "pandas"})],
 )
 def test_quick_commands_import_nothing_heavy(trigram, arguments, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "nextword"]

@@ -57,9 +57,10 @@ class TextEncoder:
         def encode(share: bytes) -> Ids:
             numbers = table.read(strip_marks(share) if b"s>" in share else share, add=False)
             # The table counts from 1, and has 0 for a line end. `</s>` within a line is unknown.
-            ids = numbers - 1
+            ids: Ids = numbers - 1
             ids *= numbers > END + 1
-            return np.add(ids, numbers == 0, out=ids)
+            ids += numbers == 0
+            return ids
 
         return Tokens.lines(np.concatenate(self._in_shares(encode, block)))
 
