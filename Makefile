@@ -12,13 +12,15 @@ SUPPORTED := import platform, sys, sysconfig; \
     "nextword needs CPython 3.11 to 3.14, and %s is %s. " % (sys.executable, name) + \
     "Remove .venv if there is one, and name another: make PYTHON=python3.13")
 
-.PHONY: pipeline install test lint constraints
+.PHONY: pipeline install install-slurm test lint constraints
 
 # Ends with reports/index.html and reports/metrics.json.
 pipeline: install
 	.venv/bin/snakemake
 
 install: .venv/.installed
+
+install-slurm: .venv/.installed-slurm
 
 test: .venv/.installed-test
 	.venv/bin/pytest -n 2 --dist worksteal

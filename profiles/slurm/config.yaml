@@ -5,10 +5,17 @@ jobs: 100
 latency-wait: 60
 # A job that ran out of time resumes from its checkpoint.
 retries: 2
+# The plugin takes sacct's "CANCELLED by ..." for a running job, and waits for ever.
+slurm-status-command: squeue
+# It goes back to sacct where squeue forgets a job within three times this. That is enough, since
+# its checks are at most 180 seconds apart.
+slurm-init-seconds-before-status-checks: 65
 
-# default-resources:
-#   slurm_account: my-account
-#   slurm_partition: my-partition
+default-resources:
+  # A job is one program. Without this, SLURM may spread its GPUs over several nodes.
+  nodes: 1
+  # slurm_account: my-account
+  # slurm_partition: my-partition
 
 set-threads:
   extract: 4
