@@ -1,3 +1,5 @@
+import binascii
+import gc
 import json
 from pathlib import Path
 
@@ -9,10 +11,13 @@ from nextword.base.vocabulary import Vocabulary
 from nextword.store.replace import beside, replacing_file
 from nextword.store.results import DESCRIPTION, building, open_result
 
+# Numbers enough for a file that is mapped, and not read.
+LARGE = 300_000
 
-def build(out, value=1, inputs=()):
+
+def build(out, value=1, inputs=(), length=5):
     with building(out, "model", "toy", {"value": value}, inputs) as draft:
-        draft.save_array("numbers", np.arange(5) * value)
+        draft.save_array("numbers", np.arange(length) * value)
         draft.save_vocabulary(Vocabulary.of(["cat", "dog"]))
     return open_result(out)
 
@@ -85,11 +90,60 @@ def test_a_file_cut_short_is_named(tmp_path, name):
         open_result(tmp_path / "out")
 
 
-def test_an_edited_vocabulary_is_noticed(tmp_path):
+def test_an_edited_vocabulary_is_noticed_even_unchecked(tmp_path):
     path = build(tmp_path / "out").path / "vocabulary.txt"
     path.write_text(path.read_text().replace("cat", "rat"))
     with pytest.raises(NextwordError, match="has been changed"):
-        len(open_result(tmp_path / "out").vocabulary)
+        len(open_result(tmp_path / "out", checked=0).vocabulary)
+
+
+def test_no_byte_of_any_file_can_change_unnoticed(tmp_path):
+    with building(tmp_path / "out", "model", "outer", {}) as draft:
+        draft.add_submodel(build(tmp_path / "inner"))
+    for path in filter(Path.is_file, (tmp_path / "out").rglob("*")):
+        intact = path.read_bytes()
+        for place, byte in enumerate(intact):
+            path.write_bytes(intact[:place] + bytes([byte ^ 1]) + intact[place + 1 :])
+            with pytest.raises(NextwordError):
+                open_result(tmp_path / "out")
+        path.write_bytes(intact)
+    assert open_result(tmp_path / "out").submodels[0].array("numbers")[4] == 4
+
+
+def test_the_checksums_are_the_crcs_of_whole_files(tmp_path):
+    result = build(tmp_path / "out", length=LARGE)
+    lines = (result.path / "nextword.sfv").read_text().splitlines()
+    assert lines == [
+        f"{name} {binascii.crc32((result.path / name).read_bytes()):08X}"
+        for name in (DESCRIPTION, "numbers.npy", "vocabulary.txt")
+    ]
+
+
+@pytest.mark.parametrize("length", [0, 5, LARGE])
+def test_an_open_result_outlives_its_folder(tmp_path, length):
+    with building(tmp_path / "out", "model", "outer", {}) as draft:
+        draft.add_submodel(build(tmp_path / "inner", length=length))
+    first = open_result(tmp_path / "out")
+    assert first.is_in_place
+    with building(tmp_path / "out", "model", "outer", {}) as draft:
+        draft.add_submodel(build(tmp_path / "inner", 2, length=length))
+    assert not first.is_in_place
+    with building(tmp_path / "copy", "model", "outermost", {}) as draft:
+        draft.add_submodel(first)
+    for outer in (first, *open_result(tmp_path / "copy").submodels):
+        assert np.array_equal(outer.submodels[0].array("numbers"), np.arange(length))
+
+
+def test_open_results_take_few_handles_and_give_them_back(tmp_path):
+    with building(tmp_path / "out", "model", "outer", {}) as draft:
+        for length in [LARGE, *range(20)]:
+            build(draft.next_submodel(), length=length)
+    gc.collect()
+    before = len(list(Path("/dev/fd").iterdir()))
+    result = open_result(tmp_path / "out")
+    assert len(list(Path("/dev/fd").iterdir())) == before + 1
+    del result
+    assert len(list(Path("/dev/fd").iterdir())) == before
 
 
 def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):

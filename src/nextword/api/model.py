@@ -1,7 +1,6 @@
 """A trained model, with methods named like the commands."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,13 +38,18 @@ class Model:
     def __init__(self, path: Path, runtime: Runtime) -> None:
         self.path, self._runtime = path, runtime
         self._of_triples = holds_triple_model(path)
-        self._result = (self._triples if self._of_triples else self._words).result
+        self._opened: WordModel | GraphModel = (
+            _open_triples(path, runtime) if self._of_triples else WordModel.open(path, runtime)
+        )
+        self._result = self._opened.result
 
     def __repr__(self) -> str:
         return f"<nextword {self.kind} model at '{self.path}'>"
 
     def __fspath__(self) -> str:
-        """A model serves wherever its path does."""
+        """A model serves wherever its path does, for as long as the path holds it."""
+        if self._result and not self._result.is_in_place:
+            raise NextwordError(f"'{self.path}' no longer holds the model that was loaded from it.")
         return str(self.path)
 
     @property
@@ -190,15 +194,27 @@ class Model:
         """Write an ARPA file (.arpa) or word vectors (.vec, .bin)."""
         export(self._words, Path(out))
 
-    @cached_property
+    @property
     def _words(self) -> WordModel:
-        return WordModel.open(self.path, self._runtime)
+        if not isinstance(self._opened, WordModel):
+            raise NextwordError(
+                f"'{self.path}' is a model of triples, where one of words is needed."
+            )
+        return self._opened
 
-    @cached_property
+    @property
     def _triples(self) -> "GraphModel":
-        from nextword.verbs.triples.load import GraphModel
+        if isinstance(self._opened, WordModel):
+            raise NextwordError(
+                f"'{self.path}' is a model of words, where one of triples is needed."
+            )
+        return self._opened
 
-        return GraphModel.open(open_result(self.path, "model"), self._runtime)
+
+def _open_triples(path: Path, runtime: Runtime) -> "GraphModel":
+    from nextword.verbs.triples.load import GraphModel
+
+    return GraphModel.open(open_result(path, "model"), runtime)
 
 
 def _frame(rows: Sequence[Mapping[str, Any]], columns: "pd.Index[str]") -> pd.DataFrame:

@@ -22,9 +22,9 @@ def register(commands: Commands) -> None:
     dashboard = add_command(commands, "dashboard", _dashboard, summary, runtime=False)
     dashboard.add_argument("--port", type=count, default=5000, help="default: 5000")
 
-    summary = "check every byte of the project's results against their receipts"
+    summary = "check every byte of the results in a folder against their checksums"
     verify = add_command(commands, "verify", _verify, summary, runtime=False)
-    verify.add_argument("folders", type=Path, nargs="*", metavar="DIR", help="only these results")
+    verify.add_argument("folders", type=Path, nargs="*", metavar="DIR", help="default: this one")
 
     summary = "remove the results that params.yaml no longer asks for"
     clean = add_command(commands, "clean", _clean, summary, runtime=False)
@@ -84,7 +84,7 @@ def _verify(args: Arguments) -> None:
     rows = list(verify(args.folders))
     show(args, rows)
     if wrong := [row for row in rows if row["state"] != "ok"]:
-        raise NextwordError(f"{len(wrong)} of {len(rows)} results are not as their receipts say.")
+        raise NextwordError(f"{len(wrong)} of {len(rows)} results did not pass.")
 
 
 def _clean(args: Arguments) -> None:

@@ -12,8 +12,9 @@ from nextword.pipeline import files
 from nextword.pipeline.digests import digest
 from nextword.pipeline.layout import REPORTS
 from nextword.pipeline.steps import Step, identities
+from nextword.store.checksums import CHECKSUMS
 from nextword.store.replace import beside
-from nextword.store.results import DESCRIPTION, RECEIPT, open_result
+from nextword.store.results import DESCRIPTION, RECEIPT, describe
 
 Checksum = Callable[[Path], str]
 
@@ -66,7 +67,7 @@ def read_upstream(step: Step) -> dict[str, Receipt]:
 
 
 def make_receipt(step: Step, upstream: dict[str, Receipt]) -> Receipt:
-    names = [DESCRIPTION, *open_result(step.folder).files]
+    names = [DESCRIPTION, *describe(step.folder).files]
     return Receipt(
         step.rule,
         step.fingerprint,
@@ -107,4 +108,5 @@ def holds_only_its_result(folder: Path) -> bool:
 
 def unpublished(report: Receipt, checksum_of: Checksum = file_checksum) -> list[str]:
     """The report's files whose copy under `reports/` is missing or differs."""
-    return [name for name in report.changed(REPORTS, checksum_of) if name != DESCRIPTION]
+    changed = report.changed(REPORTS, checksum_of)
+    return [name for name in changed if name not in (DESCRIPTION, CHECKSUMS)]

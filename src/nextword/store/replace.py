@@ -47,7 +47,8 @@ def _scratch(out: Path) -> Iterator[Path]:
             yield scratch
         finally:
             if out.exists() or not (scratch / "old").exists():
-                shutil.rmtree(scratch)
+                # NFS cannot remove a folder while a loaded model holds a file of it.
+                shutil.rmtree(scratch, ignore_errors=True)
     finally:
         os.close(handle)
 

@@ -1,13 +1,15 @@
 """Result folders: a JSON description beside arrays that can be memory-mapped."""
 
+import io
 import json
+import math
 import re
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
 from nextword.base.vocabulary import Vocabulary
+from nextword.store.checksums import CHECKSUMS, changed, checksum, listing
+from nextword.store.held import HeldFile
 from nextword.store.replace import refuse_inputs, replacing_folder
 
 FORMAT = 1
@@ -22,6 +26,8 @@ DESCRIPTION = "nextword.json"
 VOCABULARY = "vocabulary.txt"
 # The pipeline adds a receipt, named by its fingerprint, to a finished result.
 RECEIPT = re.compile(r"[0-9a-f]{12}\.json")
+# Opening checks so many bytes against their checksums, in about a twentieth of a second.
+CHECKED_ON_OPENING = 128 << 20
 _MAKERS = {"corpus": "corpus", "graph": "graph", "tree": "tree", "model": "train"}
 # File managers leave these in any folder that they show.
 _LITTER = {".DS_Store", "Thumbs.db"}
@@ -29,7 +35,10 @@ _LITTER = {".DS_Store", "Thumbs.db"}
 
 @dataclass(frozen=True)
 class Result:
-    """A finished corpus, tree, graph or model. `details` holds what its kind chose to record."""
+    """A finished corpus, tree, graph or model. `details` holds what its kind chose to record.
+
+    It reads the files that it `held` on opening, whatever has become of `path` since.
+    """
 
     path: Path
     type: str
@@ -37,17 +46,33 @@ class Result:
     settings: dict[str, Any]
     details: dict[str, Any]
     files: dict[str, int]
+    held: Mapping[str, HeldFile] = field(default_factory=dict, repr=False, compare=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process opens the folder for itself."""
+        return open_result, (self.path,)
+
+    def read(self, name: str) -> bytes:
+        return bytes(self.held[name].view())
 
     def array(self, name: str) -> NDArray[Any]:
         """A read-only map of `name`.npy."""
-        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r"))
+        view = self.held[f"{name}.npy"].view()
+        header = io.BytesIO(view) if isinstance(view, bytes) else view
+        try:
+            np.lib.format.read_magic(header)
+            shape, fortran, dtype = np.lib.format.read_array_header_1_0(header)
+            flat = np.frombuffer(view, dtype, math.prod(shape), header.tell())
+        except (ValueError, TypeError, SyntaxError, TokenError):  # the header is Python source
+            raise damaged(self.path, f"{name}.npy cannot be read") from None
+        return flat.reshape(shape, order="F" if fortran else "C")
 
     def json(self, name: str) -> Any:
-        return json.loads((self.path / f"{name}.json").read_bytes())
+        return json.loads(self.read(f"{name}.json"))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        vocabulary = Vocabulary((self.path / VOCABULARY).read_bytes())
+        vocabulary = Vocabulary(self.read(VOCABULARY))
         if vocabulary.digest != self.details["vocabulary"]:
             raise damaged(self.path, f"{VOCABULARY} has been changed")
         return vocabulary
@@ -55,7 +80,20 @@ class Result:
     @property
     def submodels(self) -> list["Result"]:
         """The models that this one is built on."""
-        return [open_result(self.path / f"part-{i}") for i in range(self.details.get("parts", 0))]
+        return [self.inner(f"part-{i}") for i in range(self.details.get("parts", 0))]
+
+    def inner(self, folder: str) -> "Result":
+        """The result in a folder of this one."""
+        within = (name for name in self.held if name.startswith(f"{folder}/"))
+        held = {name.removeprefix(f"{folder}/"): self.held[name] for name in within}
+        result = _parse(self.path / folder, self.read(f"{folder}/{DESCRIPTION}"))
+        return replace(result, held=held)
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether `path` still holds this very result."""
+        paths = {name: self.path / name for name in self.held.keys() & {DESCRIPTION, CHECKSUMS}}
+        return all(p.is_file() and p.read_bytes() == self.read(name) for name, p in paths.items())
 
     @property
     def size(self) -> int:
@@ -91,7 +129,8 @@ class Draft:
         copy = self.next_submodel()
         for name in [DESCRIPTION, *model.files]:
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(model.path / name, copy / name)
+            with (copy / name).open("wb") as file:
+                file.writelines(model.held[name].chunks())
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -103,8 +142,29 @@ def is_result(path: Path) -> bool:
     return (path / DESCRIPTION).is_file()
 
 
-def open_result(path: Path, *types: str) -> Result:
-    """Open a result of one of `types`, or of any type if none is named."""
+def open_result(path: Path, *types: str, checked: float = CHECKED_ON_OPENING) -> Result:
+    """Open a result of one of `types`, or of any type if none is named.
+
+    Its smallest files, up to `checked` bytes in all, are compared with their checksums.
+    """
+    folder = _identity(path)
+    result, held = describe(path, *types), {}
+    for name in [DESCRIPTION, *result.files]:
+        with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            held[name] = HeldFile(path / name)
+    if _identity(path) != folder:  # it was built again meanwhile
+        return open_result(path, *types, checked=checked)
+    for name, size in result.files.items():
+        if name not in held or held[name].size != size:
+            raise damaged(path, f"{name} is missing or has been changed")
+    # The first release stored no checksums.
+    if CHECKSUMS in held and (name := next(changed(held, checked), "")):
+        raise damaged(path, f"{name} does not match its checksum in {CHECKSUMS}")
+    return replace(result, held=held)
+
+
+def describe(path: Path, *types: str) -> Result:
+    """What a result says of itself. Its files are neither checked nor opened."""
     wanted = " or ".join(types) or "result"
     if not path.exists():
         raise NextwordError(f"There is no {wanted} at '{path}'.")
@@ -114,12 +174,9 @@ def open_result(path: Path, *types: str) -> Result:
         raise NextwordError(
             f"'{path}' is not a nextword {wanted}: it holds no {DESCRIPTION}.{advice}"
         )
-    result = _describe(path)
+    result = _parse(path, (path / DESCRIPTION).read_bytes())
     if types and result.type not in types:
         raise NextwordError(f"'{path}' is a {result.type}, where a {wanted} is needed.")
-    for name, size in result.files.items():
-        if not (path / name).is_file() or (path / name).stat().st_size != size:
-            raise damaged(path, f"{name} is missing or has been changed")
     return result
 
 
@@ -130,7 +187,7 @@ def building(
     """A draft that replaces `out` if the block ends well."""
     refuse_inputs(out, inputs)
     _refuse_foreign(out)
-    if is_result(out) and (held := _describe(out).type) != type:
+    if is_result(out) and (held := describe(out).type) != type:
         raise NextwordError(f"The output '{out}' is a {held}: name another folder for the {type}.")
     with replacing_folder(out) as scratch:
         draft = Draft(scratch, dict(settings))
@@ -141,15 +198,29 @@ def building(
             "kind": kind,
             "settings": draft.settings,
             "details": draft.details,
-            "files": {name: (scratch / name).stat().st_size for name in _file_names(scratch)},
         }
-        write_json(scratch / DESCRIPTION, description)
+        _seal(scratch, description)
         _refuse_foreign(out)  # again, for a file saved there during a long build
 
 
-def _describe(path: Path) -> Result:
+def _identity(folder: Path) -> int | None:
+    return folder.stat().st_ino if folder.exists() else None
+
+
+def _seal(folder: Path, description: dict[str, Any]) -> None:
+    """Write the description, which gives the size of every other file, and then the checksums."""
+    names = _file_names(folder)
+    sums = {name: checksum(HeldFile(folder / name)) for name in names} | {DESCRIPTION: 0}
+    sizes = {name: (folder / name).stat().st_size for name in names}
+    sizes[CHECKSUMS] = len(listing(sums))  # which does not depend on their values
+    write_json(folder / DESCRIPTION, description | {"files": sizes})
+    sums[DESCRIPTION] = checksum(HeldFile(folder / DESCRIPTION))
+    (folder / CHECKSUMS).write_bytes(listing(sums))
+
+
+def _parse(path: Path, content: bytes) -> Result:
     try:
-        description = json.loads((path / DESCRIPTION).read_bytes())
+        description = json.loads(content)
         if (version := description.pop("format")) > FORMAT:
             raise NextwordError(
                 f"'{path}' has format {version}, and this nextword reads up to {FORMAT}: "
@@ -176,7 +247,7 @@ def _refuse_foreign(out: Path) -> None:
         return
     if not out.is_dir():
         raise NextwordError(f"The output '{out}' is a file: name a folder.")
-    ours = {DESCRIPTION, *_describe(out).files} if is_result(out) else set()
+    ours = {DESCRIPTION, *describe(out).files} if is_result(out) else set()
     for path in out.rglob("*"):
         name = path.relative_to(out).as_posix()
         known = name in ours or path.name in _LITTER or (ours and RECEIPT.fullmatch(name))

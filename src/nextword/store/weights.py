@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch.nn import init
 from torch.overrides import TorchFunctionMode
 
@@ -38,7 +38,7 @@ def save_weights(module: torch.nn.Module, draft: Draft) -> None:
 def load_weights(module: torch.nn.Module, result: Result) -> None:
     """Fill `module`, and leave it ready to score."""
     try:
-        stored = load_file(result.path / _FILE)
+        stored = load(result.read(_FILE))
     except SafetensorError:
         raise damaged(result.path, f"{_FILE} cannot be read") from None
     if _layout(stored) != _layout(_tensors(module)):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from nextword.base.errors import NextwordError
 from nextword.base.models import LanguageModel
-from nextword.store.results import Result, open_result
+from nextword.store.results import Result, describe, open_result
 from nextword.store.runtime import Runtime
 from nextword.verbs.kinds import find_kind
 
@@ -30,7 +30,7 @@ def load_model(result: Result, runtime: Runtime) -> Any:
 
 
 def holds_triple_model(path: Path) -> bool:
-    return path.is_dir() and find_kind(open_result(path, "model").kind).data == "graph"
+    return path.is_dir() and find_kind(describe(path, "model").kind).data == "graph"
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,14 @@ def test_verify_names_just_what_is_wrong(inside, cli, damage, named):
     assert "1 of 6 results" in cli("verify", fails=True)
 
 
+def test_a_model_trained_by_hand_in_a_project_is_verified_too(inside, cli):
+    for out in ("data/models/by-hand", "mine/model"):
+        cli("train", "ngram", "data/corpus", "-o", out)
+    assert [row["state"] for row in verify()] == ["ok"] * 8
+    flip_a_byte(inside / "mine/model/entries.npy")
+    assert [row["result"] for row in verify() if row["state"] != "ok"] == ["mine/model"]
+
+
 def test_a_model_can_be_verified_wherever_it_is_copied(project, tmp_path, cli):
     copy = shutil.copytree(project / "data/models/bigram", tmp_path / "copy")
     assert "ok" in cli("verify", copy)

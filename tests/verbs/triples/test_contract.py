@@ -201,7 +201,7 @@ def test_the_test_split_leaves_no_trace_in_the_model(opened, graph, tmp_path):
     assert first.files.keys() == second.files.keys()
     assert (first.settings, first.details) == (second.settings, second.details)
     # The held-out triples, which only `complete` reads, show in the lists of sizes and checksums.
-    for name in filterfalse(re.compile(rf"{HELD_OUT}|nextword\.json|checksum").search, first.files):
+    for name in filterfalse(re.compile(rf"{HELD_OUT}|nextword\.(json|sfv)").search, first.files):
         assert (first.path / name).read_bytes() == (second.path / name).read_bytes()
 
 

@@ -48,7 +48,7 @@ def section(name: str, scores: Result) -> str:
     if "shown.json" not in scores.files:
         return ""
     pictures = {
-        Path(file).stem: base64.b64encode((scores.path / file).read_bytes()).decode()
+        Path(file).stem: base64.b64encode(scores.read(file)).decode()
         for file in scores.files
         if file.endswith(".png")
     }

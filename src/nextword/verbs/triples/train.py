@@ -14,7 +14,7 @@ from nextword.base.progress import progress
 from nextword.base.settings import BaseSettings
 from nextword.data.graph.stored import Facts, Graph
 from nextword.store.job import Job, Services
-from nextword.store.results import Draft, Result, building, open_result
+from nextword.store.results import Draft, Result, building
 from nextword.verbs.kinds import KINDS, find_kind
 
 # The validation and test triples, which `complete` must not offer as new.
@@ -66,7 +66,7 @@ def draw_models(model: Result, draws: int) -> list[Result]:
             f"The graph has {draws} splits, and '{model.path}' was trained on {trained}: "
             "train it on this graph."
         )
-    return [model, *(open_result(model.path / f"split-{draw}") for draw in range(1, draws))]
+    return [model, *(model.inner(f"split-{draw}") for draw in range(1, draws))]
 
 
 def _refuse_other_facts(bases: tuple[Result, ...], facts: Facts) -> None:
