@@ -233,7 +233,7 @@ def learning_beside_pykeen() -> Iterator[Figure]:
     )
     theirs = statistics.median(found["seconds"] for found in rounds)
     yield Figure(
-        "Kinship to a validation MRR of 0.80, beside PyKEEN: training",
+        "The same ComplEx training on Kinship, beside PyKEEN",
         f"{ours:.2f} s against {theirs:.1f} s: {theirs / ours:.1f} times as fast",
         f"Our `train` call against PyKEEN's training loop, both after imports; {medians()}. "
         f"Both take the same steps: {epochs} epochs of ComplEx with 512 complex numbers, 256 "
@@ -245,7 +245,7 @@ def learning_beside_pykeen() -> Iterator[Figure]:
     yield Figure(
         "The same, as whole commands",
         f"{whole:.1f} s against {their_whole:.1f} s: {their_whole / whole:.1f} times as fast",
-        f"Less PyKEEN's time on validation; {medians()}. Most of ours goes on importing PyTorch.",
+        f"Less PyKEEN's time on validation; {medians()}. Most of ours goes on imports.",
         "5 times",
         their_whole >= 5 * whole,
     )
@@ -274,6 +274,20 @@ def ranking_beside_pykeen() -> Iterator[Figure]:
         f"of 16; its ranking call alone took {found['call']:.0f} s.",
         "10 times, under 1 GB",
         theirs >= 10 * ours and found["ours"] < 1000,
+    )
+
+
+@benchmark
+def thousands_of_relations() -> Iterator[Figure]:
+    source, data = folder() / "varied.tsv", folder() / "varied"
+    triples = np.random.default_rng(0).integers([2000, 3000, 2000], size=(29_000, 3))
+    np.savetxt(source, triples, fmt="e%d\tr%d\te%d")
+    nextword("graph", source, "-o", data)
+    _, timing = trained("rules", data, *ONE_CORE)
+    yield Figure(
+        "`rules` on 29,000 random triples of 2,000 entities and 3,000 relations",
+        f"{timing.private_mb:,.0f} MB, in {cost(timing)}",
+        "Default settings; private memory and CPU time of the whole command.",
     )
 
 

@@ -155,3 +155,11 @@ def test_only_a_file_of_ours_is_replaced(models, cli, tmp_path, command, name, t
     (tmp_path / name).write_bytes(theirs)
     assert "name another file" in cli(*arguments, fails=True)
     assert (tmp_path / name).read_bytes() == theirs
+
+
+def test_an_export_replaces_that_of_a_smaller_vocabulary(tmp_path):
+    for words in (["the", "cat"], ["the", "cat", "sat"]):
+        vocabulary = Vocabulary.of(words)
+        model = SkipGram(vocabulary, np.ones((len(vocabulary), 4), np.float32))
+        export_vectors(model, tmp_path / "words.vec")
+    assert "\nsat " in (tmp_path / "words.vec").read_text()

@@ -70,9 +70,9 @@ def export_vectors(model: WordVectors, path: Path) -> None:
     from xopen import xopen
 
     space, binary = Space(model), plain_name(path).endswith(".bin")
-    # The format has no room for a mark, so ours are known by their number of words and the first.
-    ours = rb"%d \d+\n%b " % (len(space.words), re.escape(space.words[0].encode()))
-    refuse_other_file(path, "vectors of this vocabulary", ours)
+    # The format has no room for a mark. An earlier export shares the first word and a size.
+    ours = rb"(?:%d \d+|\d+ %d)\n%b " % (*space.vectors.shape, re.escape(space.words[0].encode()))
+    refuse_other_file(path, "such vectors", ours)
     with replacing_file(path) as scratch, xopen(scratch, "wb", threads=0) as file:
         file.write(b"%d %d\n" % space.vectors.shape)
         for word, vector in zip(space.words, space.vectors.astype(np.float32), strict=True):
