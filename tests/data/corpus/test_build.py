@@ -7,6 +7,7 @@ from nextword.data.corpus.layout import Layout
 from nextword.data.corpus.settings import Settings
 from nextword.data.corpus.stored import Corpus
 from nextword.data.sources.documents import SPLITS
+from nextword.store.results import building
 from nextword.store.runtime import Runtime
 from nextword.verbs.corpus import build_shard, gather_shards
 from tests.data.corpus.reading import articles, contents, edited, prose
@@ -35,11 +36,15 @@ def test_gathered_shards_equal_the_single_command(texts, build, write, tmp_path)
     ("name", "place", "value"),
     [("test", 0, 10**6), ("test", 0, -1), ("test", -1, 2), ("test-documents", 1, 10**9)],
 )
-def test_a_damaged_split_is_refused(name, place, value, build, write):
-    corpus = build(write("a", articles(100)))
-    np.load(corpus.result.path / f"{name}.npy", mmap_mode="r+")[place] = value
-    with pytest.raises(NextwordError, match="is damaged"):
-        corpus.split("test")
+def test_a_damaged_split_is_refused_without_a_checksum(name, place, value, build, write, tmp_path):
+    sound = build(write("a", articles(100))).result
+    with building(tmp_path / "damaged", "corpus", "corpus", {}) as draft:
+        draft.save_vocabulary(sound.vocabulary)
+        for own in ("test", "test-documents"):
+            draft.save_array(own, sound.array(own))
+        np.load(draft.path / f"{name}.npy", mmap_mode="r+")[place] = value
+    with pytest.raises(NextwordError, match="its test split has been changed"):
+        Corpus.open(tmp_path / "damaged").split("test")
 
 
 def test_shards_must_share_a_language(write, tmp_path):

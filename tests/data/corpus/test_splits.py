@@ -118,6 +118,18 @@ def test_drafts_that_are_cut_in_blocks_stay_out_of_training(form, build, write):
     assert len(set(lines(splits["test"]))) > 20
 
 
+def test_edited_drafts_that_are_named_one_by_one_share_their_blocks_splits(build, write):
+    drafts = [edited(t, 0.08, 3 * i + k) for k in range(3) for i, t in enumerate(prose(40, 59))]
+    inputs = [write(f"{i}.txt", draft) for i, draft in enumerate(drafts)]
+    words = write("words", "\n".join(" ".join(drafts).split()))
+    splits = all_documents(build(*inputs, tokenized=True, vocab=words))
+    origins = {line: (i % 40, j) for i, d in enumerate(drafts) for j, line in enumerate(lines([d]))}
+    trained = {origins[line] for line in lines(splits["train"])}
+    leaked = [origins[line] in trained for line in lines(splits["valid"] + splits["test"])]
+    assert len(leaked) > 500
+    assert sum(leaked) < 0.05 * len(leaked)
+
+
 def test_boilerplate_is_trained_on_and_not_held_out(split):
     footer = "\n".join(prose(1, 4, first=999))
     texts = prose(300)

@@ -14,6 +14,7 @@ TRAIN, VALID, TEST = range(3)
 
 _SENTENCES_AT_ONCE = 1 << 18
 
+Mask = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
 Splits = NDArray[np.int8]
 
@@ -60,7 +61,7 @@ def _rows(shard: Result, name: str) -> NDArray[Any]:
     return shard.array(name).reshape(-1, 2 if name == "shingles" else 1)
 
 
-def between(edges: Numbers, chosen: NDArray[np.bool_]) -> Numbers:
+def between(edges: Numbers, chosen: Mask) -> Numbers:
     """The numbers from edge `i` up to edge `i + 1`, for each chosen `i`."""
     starts, stops = edges[:-1][chosen], edges[1:][chosen]
     lengths = stops - starts

@@ -7,24 +7,24 @@ the held-out text's shingles are kept in memory, and the rest of the corpus stre
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nextword.data.corpus.hashes import BLANK, Hashes
-from nextword.data.corpus.layout import TRAIN, Layout, Numbers, Shards, between
+from nextword.data.corpus.layout import TRAIN, Layout, Mask, Numbers, Shards, between
 
 # A shingle that occurs more often is boilerplate, which says nothing of who copied whom.
 _MOST_COPIES = 10
-# Near-duplicates share this much of the longer one's shingles, and more than one sentence's two.
-# It is low, as an edit to one word in ten changes most shingles.
-_RESEMBLANCE, _FEWEST_SHARED = 0.04, 3
+# Near-duplicates share this much of the longer one's shingles. It is low, as an edit to one word in
+# ten changes most shingles.
+_RESEMBLANCE = 0.04
+# Documents must also share more than one sentence's two. Blocks of drafts may share only an end.
+_FEWEST_SHARED = 3
 
 
-def originals(
-    shards: Shards, edges: Numbers, pool: NDArray[np.bool_], held_out: NDArray[np.bool_]
-) -> Numbers:
+def originals(shards: Shards, edges: Numbers, pool: Mask, held_out: Mask, blocks: Mask) -> Numbers:
     """For each run of sentences between `edges`, the first of its near-duplicates, or itself.
 
     Only pairs in the `pool` with a `held_out` member are sought: others share a split already.
+    `blocks` are the runs that are not whole documents.
     """
     lengths, sentences = np.diff(edges), between(edges, held_out)
     shingles, first = np.unique(shards.take("shingles", sentences), return_index=True)
@@ -38,12 +38,13 @@ def originals(
     runs = np.searchsorted(edges, sentences[rare], "right") - 1
     pairs, counts = np.unique(runs * len(lengths) + owners[shared[rare]], return_counts=True)
     pairs = np.stack(np.divmod(pairs, len(lengths)))
-    needed = np.maximum(_RESEMBLANCE * 2 * lengths[pairs].max(axis=0), _FEWEST_SHARED)
+    fewest = np.where(blocks[pairs].all(axis=0), 1, _FEWEST_SHARED)
+    needed = np.maximum(_RESEMBLANCE * 2 * lengths[pairs].max(axis=0), fewest)
     alike = pool[pairs[0]] & (counts >= needed)
     return _components(pairs[:, alike], len(lengths))
 
 
-def in_training(layout: Layout, name: str, sentences: Numbers) -> NDArray[np.bool_]:
+def in_training(layout: Layout, name: str, sentences: Numbers) -> Mask:
     """Whether each of `sentences` shares one of its "hashes" or "shingles" with training text."""
     own = layout.shards.take(name, sentences)
     wanted, places = np.unique(own, return_inverse=True)

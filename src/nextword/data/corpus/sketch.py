@@ -6,7 +6,6 @@ as they are spelled, so a sketch holds for any vocabulary.
 """
 
 import hashlib
-import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -70,7 +69,7 @@ def inherit_sketches(parents: Iterable[Result], draft: Draft) -> None:
     """Give `draft` the sketches of the corpora, trees and models that it learns from."""
     for parent in parents:
         for name in _names(parent):
-            shutil.copyfile(parent.path / f"{name}.npy", draft.path / f"{name}.npy")
+            draft.save_array(name, parent.array(name))
 
 
 def _names(result: Result) -> list[str]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from nextword.base.errors import NextwordError
 from nextword.data.corpus.hashes import Hashes, hash_runs
-from nextword.data.corpus.layout import TEST, TRAIN, VALID, Layout, Numbers, Shards, Splits
+from nextword.data.corpus.layout import TEST, TRAIN, VALID, Layout, Mask, Numbers, Shards, Splits
 from nextword.data.corpus.repeats import in_training, originals
 from nextword.data.corpus.settings import Settings
 from nextword.data.sources.documents import SPLITS
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 _FEWEST_DOCUMENTS = 20
 _FEWEST_BLOCKS = 100
-_SHORTEST_BLOCK, _LONGEST_BLOCK = 5, 50
+_SHORTEST_BLOCK, _LONGEST_BLOCK = 10, 50
 # Without its repeats, a held-out split must keep a quarter of its tokens, or else this many.
 _ENOUGH_TOKENS = 1000
 
@@ -52,6 +52,11 @@ class _Units:
         edges, own = np.concatenate([*starts, shards.first_sentences[-1:]]), np.concatenate(inputs)
         numbers = np.arange(len(own)), np.zeros_like(own), own
         return cls(shards, edges, *numbers, np.array(given, np.int8)[own], *_read(shards, edges))
+
+    @property
+    def blocks(self) -> Mask:
+        """Whether each is only a part of its document."""
+        return np.asarray(np.bincount(self.documents)[self.documents] > 1)
 
     def cut(self, sizes: Numbers | int) -> "_Units":
         """These documents in blocks of so many sentences."""
@@ -99,9 +104,8 @@ def choose_splits(shards: Shards, settings: Settings) -> tuple[Layout, str]:
         sizes = [[each.size(each.token_edges, s) for each in (dealt, clean)] for s in wanted]
         if all(left and left >= min(size / 4, _ENOUGH_TOKENS) for size, left in sizes):
             # The kind of unit that holds most of the text names the method.
-            cut = np.isin(units.documents, units.documents[units.places > 0])
-            in_blocks = 2 * units.tokens[cut].sum() > units.tokens[units.given == TRAIN].sum()
-            return clean, "blocks" if in_blocks else "documents"
+            cut, whole = units.tokens[units.blocks].sum(), units.tokens[units.given == TRAIN].sum()
+            return clean, "blocks" if 2 * cut > whole else "documents"
 
     blocks, splits = _by_rank(documents, wanted, settings)
     if np.isin(wanted, shared := _with_every_input(blocks, splits)).all():
@@ -141,7 +145,7 @@ def _by_hash(units: _Units, wanted: list[int], fewest: int, settings: Settings) 
     if np.count_nonzero(np.diff(np.sort(units.hashes[pool]))) + 1 < fewest:
         return None
     held_out = _by_range(units, wanted, settings) != units.given
-    firsts = originals(units.shards, units.edges, pool, held_out)
+    firsts = originals(units.shards, units.edges, pool, held_out, units.blocks)
     splits = _by_range(replace(units, hashes=units.hashes[firsts]), wanted, settings)
     return splits if 2 * units.tokens[splits == TRAIN].sum() >= units.tokens[pool].sum() else None
 
