@@ -50,7 +50,7 @@ def add(journal, point, add=Journal.add):
         os.kill(os.getpid(), 9)
 
 checkpoints.INTERVAL_SECONDS, Journal.add = 0, add
-main(["step", sys.argv[1], "--threads", "1", "--mem-mb", "1000", "--gpus", "0"])
+main(["step", "train", sys.argv[1], "--threads", "1", "--mem-mb", "1000", "--gpus", "0"])
 """
 
 
