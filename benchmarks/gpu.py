@@ -2,6 +2,8 @@
 
     python -m benchmarks.gpu
 
+With no GPU, it times the CPU beside the plain loop.
+
 The data is generated, so it needs no download. Beside PyTorch, Lightning, NumPy and Numba, the
 compiled packages that it imports are the models' own: msgspec, safetensors, SciPy and scikit-learn.
 """
@@ -9,7 +11,7 @@ compiled packages that it imports are the models' own: msgspec, safetensors, Sci
 import multiprocessing
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -119,6 +121,17 @@ def same_models() -> Iterator[Figure]:
             )
 
 
+def measured(case: Case, folder: Path, runtime: Runtime, measure: Callable[[Learner], Any]) -> Any:
+    data, tree = inputs(case, folder)
+    # Of `plausibility`, the network is timed, and its bases are left untrained.
+    settings = case.settings | (BRIEF[case.kind] if case.kind == "plausibility" else {})
+    return with_learner(case.kind, data, settings, runtime, measure, tree)
+
+
+def beside(ours: float, plain: float) -> str:
+    return f"{ours / plain:.1f} times a plain loop ({ours:,.0f} updates/s against {plain:,.0f})"
+
+
 def timed(case: Case, folder: Path) -> Figure:
     def measure(learner: Learner) -> tuple[float, ...]:
         torch.cuda.empty_cache()
@@ -128,14 +141,11 @@ def timed(case: Case, folder: Path) -> Figure:
         on_cpu = loop_speed(learner, 16, CPU)
         return ours, plain_speed(learner, 128, GPU), on_cpu, memory
 
-    data, tree = inputs(case, folder)
-    # Of `plausibility`, the network is timed, and its bases are left untrained.
-    settings = case.settings | (BRIEF[case.kind] if case.kind == "plausibility" else {})
-    ours, plain, on_cpu, memory = with_learner(case.kind, data, settings, GPU, measure, tree)
+    ours, plain, on_cpu, memory = measured(case, folder, GPU, measure)
     return Figure(
         f"{case.name}, training on the GPU",
-        f"{ours / plain:.1f} times a plain loop ({ours:,.0f} updates/s against {plain:,.0f}), and "
-        f"{ours / on_cpu:.1f} times the CPU; {np.ceil(memory / 2**20):,.0f} MB",
+        f"{beside(ours, plain)}, and {ours / on_cpu:.1f} times the CPU; "
+        f"{np.ceil(memory / 2**20):,.0f} MB",
         f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; default settings, on 2M "
         "generated tokens of 33,000 words, or a graph of 15,000 entities and 240 relations; "
         f"{PLAIN}; median of {STRETCHES} stretches, after one to warm up; the memory is what "
@@ -146,16 +156,33 @@ def timed(case: Case, folder: Path) -> Figure:
 
 
 @benchmark
-def training_speed() -> Iterator[Figure]:
+def gpu_speed() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
         write_data(Path(name), 33_000, 2_000_000, (15_000, 240, 300_000))
         for case in [LARGE, *CASES]:
             yield timed(case, Path(name))
 
 
+@benchmark
+def cpu_speed() -> Iterator[Figure]:
+    def measure(learner: Learner) -> tuple[float, float]:
+        return loop_speed(learner, 16, CPU), plain_speed(learner, 16, CPU)
+
+    with tempfile.TemporaryDirectory() as name:
+        write_data(Path(name), 33_000, 300_000, (6000, 40, 50_000))
+        for case in CASES:
+            ours, plain = measured(case, Path(name), CPU, measure)
+            yield Figure(
+                f"{case.name}, training on the CPU",
+                beside(ours, plain),
+                "default settings, on 300,000 generated tokens of 33,000 words, or a graph of "
+                f"6,000 entities and 40 relations; {PLAIN}; median of {STRETCHES} short stretches",
+            )
+
+
 if __name__ == "__main__":
-    if Runtime().use_torch().type == "cpu":
-        sys.exit("This topic needs a GPU.")
+    on_gpu = Runtime().use_torch().type == "cuda"
+    sys.argv[1:] = sys.argv[1:] or (["same_models", "gpu_speed"] if on_gpu else ["cpu_speed"])
     main()
     if failed:
         sys.exit(f"The GPU's model is not the CPU's: {', '.join(failed)}.")

@@ -6,9 +6,9 @@ import threading
 
 import torch
 
-from nextword.base.errors import NextwordError
 from nextword.neural.layers import softmax
 from nextword.store.runtime import Runtime
+from nextword.training.watch import DivergenceError
 
 
 def train_all(variants, folder, rank, logger):
@@ -22,7 +22,7 @@ def fail_on_rank_1(killed, rank, logger):
         threading.Event().wait()  # as it would in NCCL
     if killed:
         os.kill(os.getpid(), signal.SIGKILL)
-    raise NextwordError("No room.")
+    raise DivergenceError(7)
 
 
 def sum_on_the_gpu(rank, logger):

@@ -48,7 +48,9 @@ def test_two_processes_train_every_kind_as_one_does(variant, trained_by_two, tmp
         assert_alike(first, alone, variant.tolerance)
 
 
-@pytest.mark.parametrize(("killed", "message"), [(False, "^No room.$"), (True, "2 of 2 died")])
+@pytest.mark.parametrize(
+    ("killed", "message"), [(False, "^Training diverged by step 7"), (True, "2 of 2 died")]
+)
 def test_a_failed_process_ends_one_that_would_wait_for_ever(killed, message):
     with pytest.raises(NextwordError, match=message):
         run_ranks(["cpu", "cpu"], partial(fail_on_rank_1, killed), None)

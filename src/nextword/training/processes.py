@@ -96,8 +96,10 @@ def _rank(rank: int, devices: Sequence[str], meeting: str, pipe: Connection) -> 
         result = work(rank, None if rank else lambda point: pipe.send(("point", point)))
         dist.destroy_process_group()  # NCCL needs every rank to do so
         pipe.send(("done", result))
-    except (NextwordError, OSError, MemoryError) as error:
-        pipe.send(("error", NextwordError(error) if isinstance(error, NextwordError) else error))
+    except NextwordError as error:  # a subclass may not survive pickling
+        pipe.send(("error", NextwordError(str(error))))
+    except (OSError, MemoryError) as error:
+        pipe.send(("error", error))
     except Exception:
         pipe.send(("error", RuntimeError(f"Rank {rank} failed:\n{traceback.format_exc()}")))
     # Were it to leave, the other ranks would fail too, and hide the cause.
