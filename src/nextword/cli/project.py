@@ -50,13 +50,11 @@ def _upgrade(args: Arguments) -> None:
     from nextword.pipeline.digests import Checksums
     from nextword.pipeline.layout import PARAMS
     from nextword.pipeline.plan.planner import plan_project
-    from nextword.pipeline.project.upgrade import upgrade
+    from nextword.pipeline.project.upgrade import consequences, upgrade
 
     outcomes = upgrade()
     try:
-        for step in plan_project(PARAMS.read_bytes(), Checksums(), cores=1)[1]:
-            if not step.receipt.exists() and any(step.folder.glob("*.json")):
-                outcomes[step.folder] = "the next run builds it again"
+        outcomes.update(consequences(plan_project(PARAMS.read_bytes(), Checksums(), cores=1)[1]))
     finally:  # a mistake in params.yaml must not hide where the user's files went
         show(args, [{"path": str(path), "outcome": text} for path, text in outcomes.items()])
 

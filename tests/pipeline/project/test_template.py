@@ -22,7 +22,7 @@ def test_init_commits_its_own_files_and_leaves_the_users_alone(tmp_path, cli, mo
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
     (tmp_path / "diary.txt").write_text("private")
     cli("init", tmp_path, "--preset", "umls")
-    assert git(tmp_path, "status", "--porcelain") == "?? diary.txt\n"
+    assert git(tmp_path, "status", "--porcelain", "--ignored") == "!! diary.txt\n"
     assert "umls.tar.gz" in (tmp_path / "params.yaml").read_text()
     assert "analytics = false" in (tmp_path / ".dvc/config").read_text()
 
@@ -64,8 +64,23 @@ def test_the_wheel_carries_just_what_init_copies(tmp_path, cli):
     assert files_in(tmp_path / "from-wheel") == expected
 
 
-def test_dvc_keeps_every_result_and_git_none():
+def test_dvc_keeps_every_result():
     for folder in FOLDERS.values():
         top = folder.removesuffix("/{name}")
         assert f"- {top}: {{persist: true}}" in (ROOT / "dvc.yaml").read_text()
-        assert f"/{top}\n" in (ROOT / ".gitignore").read_text()
+
+
+def test_git_takes_the_recipe_and_no_text_wherever_that_lies(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")
+    cli("init", tmp_path)
+    places = [".", "my texts", "data", "data/mine", "docs", "src", "reports", "profiles/people"]
+    places += ["workflow/local", "exports", *(f.format(name="a") for f in FOLDERS.values())]
+    texts = [f"{place}/{name}" for place in places for name in ("a.txt", "b.csv", "notes")]
+    recipe = ["dvc.lock", "sources.lock", "reports/metrics.json", "data/mine.dvc"]
+    recipe += ["workflow/local/a.smk", "workflow/scripts/a.py", "profiles/mine/config.yaml"]
+    for name in texts + recipe:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("words")
+    (tmp_path / "my texts/.gitignore").write_text("!*.txt\n")
+    git(tmp_path, "add", "--all")
+    assert git(tmp_path, "diff", "--cached", "--name-only").splitlines() == sorted(recipe)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from nextword.pipeline.project.template import template
-from tests.pipeline.projects import Project
+from tests.pipeline.projects import PARAMS, Project, text
 
 RELEASE = Path(__file__).parents[2] / "releases/format-1.tar.xz"
 
@@ -33,9 +33,7 @@ def test_it_is_refused_until_upgraded_and_then_builds_what_was_announced(old, cl
     results, params = old.contents("data/models"), Path("params.yaml").read_bytes()
     outcomes = upgrade(cli)
     for path, original in template().items():
-        assert path.read_bytes() == (
-            params if path.name == "params.yaml" else original.read_bytes()
-        )
+        assert path.read_bytes() == (params if path.name == "params.yaml" else original)
     assert not [*Path().rglob("*.old-*"), *Path().rglob("*.new")]
     assert old.contents("data/models") == results
     assert {row["state"] for row in json.loads(cli("verify", "--json"))} == {"ok"}
@@ -61,6 +59,20 @@ def test_every_edit_is_kept_or_set_aside(old, cli):
     assert Path(".gitignore").read_text().endswith("# mine\n")
     assert [Path(name).read_text() for name in names[3:]] == [edited[name] for name in names[3:]]
     assert "Job stats" in old.run("snakemake --dry-run")
+
+
+def test_an_input_that_git_already_holds_is_named_and_no_other_is_added(old, cli):
+    Path("params.yaml").write_text(PARAMS.replace("text.txt", "[public.txt, private.txt]"))
+    Path("public.txt").write_text(text())
+    Path(".gitignore").write_text(Path(".gitignore").read_text() + "*.tmp\n")
+    old.run("git init --quiet")
+    old.commit()
+    Path("private.txt").write_text(text(seed=1))
+    outcomes = upgrade(cli)
+    assert "a push publishes it" in outcomes["public.txt"]
+    assert "private.txt" not in outcomes
+    assert "private.txt" not in old.run("git add --all && git ls-files")
+    assert ".gitignore" not in upgrade(cli)
 
 
 def test_a_later_project_is_left_alone(old, cli):

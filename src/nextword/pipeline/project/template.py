@@ -13,6 +13,8 @@ _PACKAGE = Path(__file__).parents[2]
 # A wheel carries these files (see pyproject.toml). In a checkout they are the repository's own.
 _TEMPLATE = _PACKAGE / "_project" if (_PACKAGE / "_project").is_dir() else _PACKAGE.parents[1]
 _PRESETS = Path("workflow/presets")
+# The repository's .gitignore goes on to admit folders, such as docs/, where a user would keep text.
+_OURS_ALONE = b"\n# The package's own source."
 TEMPLATE_FILES = (
     ".dvc/.gitignore",
     ".dvc/config",
@@ -29,17 +31,17 @@ TEMPLATE_FILES = (
 )
 
 
-def template() -> dict[Path, Path]:
-    """Each file of a new project, with its original."""
+def template() -> dict[Path, bytes]:
+    """Each file of a new project, with its content."""
     found = (path for pattern in TEMPLATE_FILES for path in sorted(_TEMPLATE.glob(pattern)))
-    return {path.relative_to(_TEMPLATE): path for path in found}
+    return {p.relative_to(_TEMPLATE): p.read_bytes().partition(_OURS_ALONE)[0] for p in found}
 
 
 def init(folder: Path, preset: str | None = None) -> None:
     """Make `folder` a project under git and DVC. It may hold other files, and none is replaced."""
     originals = template()
     if preset is not None:
-        originals[PARAMS] = _find_preset(preset, _TEMPLATE)
+        originals[PARAMS] = _find_preset(preset, _TEMPLATE).read_bytes()
     if shutil.which("git") is None:
         raise NextwordError("A project needs git, which is not installed.")
     for name in originals:
@@ -47,7 +49,7 @@ def init(folder: Path, preset: str | None = None) -> None:
             raise NextwordError(f"'{folder}' already has {name}: name another folder.")
     for name, original in originals.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(original, folder / name)
+        (folder / name).write_bytes(original)
     if not (folder / ".git").exists():
         _first_commit(folder, list(map(str, originals)))
 

@@ -2,12 +2,15 @@
 
 import hashlib
 import re
+import subprocess
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nextword.base.errors import NextwordError
 from nextword.pipeline.layout import PARAMS, require_project
 from nextword.pipeline.locks import hold_project
 from nextword.pipeline.project.template import set_aside, template
+from nextword.pipeline.steps import Step
 from nextword.store.replace import replacing_file
 
 # The Snakefile gives `Run` this number. It rises with each release that changes a project's files.
@@ -32,8 +35,19 @@ def upgrade() -> dict[Path, str]:
     if recorded := re.search(rb"Run\(workflow, version=(\d+)", snakefile):
         check_version(max(int(recorded[1]), VERSION))
     with hold_project():
-        done = {path: _update(path, new.read_bytes()) for path, new in template().items()}
+        done = {path: _update(path, new) for path, new in template().items()}
     return {path: outcome for path, outcome in done.items() if outcome}
+
+
+def consequences(steps: Sequence[Step]) -> Iterator[tuple[Path, str]]:
+    """The results that will be built again, and the user's inputs that git already holds."""
+    for step in steps:
+        if not step.receipt.exists() and any(step.folder.glob("*.json")):
+            yield step.folder, "the next run builds it again"
+    for path in sorted({i.path for step in steps for i in step.all_inputs if not i.receipt}):
+        tracked = ["git", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path]
+        if subprocess.run(tracked, capture_output=True).returncode == 0:
+            yield Path(path), "this input is in git, so a push publishes it: see `git rm --cached`"
 
 
 def _update(path: Path, new: bytes) -> str | None:
@@ -45,6 +59,8 @@ def _update(path: Path, new: bytes) -> str | None:
     elif any(map(path.match, _WORKFLOW)):
         outcome = f"replaced; yours is {set_aside(path, path.name + '.old-{}')}"
     elif path.name.endswith("ignore"):
+        if old.startswith(new):
+            return None
         own = [line for line in old.splitlines() if line not in new.splitlines()]
         new, outcome = new + b"".join(line + b"\n" for line in own), "replaced, with your lines"
     else:
