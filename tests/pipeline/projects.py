@@ -73,16 +73,22 @@ class Project:
 
     def built_by(self, command):
         """The result folders that `command` builds."""
-        before = self._stamps()
+        before = self._builds()
         self.run(command)
-        return {name for name, stamp in self._stamps().items() if before.get(name) != stamp}
+        return {name for name, stamp in self._builds().items() if before.get(name) != stamp}
 
-    def _stamps(self):
+    def _builds(self):
         return {
             path.parent.relative_to(self.path).as_posix(): path.stat().st_mtime_ns
             for pattern in ("data/*/nextword.json", "data/*/*/nextword.json")
             for path in self.path.glob(pattern)
         }
+
+    def stamps(self):
+        """When each file was last written, but for the caches that the two tools always keep."""
+        files = (path for path in self.path.rglob("*") if path.is_file())
+        caches = self / ".dvc/tmp", self / ".snakemake/iocache"
+        return {p: p.stat().st_mtime_ns for p in files if not any(map(p.is_relative_to, caches))}
 
     def edit(self, old, new, name="params.yaml"):
         content = (self / name).read_text()

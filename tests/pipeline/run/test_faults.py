@@ -42,7 +42,7 @@ def test_a_write_that_fails_keeps_the_old_model_and_the_next_run_goes_on(project
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     project.edit("order: 3", "order: 8")
-    project.run("snakemake --dry-run")
+    project.run("snakemake --until corpus")
     old = project.contents("data/models")
     plan = json.loads((project / ".nextword/plan.json").read_bytes())
     (receipt,) = (path for path in plan["steps"] if path.startswith("data/models/trigram"))
@@ -71,7 +71,7 @@ def flip_a_byte(path):
 
 
 def test_a_damaged_result_stops_the_run_until_it_is_restored(project):
-    project.run("snakemake --dry-run")
+    project.run("snakemake --until corpus")
     flip_a_byte(project / "data/models/bigram/counts.npy")
     output = project.run("snakemake", fails=True)
     assert "'data/models/bigram' is damaged: counts.npy" in output

@@ -1,6 +1,7 @@
 """Snakemake and DVC share one graph: neither redoes the other's work, and neither misses any."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -36,9 +37,20 @@ def test_each_tool_accepts_the_others_work_and_follows_a_changed_key(project):
     assert project.metrics == before
 
 
+def test_no_commit_holds_a_word_of_the_users(project):
+    (project / "text.txt").write_text(text().replace("cat", "zyzzyva"))
+    project.run("dvc exp run --temp --name queued -S models.trigram.order=4")
+    project.run("dvc exp apply queued && dvc add text.txt")
+    project.commit()
+    assert "zyzzyva" in (project / "data/models/trigram/vocabulary.txt").read_text()
+    history = project.run("git log --all --patch --text")
+    assert "zyzzyva" not in history
+    assert all(f"+++ b/{name}" in history for name in ("dvc.lock", "sources.lock", "text.txt.dvc"))
+
+
 def test_a_clone_has_nothing_to_do_until_a_key_changes(project, tmp_path):
     project.run(f"dvc remote add --default store {tmp_path / 'remote'} && dvc push")
-    project.run("git rm --cached --quiet text.txt && git commit --quiet --all --message remote")
+    project.run("git commit --quiet --all --message remote")
     project.run(f"git clone --quiet . {tmp_path / 'clone'}")
     clone = Project(tmp_path / "clone")
     clone.run("dvc pull")
@@ -120,6 +132,31 @@ def retrain_otherwise(project, folder):
 def test_a_deleted_result_that_comes_out_the_same_retrains_nothing(project):
     shutil.rmtree(project / "data/corpus")
     assert project.built_by("snakemake") == CORPUS | REPORT
+
+
+def test_a_dry_run_writes_nothing_in_a_new_project(tmp_path):
+    project = Project.new(tmp_path / "project")
+    before = project.stamps()
+    assert len(announced(project.run("snakemake -n"))) == len(EVERYTHING)
+    project.run("nextword clean --dry-run && dvc repro --dry")
+    assert project.stamps() == before
+
+
+@pytest.mark.parametrize("options", ["", "--forcerun corpus"])
+def test_a_dry_run_writes_nothing_and_announces_what_the_run_builds(inside, options):
+    retrain_otherwise(inside, "data/models/bigram")
+    inside.edit("order: 3", "order: 4")
+    before = inside.stamps()
+    planned = announced(inside.run(f"snakemake -n {options}"))
+    inside.run("nextword clean --dry-run && dvc repro --dry")
+    assert inside.stamps() == before
+    expected = EVERYTHING if options else {"data/scores/bigram"} | TRIGRAM | REPORT
+    assert inside.built_by(f"snakemake {options}") == expected
+    assert len(planned) == len(expected)
+
+
+def announced(output):
+    return re.findall(r"^Job [1-9]\d*: ", output, re.MULTILINE)
 
 
 def test_a_removed_model_leaves_the_report_and_can_be_cleared(inside, cli):

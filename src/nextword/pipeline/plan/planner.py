@@ -25,7 +25,9 @@ from nextword.verbs.kinds import KINDS
 Inputs = dict[str, list[Input]]
 
 
-def plan_project(content: bytes, checksums: Checksums, cores: int) -> tuple[Params, list[Step]]:
+def plan_project(
+    content: bytes, checksums: Checksums, cores: int, dry_run: bool = False
+) -> tuple[Params, list[Step]]:
     """Plan the `params.yaml` that holds `content`, and pin its inputs. The report comes last."""
     memo = Memo()
     params, lock = parse_params(content, memo), SourcesLock(checksums)
@@ -42,8 +44,9 @@ def plan_project(content: bytes, checksums: Checksums, cores: int) -> tuple[Para
     if params.rescore:
         planner.rescorings(params.rescore)
     planner.report()
-    lock.save()
-    memo.save()
+    if not dry_run:
+        lock.save()
+        memo.save()
     return params, list(planner.steps.values())
 
 

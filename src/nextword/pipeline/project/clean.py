@@ -1,6 +1,7 @@
 """Clearing what a project no longer asks for."""
 
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 from nextword.pipeline.digests import Checksums
@@ -15,8 +16,8 @@ from nextword.pipeline.timings import JOURNALS, timing_path
 def clean(dry_run: bool = False) -> list[Path]:
     """Remove the pipeline's results, and its checkpoints, that `params.yaml` has no step for."""
     require_project()
-    with hold_project():
-        _, steps = plan_project(PARAMS.read_bytes(), Checksums(), cores=1)
+    with nullcontext() if dry_run else hold_project():
+        _, steps = plan_project(PARAMS.read_bytes(), Checksums(), cores=1, dry_run=dry_run)
         wanted = {step.folder for step in steps}
         on_disk = [folder for rule in FOLDERS for folder in folders_on_disk(rule)]
         results = [f for f in on_disk if f not in wanted and holds_only_its_result(f)]

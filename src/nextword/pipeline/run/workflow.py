@@ -1,6 +1,5 @@
 """What the Snakefile asks of the package: the steps, and which of their results still hold."""
 
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -34,7 +33,9 @@ class Run:
     def __init__(self, workflow: Any, version: int = 1) -> None:
         self._workflow = workflow
         self._current: set[str] = set()
-        self._forcing = False
+        self._withdrawn: list[str] = []
+        self._noticed = False
+        self._dry_run = workflow.output_settings.dryrun
         self._tracker: Tracker | None = None
         try:
             check_version(version)
@@ -119,13 +120,17 @@ class Run:
                 "Settings come only from params.yaml, where DVC sees them: "
                 "edit it, or use `nextword preset` or `dvc exp run -S`."
             )
-        self._lock = hold_project()
+        self._lock = None if self._dry_run else hold_project()
         content, checksums = PARAMS.read_bytes(), Checksums()
-        params, steps = plan_project(content, checksums, self._workflow.cores)
+        params, steps = plan_project(content, checksums, self._workflow.cores, self._dry_run)
         self._tracking = params.run.tracking
         tags = provenance() | {"pipeline": steps[-1].fingerprint}
         plan = Plan({str(step.receipt): step for step in steps}, {}, tags, package_digest())
         self._review(plan, checksums)
+        if self._dry_run:
+            return plan
+        for path in self._withdrawn:
+            Path(path).unlink()
         checksums.save()
         files.save(PLAN, plan)
         PARAMS_READ.write_bytes(content)
@@ -133,7 +138,7 @@ class Run:
         return plan
 
     def _review(self, plan: Plan, checksums: Checksums) -> None:
-        """Find the results that are current, and withdraw each receipt that no longer holds."""
+        """Find the results that are current, and the receipts that no longer hold."""
         current: dict[str, Receipt] = {}
         for path, step in plan.steps.items():
             if not step.receipt.exists():
@@ -141,7 +146,7 @@ class Run:
             receipt = read_receipt(step.receipt)
             stale = receipt.is_stale(current[p] for p in step.upstream if p in current)
             if stale or (step.rule == "report" and unpublished(receipt, checksums)):
-                step.receipt.unlink()
+                self._withdrawn.append(path)
                 continue
             check_intact(step.folder, receipt, checksums)
             if current.keys() >= set(step.upstream):
@@ -153,19 +158,22 @@ class Run:
     def _notice_forcing(self) -> None:
         """Whatever reads a forced step has to follow it, and `ancient` would stop that.
 
-        So file times do count in a forced run, once they are put in the order of the steps.
         Snakemake says what is forced only after the Snakefile has loaded.
         """
-        asked = self._workflow.dag_settings
-        if self._forcing or not self._workflow.is_main_process:
+        if self._noticed or not self._workflow.is_main_process:
             return
-        if asked.forcerun or asked.forcetargets or asked.forceall:
-            self._forcing, self._current, self.plan.reusable = True, set(), {}
+        self._noticed, dag = True, self._workflow.dag
+        rules = {rule.name for rule in dag.forcerules}
+        forced: set[str] = set()
+        for path, step in self.plan.steps.items():
+            if path in dag.forcefiles or step.rule in rules or forced & set(step.upstream):
+                forced.add(path)
+                self.plan.reusable.pop(path, None)
+        self._current -= forced
+        if self._dry_run:
+            dag.forcefiles.update(self._withdrawn)  # as if they had been removed
+        else:
             files.save(PLAN, self.plan)
-            present = filter(Path.exists, [*map(Path, self.receipts), *PUBLISHED])
-            now = time.time()
-            for path in present:
-                os.utime(path, (now, now))
 
 
 def _make_folders(used: set[str]) -> None:
