@@ -132,6 +132,8 @@ def test_rescoring_has_its_figures_in_the_models_row(tracked):
 
 
 def test_an_experiment_in_a_copy_logs_to_the_project_and_can_be_compared(tracked):
+    # DVC cannot make its copy under a name with ?, # or %25.
+    tracked.path = tracked.path.rename(tracked.path.with_name("Ann's 5%"))
     tracked.run("dvc exp run --temp --name longer -S models.kn.order=3")
     old, new = sorted(runs(tracked, "kn"), key=lambda run: run.data.params["order"])
     assert new.data.tags["dvc_experiment"] == "longer"
