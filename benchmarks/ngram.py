@@ -1,13 +1,13 @@
 """N-gram models beside KenLM: agreement, building, scoring, memory and prediction."""
 
 import filecmp
+import random
 import re
 import shutil
 import statistics
 import time
 from collections.abc import Iterator
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +36,6 @@ from nextword.verbs.predict import predict
 
 PUBLISHED = {("WikiText-2", 3): 226.05, ("WikiText-2", 5): 220.14}
 PUBLISHED |= {("Brown", 3): 203.63, ("Brown", 5): 202.05}
-SCORED_TOKENS = 10_000_000
 
 
 def place(name: str) -> Path:
@@ -199,33 +198,53 @@ def building() -> Iterator[Figure]:
     )
 
 
+def shuffled(lines: list[bytes], name: str) -> Path:
+    """Each distinct line once, in an order that leaves neither program anything in its caches."""
+    distinct = list(dict.fromkeys(lines))
+    random.Random(0).shuffle(distinct)
+    place(name).write_bytes(b"".join(distinct))
+    return place(name)
+
+
+def probing(text: Path, name: str) -> Path:
+    if not place(f"{name}-kenlm.probing").exists():
+        lmplz(text, f"{name}-kenlm", "8G")
+        build_binary(f"{name}-kenlm")
+        fresh(f"{name}-kenlm.arpa")
+    return place(f"{name}-kenlm.probing")
+
+
+def scoring_race(what: str, model: Path, peer: Path, text: Path) -> Figure:
+    command = [*NEXTWORD, "score", model, text, "--json", "--threads", 1]
+    ours, theirs = side_by_side(
+        lambda: run(command, None, place("out")).seconds,
+        lambda: run([program("query"), "-v", "sentence", peer], text, place("out")).seconds,
+    )
+    return Figure(
+        f"Scoring {what}",
+        f"{theirs / ours:.2f} times as fast: {ours:.2f} s against {theirs:.2f} s",
+        "`score --json` against `query -v sentence` on its probing model; whole commands, one "
+        f"thread each; distinct sentences, shuffled; {medians()}",
+        "2 times as fast",
+        theirs / ours >= 2,
+    )
+
+
 @benchmark
 def scoring() -> Iterator[Figure]:
-    model, probing, text = large_model(), place("large-kenlm.probing"), place("scored.txt")
-    if not probing.exists():
-        lmplz(datasets.english_tokens(), "large-kenlm", "8G")
-        build_binary("large-kenlm")
-    for what, splits in (
-        ("training text", ["train"]),
-        ("held-out text, repeated", ["valid", "test"]),
-    ):
-        source, tokens = b"".join(datasets.english_tokens(s).read_bytes() for s in splits), 0
-        with text.open("wb") as file:
-            for line in cycle(source.splitlines(keepends=True)):
-                file.write(line)
-                if (tokens := tokens + line.count(b" ") + 2) >= SCORED_TOKENS:
-                    break
-        ours, theirs = side_by_side(
-            lambda: run([*NEXTWORD, "score", model, text, "--json"], None, place("out")).seconds,
-            lambda: run([program("query"), "-v", "sentence", probing], text, place("out")).seconds,
-        )
-        yield Figure(
-            f"Scoring 10M tokens of {what}",
-            f"{theirs / ours:.1f} times as fast: {ours:.2f} s against {theirs:.2f} s",
-            f"`score --json` against `query -v sentence` on its probing model; {medians()}",
-            "2 times as fast",
-            theirs / ours >= 2,
-        )
+    lines = datasets.english_tokens().read_bytes().splitlines(keepends=True)
+    half, middle = place("half.txt"), len(lines) // 2
+    if not place("half").exists():
+        half.write_bytes(b"".join(lines[:middle]))
+        make_corpus(half, datasets.english_tokens("test"), "half-corpus")
+        train(place("half-corpus"), "half")
+    models = place("half"), probing(half, "half")
+    unseen = shuffled(lines[middle:], "unseen.txt")
+    yield scoring_race("9M unseen tokens, with a 5-gram of the other 9M", *models, unseen)
+    models = large_model(), probing(datasets.english_tokens(), "large")
+    yield scoring_race("19M tokens, with their own 5-gram", *models, shuffled(lines, "seen.txt"))
+    few = shuffled(datasets.english_tokens("test").read_bytes().splitlines(True), "few.txt")
+    yield scoring_race("0.1M unseen tokens, with that model", *models, few)
 
 
 @benchmark
