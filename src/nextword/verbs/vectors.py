@@ -71,7 +71,8 @@ def export_vectors(model: WordVectors, path: Path) -> None:
 
     space, binary = Space(model), plain_name(path).endswith(".bin")
     # The format has no room for a mark. An earlier export shares the first word and a size.
-    ours = rb"(?:%d \d+|\d+ %d)\n%b " % (*space.vectors.shape, re.escape(space.words[0].encode()))
+    words, dim = space.vectors.shape
+    ours = rb"(?:%d \d+|\d+ %d)\n%b " % (words, dim, re.escape(space.words[0].encode()))
     refuse_other_file(path, "such vectors", ours)
     with replacing_file(path) as scratch, xopen(scratch, "wb", threads=0) as file:
         file.write(b"%d %d\n" % space.vectors.shape)
