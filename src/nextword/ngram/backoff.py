@@ -29,7 +29,7 @@ Longs = NDArray[np.int64]
 Queries = NDArray[np.void]
 # A word, with its log10 score and the length of its match so far, in one line of the cache.
 _QUERY = np.dtype([("word", "i4"), ("score", "f4"), ("length", "i4")])
-_BLOCK = 64
+_BLOCK, _GROUP = 64, 8
 # After one of so many commonest words, tokens are sorted by their own word too. Few go unsorted.
 _COMMON, _FEW = 128, 1 << 12
 # Numba tests a signed index for wrapping round, which doubles the cost of a probe.
@@ -98,7 +98,8 @@ def _climb(trie: Trie, n: int, queries: Queries, places: Ids, nodes: Longs) -> i
     """
     starts, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
     least, most, matches = starts[n - 1], starts[n], 0
-    lows, sizes = np.empty(_BLOCK, np.int64), np.empty(_BLOCK, np.int64)
+    lows, sizes = np.zeros(_BLOCK, np.int64), np.zeros(_BLOCK, np.int64)
+    wanted = np.zeros(_BLOCK, np.int64)
     outcomes = np.empty(2, np.float32)
     for first in range(0, len(places), _BLOCK):
         block = range(first, min(first + _BLOCK, len(places)))
@@ -111,16 +112,15 @@ def _climb(trie: Trie, n: int, queries: Queries, places: Ids, nodes: Longs) -> i
             if (low - least) | (high - low) | (most - high) < 0:
                 raise IndexError
             # Children are distinct, so word w is among the first w + 1; and most w are small.
-            size = min(high - low, queries[_at(places[_at(q)])].word + 1)
+            wanted[_at(q - first)] = word = queries[_at(places[_at(q)])].word
+            size = min(high - low, word + 1)
             lows[_at(q - first)], sizes[_at(q - first)] = low * (size > 0), size
             _prefetch(words, low + (size >> 2))
             _prefetch(words, low + size - (size >> 2))
+        for group in range(0, len(block), _GROUP):
+            _bisect(words, word_mask, lows, sizes, wanted, group)
         for q in block:
             low, size, query = lows[_at(q - first)], sizes[_at(q - first)], queries[_at(places[q])]
-            while size > 1:
-                half = size >> 1
-                low += half & ((words[_at(low + half)] & word_mask) - query.word - 1) >> 63
-                size -= half
             found = size & (words[_at(low)] & word_mask == query.word)
             outcomes[0] = query.score + backoffs[_at(nodes[_at(q)])]
             outcomes[1] = log10_probabilities[_at(low)]
@@ -128,6 +128,24 @@ def _climb(trie: Trie, n: int, queries: Queries, places: Ids, nodes: Longs) -> i
             places[_at(matches)], nodes[_at(matches)] = places[_at(q)], low
             matches += found & (query.word != END)
     return matches
+
+
+@njit(inline="always")
+def _bisect(words: Longs, mask: int, lows: Longs, sizes: Longs, wanted: Longs, first: int) -> None:
+    """Narrow a group of ranges of `words` to one word each, the last that is not past `wanted`.
+
+    They take their steps together, so that the processor waits for all of their probes at once.
+    """
+    widest = 0
+    for member in range(_GROUP):
+        widest = max(widest, sizes[_at(first + member)])
+    while widest > 1:
+        widest -= widest >> 1
+        for member in range(_GROUP):
+            i = _at(first + member)
+            half = sizes[i] >> 1
+            lows[i] += half & ((words[_at(lows[i] + half)] & mask) - wanted[i] - 1) >> 63
+            sizes[i] -= half
 
 
 @kernel

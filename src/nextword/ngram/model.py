@@ -19,7 +19,7 @@ from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
 
 # The most tokens that are scored together, and the fewest that are worth another thread.
-_BATCH, _LEAST_SHARE = 1 << 18, 1 << 10
+_BATCH, _LEAST_SHARE = 1 << 20, 1 << 10
 # Words, likeliest first, and their natural log-probabilities: both (places, k).
 Shortlists = tuple[NDArray[np.int32], NDArray[np.float32]]
 
