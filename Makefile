@@ -1,16 +1,16 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 PIP := .venv/bin/pip install --quiet --constraint constraints.txt --only-binary :all:
 # These two are published only as source, which is pure Python.
 INSTALL := $(PIP) --no-binary antlr4-python3-runtime,connection-pool --editable
-# The Pythons that have wheels of everything in constraints.txt.
+# OpenCC has no wheels for 3.15.
 SUPPORTED := import platform, sys, sysconfig; \
     threaded = " (free-threaded)" * bool(sysconfig.get_config_var("Py_GIL_DISABLED")); \
     name = "%s %d.%d%s" % ((platform.python_implementation(),) + sys.version_info[:2] + (threaded,)); \
-    sys.exit(None if name in ["CPython 3.%d" % minor for minor in range(11, 15)] else \
-    "nextword needs CPython 3.11 to 3.14, and %s is %s. " % (sys.executable, name) + \
-    "Remove .venv if there is one, and name another: make PYTHON=python3.13")
+    sys.exit(None if name in ("CPython 3.13", "CPython 3.14") else \
+    "nextword needs CPython 3.14 or 3.13, and %s is %s. " % (sys.executable, name) + \
+    "Remove .venv if there is one, and name another: make PYTHON=/path/to/python3.14")
 
 .PHONY: pipeline install install-slurm test lint constraints
 
@@ -39,6 +39,8 @@ constraints: .venv/.installed-dev .venv/.installed-benchmarks
 # gensim and immutables have no wheels for 3.14, so there it takes those for 3.13. immutables then
 # runs as pure Python. gensim cannot be imported, but gives the default input and the word sets.
 .venv/.installed: pyproject.toml constraints.txt
+	@test -x .venv/bin/pip || command -v $(PYTHON) >/dev/null || { echo "nextword needs CPython \
+	3.14 or 3.13, and there is no $(PYTHON). Name one: make PYTHON=/path/to/python3.14" >&2; exit 1; }
 	@$(if $(wildcard .venv/bin/pip),.venv/bin/python,$(PYTHON)) -c '$(SUPPORTED)'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	@test ! -d .venv/lib/python3.14 || $(PIP) --python-version 3.13 --no-deps --upgrade \

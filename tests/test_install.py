@@ -16,14 +16,14 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.fixture
 def make(tmp_path):
-    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+    for name in (".python-version", "Makefile", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, tmp_path)
     return lambda *words: subprocess.run(
         ["make", *words], cwd=tmp_path, capture_output=True, text=True
     )
 
 
-@pytest.mark.parametrize("minor", [10, 15])
+@pytest.mark.parametrize("minor", [12, 15])
 def test_an_unsupported_python_is_told_so_before_anything_is_installed(make, tmp_path, minor):
     (tmp_path / "python").write_text(
         f"#!{sys.executable}\nimport sys\nsys.version_info = (3, {minor}, 0)\nexec(sys.argv[2])\n"
@@ -31,7 +31,14 @@ def test_an_unsupported_python_is_told_so_before_anything_is_installed(make, tmp
     (tmp_path / "python").chmod(0o755)
     done = make("PYTHON=./python")
     assert done.returncode
-    assert re.search(rf"needs CPython 3\.11 to 3\.14, and .* is CPython 3\.{minor}\.", done.stderr)
+    assert re.search(rf"needs CPython 3\.14 or 3\.13, and .* is CPython 3\.{minor}\.", done.stderr)
+    assert not (tmp_path / ".venv").exists()
+
+
+def test_a_missing_python_is_named(make, tmp_path):
+    done = make("PYTHON=python2.9")
+    assert done.returncode
+    assert "needs CPython 3.14 or 3.13, and there is no python2.9" in done.stderr
     assert not (tmp_path / ".venv").exists()
 
 

@@ -98,7 +98,7 @@ def test_only_skipgram_needs_gensim(models, tiny_corpus, tmp_path, cli, monkeypa
     cli("export", models / "mlp", "-o", tmp_path / "words.vec")
     assert "\nmonday " in (tmp_path / "words.vec").read_text()
     refusal = cli("train", "skipgram", tiny_corpus, "-o", tmp_path / "model", fails=True)
-    assert "Python 3.11 to 3.13" in refusal
+    assert "needs Python 3.13" in refusal
 
 
 @pytest.mark.parametrize("name", ["words.vec", "words.txt", "words.bin", "words.bin.gz"])

@@ -52,7 +52,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     except (ImportError, RuntimeError):  # the latter, where its compiled parts do not load
         raise NextwordError(
             "`skipgram` is trained by gensim, which cannot be imported. "
-            "It runs on Python 3.11 to 3.13; `window` trains word vectors on any."
+            "It needs Python 3.13: install with `make PYTHON=python3.13`, or train `window`."
         ) from None
 
     words, counts = data.vocabulary.words, data.counts
