@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from unittest import mock
 
 import numpy as np
@@ -19,7 +19,6 @@ from nextword.training.loop import fit
 from nextword.training.replay import send
 from nextword.verbs.train import train
 
-T = TypeVar("T")
 # A speed is the median over this many equal stretches, after one that is not timed.
 STRETCHES = 3
 PLAIN = (
@@ -74,7 +73,7 @@ class _Done(Exception):
     """Carries a measurement out of `train`, which then leaves nothing on disk."""
 
 
-def with_learner(
+def with_learner[T](
     kind: str,
     data: Path,
     settings: dict[str, Any],

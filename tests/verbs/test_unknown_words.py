@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.test.utils import datapath
 
 import nextword
+from nextword.data.sources.download import local_file
+from nextword.data.sources.resolve import EXCERPT
 from tests.ngram.slow import arpa_entries, arpa_score, histories
 
 CASES = Path(__file__).parent / "cases"
-DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 SENTENCES = [
     "He was born in London and studied law at Oxford .",
     "The first part of the book describes the history of the country .",
@@ -26,7 +26,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(folder):
-    corpus = nextword.build_corpus(datapath(DUMP), folder / "corpus", threads=1)
+    corpus = nextword.build_corpus(local_file(EXCERPT), folder / "corpus", threads=1)
     return nextword.train("ngram", corpus, folder / "model", order=2)
 
 
@@ -77,7 +77,7 @@ def test_our_reader_undoes_the_exports_charge(model, arpa, folder, misspelt):
 
 @pytest.mark.parametrize("settings", [{}, {"style": "speech"}, {"max_vocab": 2000}], ids=str)
 def test_english_comes_before_gibberish_and_other_languages(settings, tmp_path):
-    corpus = nextword.build_corpus(datapath(DUMP), tmp_path / "corpus", threads=1, **settings)
+    corpus = nextword.build_corpus(local_file(EXCERPT), tmp_path / "corpus", threads=1, **settings)
     model = nextword.train("ngram", corpus, tmp_path / "model", order=3)
     perplexities = model.score(CASES / "filter.txt").perplexity
     assert perplexities[:4].max() < perplexities[4:9].min()

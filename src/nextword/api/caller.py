@@ -13,12 +13,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import wraps
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from nextword.store.cores import sharing_cores
 from nextword.store.runtime import first_torch_threads
-
-T = TypeVar("T")
 
 # Libraries set these as they are imported or started.
 _VARIABLES = (
@@ -86,7 +84,7 @@ def seeds_as_found() -> Iterator[None]:
         yield
 
 
-def methods_as_found(model: type[T]) -> type[T]:
+def methods_as_found[T](model: type[T]) -> type[T]:
     """Each public method of `Model` works on that model's threads, whoever calls it."""
     for name, method in inspect.getmembers(model, inspect.isfunction):
         if not name.startswith("_"):
@@ -94,7 +92,7 @@ def methods_as_found(model: type[T]) -> type[T]:
     return model
 
 
-def _on_own_threads(method: Callable[..., T]) -> Callable[..., T]:
+def _on_own_threads[T](method: Callable[..., T]) -> Callable[..., T]:
     @wraps(method)
     def call(model: Any, *arguments: Any, **keywords: Any) -> T:
         with as_found(), ExitStack() as stack:

@@ -3,15 +3,14 @@
 import logging
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 log = logging.getLogger(__name__)
-F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel(function: F, **options: Any) -> F:
+def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
     """Compiled once, kept on disk, and free of the GIL."""
     try:
         return cast(F, numba.njit(cache=True, nogil=True, **options)(function))
@@ -25,7 +24,7 @@ def _say_nothing_is_kept() -> None:
     log.warning("Each run compiles afresh: set NUMBA_CACHE_DIR to a folder that you can write to.")
 
 
-def float_kernel(function: F) -> F:
+def float_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that may reorder its sums, so that they run on whole vectors.
 
     It is inlined into its callers. A call would reach one copy just after compiling and another

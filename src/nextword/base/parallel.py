@@ -9,22 +9,20 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
-from typing import TypeVar
 
 from nextword.base.errors import NextwordError
 
-A = TypeVar("A")
-B = TypeVar("B")
 
-
-def map_in_threads(function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
+def map_in_threads[A, B](
+    function: Callable[[A], B], items: Iterable[A], threads: int
+) -> Iterator[B]:
     """Like `map`, for work that lets go of the GIL. It reads one item a thread ahead."""
     if threads == 1:
         return map(function, items)
     return _in_order(ThreadPoolExecutor(threads), function, items, threads)
 
 
-def map_in_processes(
+def map_in_processes[A, B](
     function: Callable[[A], B], items: Iterable[A], workers: int
 ) -> Generator[B, None, None]:
     """Like `map`. Only a few items a worker are read ahead, and one item starts no process."""
@@ -42,7 +40,7 @@ def map_in_processes(
         ) from None
 
 
-def _in_order(
+def _in_order[A, B](
     pool: Executor, function: Callable[[A], B], items: Iterable[A], ahead: int
 ) -> Iterator[B]:
     pending: deque[Future[B]] = deque()

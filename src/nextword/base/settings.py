@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -28,10 +28,7 @@ class BaseSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return plain
 
 
-S = TypeVar("S", bound=BaseSettings)
-
-
-def parse_settings(cls: type[S], values: Mapping[str, Any], where: str = "") -> S:
+def parse_settings[S: BaseSettings](cls: type[S], values: Mapping[str, Any], where: str = "") -> S:
     """Build `cls` from a user's values. `where` is the dotted path of the mapping, for messages."""
     types = {field.name: field.type for field in msgspec.structs.fields(cls)}
     prefix = f"{where}." if where else ""

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from nextword.base.errors import NextwordError
 
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from nextword.store.runtime import Runtime
     from nextword.verbs.load import WordModel
 
-Arguments: TypeAlias = argparse.Namespace
-Commands: TypeAlias = "argparse._SubParsersAction[Any]"
+type Arguments = argparse.Namespace
+type Commands = argparse._SubParsersAction[Any]
 
 
 def add_command(

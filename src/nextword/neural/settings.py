@@ -1,7 +1,7 @@
 """The settings that `nplm`, `lbl` and `serial` share, and how they follow the corpus's size."""
 
 import math
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -59,10 +59,7 @@ class SoftmaxSettings(TrainingSettings, frozen=True):
     samples: Count = 511
 
 
-S = TypeVar("S", bound=TrainingSettings)
-
-
-def resolve(settings: S, tokens: int, draft: Draft, **defaults: float) -> S:
+def resolve[S: TrainingSettings](settings: S, tokens: int, draft: Draft, **defaults: float) -> S:
     """Fill in what the user left open, and record it. `defaults` are a kind's own choices."""
     batch_size = settings.batch_size or 2 ** min(round(math.log2(tokens) / 2 - 0.4), 13)
     defaults = {

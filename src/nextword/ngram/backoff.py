@@ -173,7 +173,7 @@ def _by_pairs(trie: Trie, ids: Ids) -> tuple[Ids, Longs]:
         rare = (_COMMON << 9) + _log2(before, 10)
         bins[i], before = (common if before < _COMMON else rare) * (len(ids) > _FEW), ids[i]
         ends[_at(bins[i] + 1)] += 1
-    ends, before = ends.cumsum(), END
+    ends[:], before = ends.cumsum(), END
     places, nodes = np.empty(len(ids), np.int32), np.empty(len(ids), np.int64)
     for i in range(len(ids)):
         at = _at(ends[_at(bins[i])])

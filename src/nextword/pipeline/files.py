@@ -1,13 +1,11 @@
 """The pipeline's own small JSON files, written whole or not at all."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from nextword.store.replace import replacing_file
-
-T = TypeVar("T")
 
 
 def save(path: Path, value: Any) -> None:
@@ -18,7 +16,7 @@ def save(path: Path, value: Any) -> None:
             scratch.write_bytes(content)
 
 
-def load(path: Path, type: type[T]) -> T | None:
+def load[T](path: Path, type: type[T]) -> T | None:
     """The value in `path`, or `None` if the file is missing or is not of that type."""
     try:
         return msgspec.json.decode(path.read_bytes(), type=type)

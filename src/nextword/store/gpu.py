@@ -5,13 +5,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
 
 import torch
 
 from nextword.base.errors import NextwordError
-
-M = TypeVar("M", bound=torch.nn.Module)
 
 _ABSENT = "PyTorch finds no such GPU here"
 
@@ -76,5 +73,5 @@ scoring = enough_memory("use --device cpu")
 
 
 @scoring
-def placed(module: M, device: torch.device) -> M:
+def placed[M: torch.nn.Module](module: M, device: torch.device) -> M:
     return module.to(device)

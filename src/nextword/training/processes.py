@@ -18,7 +18,7 @@ from contextlib import suppress
 from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -27,12 +27,11 @@ from nextword.base.errors import NextwordError
 from nextword.base.learner import Logger
 from nextword.store.gpu import choose_device
 
-T = TypeVar("T")
 # Is given its rank and, on rank 0, a logger that reaches the caller's.
-Work = Callable[[int, Logger | None], T]
+type Work[T] = Callable[[int, Logger | None], T]
 
 
-def run_ranks(devices: Sequence[str], work: Work[T], logger: Logger | None) -> T:
+def run_ranks[T](devices: Sequence[str], work: Work[T], logger: Logger | None) -> T:
     """Call `work` in a new process for each device, and return what rank 0 returns."""
     context, ranks = multiprocessing.get_context("spawn"), {}
     with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -26,7 +26,7 @@ from nextword.data.sources.tables.reader import TableSource, source_name
 from nextword.store.results import building, is_result
 
 # A table, an RDF file, a folder or archive of splits, or the name of the family trees.
-GraphSource: TypeAlias = "TableSource | str"
+type GraphSource = TableSource | str
 
 _SPLIT_FILE = re.compile(
     r"(?:.*[-_.])?(?:(?P<train>train|training)|(?P<valid>valid|validation|val|dev)|test)"

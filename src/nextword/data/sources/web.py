@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from string import punctuation
-from typing import TypeVar
 from urllib.parse import quote, urlsplit
 
 import requests
@@ -31,7 +30,6 @@ _MAX_LISTING = 32 * 2**20
 _REQUIRE_A_CONTACT = (".wikimedia.org", ".wikipedia.org", ".wikidata.org")
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 
 class NotFoundError(NextwordError):
@@ -95,7 +93,7 @@ def _check(response: requests.Response, url: str) -> None:
         raise NextwordError(f"{url} cannot be downloaded: {answer}.")
 
 
-def get(
+def get[T](
     url: str, read: Callable[[requests.Response], T], offset: Callable[[], int] = lambda: 0
 ) -> T:
     """Request `url` from byte `offset()` on, until `read` gets through a response.

@@ -3,7 +3,7 @@
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from nextword.data.text.word_table import WordTable
 
 _SHARE_BYTES = 2 << 20
-T = TypeVar("T")
 
 
 class TextEncoder:
@@ -78,7 +77,7 @@ class TextEncoder:
         ids, words = zip(*self._in_shares(encode, block), strict=True)
         return Tokens.lines(np.concatenate(ids)), b"".join(words)
 
-    def _in_shares(self, encode: Callable[[bytes], T], block: bytes) -> list[T]:
+    def _in_shares[T](self, encode: Callable[[bytes], T], block: bytes) -> list[T]:
         threads = self.threads if len(block) > _SHARE_BYTES else 1
         return list(map_in_threads(encode, _shares(block), threads)) or [encode(b"")]
 

@@ -1,14 +1,13 @@
 """A small piece of a tree, with its words, for people to look at."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nextword.neural.trees.tree import Tree
 
-Branch: TypeAlias = "str | list[Branch]"
+type Branch = str | list[Branch]
 
 _MOST_WORDS = 24
 

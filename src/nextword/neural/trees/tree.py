@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from nextword.store.arrays import checked_array
 from nextword.store.results import Draft, Result, damaged
 
 # A word's id, or a pair of subtrees.
-Nested: TypeAlias = "int | tuple[Nested, Nested]"
+type Nested = int | tuple[Nested, Nested]
 
 
 class Paths(NamedTuple):

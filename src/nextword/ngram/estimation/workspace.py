@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from nextword.base.tokens import Ids
 from nextword.ngram.estimation.slices import Budget, Slices
 from nextword.ngram.estimation.spill import Exchange, SpillStore
 from nextword.ngram.settings import Settings
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Workspace(ExitStack):
@@ -53,7 +49,7 @@ class Workspace(ExitStack):
         """The number, in the trie, of slice `s`'s first n-gram."""
         return sum(self.sizes[: n - 1]) + int(self.kept[n][:s].sum())
 
-    def each(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def each[T, R](self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """One pass over the data, on all threads."""
         results = []
         for done, result in enumerate(map_in_threads(work, items, self.budget.threads)):

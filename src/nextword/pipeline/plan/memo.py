@@ -5,13 +5,12 @@ together would take most of a run that has little to do.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from nextword.pipeline import files
 from nextword.pipeline.layout import STATE
 from nextword.pipeline.plan.imports import package_digest
 
-T = TypeVar("T")
 _FILE = STATE / "memo.json"
 
 
@@ -23,7 +22,7 @@ class Memo:
         self._known = saved.get(package_digest(), {})
         self._used: dict[str, Any] = {}
 
-    def __call__(self, function: Callable[..., T], *arguments: object) -> T:
+    def __call__[T](self, function: Callable[..., T], *arguments: object) -> T:
         """`function(*arguments)`, which must be a plain JSON value."""
         key = f"{function.__name__}{arguments!r}"
         if key not in self._known:

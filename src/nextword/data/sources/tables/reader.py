@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.archives import opens_archive
@@ -18,7 +18,7 @@ from nextword.data.sources.tables.table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
-TableSource: TypeAlias = "Path | pd.DataFrame"
+type TableSource = Path | pd.DataFrame
 
 _OPENING_BYTES = 1 << 16
 

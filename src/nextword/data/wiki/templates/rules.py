@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TypeAlias
 
 from nextword.base.errors import nearest
 from nextword.data.wiki.marks import ASIDE, BREAK, END_ASIDE, SEAM, SILENT, Kind, hole
@@ -12,9 +11,9 @@ from nextword.data.wiki.templates.dates import date
 from nextword.data.wiki.templates.measures import measure, quantity
 
 # Gives None where it cannot say what the reader would see.
-Render: TypeAlias = Callable[[Call], str | None]
+type Render = Callable[[Call], str | None]
 # A string is the result whatever the arguments, which then need not be read.
-Rule: TypeAlias = Render | str
+type Rule = Render | str
 
 _PLACEHOLDER = re.compile(r"\$(?:(\$|\w+)|\{([^{}:]+)(?::([^{}]*))?\})", re.ASCII)
 # What tells apart two pages of one name: "Mary Holt (botaniste)", "Louis II de Bavière".
