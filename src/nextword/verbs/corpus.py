@@ -40,7 +40,7 @@ def build_corpus(
     ):
         shard = build_shard(inputs, Path(scratch, "shard"), settings, runtime, valid, test, vocab)
         gather([shard], draft, settings, runtime, vocabulary)
-    return open_result(out)
+    return open_result(out, checked=0)
 
 
 def build_shard(
@@ -61,7 +61,7 @@ def build_shard(
     ):
         passages = _passages((inputs, valid, test), draft, Path(scratch), settings, runtime)
         write_shard(passages, draft, settings, runtime, given_tokenizer(vocab, settings))
-    return open_result(out)
+    return open_result(out, checked=0)
 
 
 def gather_shards(
@@ -75,7 +75,7 @@ def gather_shards(
     vocabulary = given_vocabulary(vocab, settings)
     with building(out, "corpus", "corpus", {}, [*shards, *vocab]) as draft:
         gather([open_result(path, _SHARD) for path in shards], draft, settings, runtime, vocabulary)
-    return open_result(out)
+    return open_result(out, checked=0)
 
 
 def _passages(

@@ -1,5 +1,6 @@
 """The documents of one file: plain text, JSON Lines or WikiExtractor's output."""
 
+import codecs
 import html
 import io
 import logging
@@ -17,6 +18,7 @@ from nextword.data.sources.documents import Passage, TextOptions
 from nextword.data.text.sentences import unwrap
 
 BLOCK_BYTES = 4 << 20
+_CHECKED_BYTES = 1 << 15
 MAX_LINE_BYTES = 16 << 20
 # The formats that their libraries read whole.
 MAX_DOCUMENT_BYTES = 256 << 20
@@ -35,6 +37,7 @@ logger = logging.getLogger(__name__)
 _BULK_ACTION = re.compile(rb'\s*\{\s*"index"\s*:\s*\{')
 _DOC_TAG = re.compile(r"\n(<doc [^\n]*>|</doc>)[ \t]*(?=\n)")
 _TITLE = re.compile(r' title="(.*)"')
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[A-Za-z]+)*|simple")
 _WIKI_LANGUAGE = re.compile(r"https?://([a-z-]+)\.wik[a-z]+\.org/")
 
 
@@ -113,10 +116,18 @@ def line_blocks(file: BinaryIO, path: Path, long_line: int | None = None) -> Ite
         stop = _last_break(text) if len(more) == BLOCK_BYTES else 0 if more else len(text)
         block, rest = text[:stop], text[stop:]
         if block:
-            block.decode()  # whoever opened the file names it if this fails
+            _check_utf8(block)  # whoever opened the file names it if this fails
             yield block
         if not more:
             return
+
+
+def _check_utf8(block: bytes) -> None:
+    """Pieces that fit the processor's cache decode faster than the whole."""
+    decoder, view = codecs.getincrementaldecoder("utf-8")(), memoryview(block)
+    for start in range(0, len(block), _CHECKED_BYTES):
+        stop = start + _CHECKED_BYTES
+        decoder.decode(view[start:stop], final=stop >= len(block))
 
 
 def _broken(text: bytes, long_line: int) -> Iterator[bytes]:
@@ -180,8 +191,7 @@ def document(text: str, language: str | None = None) -> Passage:
 
 def language_code(value: object) -> str | None:
     """Other people's files use the name `language` for things of their own."""
-    code = str(value)
-    return code if re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]+)*|simple", code) else None
+    return value if isinstance(value, str) and _LANGUAGE_CODE.fullmatch(value) else None
 
 
 def wikiextractor(file: OpenFile) -> Iterator[Passage]:
