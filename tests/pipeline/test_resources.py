@@ -1,10 +1,19 @@
 import os
 import threading
+from contextlib import ExitStack
 
 import pytest
 
 from nextword.base.errors import NextwordError
 from nextword.pipeline import resources
+from nextword.pipeline.run.job import saved_plan
+from tests.pipeline.projects import Project
+
+ONE_NETWORK = """\
+corpus: {source: text.txt, tokenized: true}
+models: {net: {kind: lbl, dim: 8, max_epochs: 1}}
+run: {device: cuda, tracking: false}
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -14,7 +23,7 @@ def three_gpus(monkeypatch, tmp_path):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,5,6")
 
 
-def test_no_two_jobs_see_the_same_gpu():
+def test_no_two_large_jobs_see_the_same_gpu():
     seen = []
 
     def job(count):
@@ -30,6 +39,46 @@ def test_no_two_jobs_see_the_same_gpu():
         assert seen == ["6", ""]
     waiting.join()
     assert seen[-1] == "4,5"
+
+
+def test_a_job_that_takes_no_gpu_sees_none_and_waits_for_none():
+    with resources.claimed_gpus(3), resources.claimed_gpus(0):
+        assert os.environ["CUDA_VISIBLE_DEVICES"] == ""
+
+
+def test_small_jobs_spread_over_the_free_gpus_and_then_share_them(monkeypatch):
+    def wait(seconds):
+        raise TimeoutError
+
+    def job(shared):
+        running.enter_context(resources.claimed_gpus(1, shared))
+        return os.environ["CUDA_VISIBLE_DEVICES"]
+
+    monkeypatch.setattr(resources.time, "sleep", wait)
+    with ExitStack() as running:
+        assert [job(shared) for shared in (True, False, True)] == ["4", "5", "6"]
+        with pytest.raises(TimeoutError):
+            job(shared=False)
+        assert [job(shared=True) for _ in range(6)] == ["4", "6"] * 3
+        with pytest.raises(TimeoutError):
+            job(shared=True)
+    with ExitStack() as running:
+        assert job(shared=False) == "4"
+
+
+def test_a_gpu_that_does_not_work_stops_only_a_run_that_named_it(tmp_path, monkeypatch):
+    """The machine lists a GPU that PyTorch cannot use."""
+    project = Project.new(tmp_path / "project", ONE_NETWORK)
+    project.run("snakemake --until corpus")
+    monkeypatch.chdir(project.path)
+    program = "from nextword.pipeline import resources; resources._gpus = lambda: ['99']\n"
+    program += "from nextword.cli.main import program; program()"
+    (receipt,) = (path for path, step in saved_plan().steps.items() if step.rule == "train")
+    job = f'python -c "{program}" step train {receipt} --threads 1 --mem-mb 1000 --gpus 1'
+    assert "'cuda' cannot be used" in project.run(job, fails=True)
+    project.edit("device: cuda", "device: auto")
+    project.run("snakemake --until corpus")
+    assert project.built_by(job) == {"data/models/net"}
 
 
 def test_asking_for_more_than_there_are_is_refused():

@@ -1,6 +1,7 @@
 """Each job's share of the machine, so that jobs side by side never fight over it."""
 
 import getpass
+import itertools
 import logging
 import os
 import tempfile
@@ -24,6 +25,11 @@ log = logging.getLogger(__name__)
 
 # On an input of fewer bytes, models train faster side by side than with more threads each.
 SMALL_INPUT = 3_000_000
+# From so many bytes of input, a GPU repays the seconds that it takes to start, even in scoring.
+# Each triple is scored against every entity, so a graph gets there sooner.
+LARGE_FOR_GPU = {"corpus": SMALL_INPUT, "graph": 500_000}
+# How many jobs on small inputs may use one GPU at once.
+GPU_SHARES = 4
 # The part of a job's memory that its arrays may fill, as in `available_memory`.
 BUDGET_SHARE = 3 / 4
 _LEAST_MB = 500
@@ -38,7 +44,7 @@ class RunSettings(BaseSettings, frozen=True):
     threads: Count | None = None
     # The most memory that building a corpus or an n-gram model may use, such as 8G.
     memory: str | None = None
-    # `auto` takes a GPU if the machine that runs Snakemake has one.
+    # Under `auto`, a step that gains takes a GPU if Snakemake's machine has one that works.
     device: Literal["auto", "cpu", "cuda"] = "auto"
     # DDP processes for each neural model, each with a GPU of its own where GPUs are used.
     devices: Count = 1
@@ -65,16 +71,22 @@ class Machine:
         """For one of `jobs` that work at once on an input of `size` bytes."""
         return self._resources(1 if size < SMALL_INPUT else max(1, self.cores // jobs))
 
-    def for_model(self, size: float, neural: bool, training: bool) -> Resources:
-        devices = self.asked.devices if neural and training else 1
+    def for_model(self, size: float, gains_from_gpu: bool, training: bool) -> Resources:
+        """`training` says that the job runs the training loop, and so may take many devices."""
+        devices = self.asked.devices if training else 1
         threads = self.asked.threads or max(self.for_data(size).threads, devices)
-        on_gpu = neural and (
-            self.asked.device == "cuda" or (self.asked.device == "auto" and _gpus() != [])
+        needs_gpu = self.asked.device == "cuda"
+        on_gpu = (gains_from_gpu or devices > 1) and (
+            needs_gpu or (self.asked.device == "auto" and _gpus() != [])
         )
-        resources = replace(
-            self._resources(threads), gpus=devices if on_gpu else 0, devices=devices
+        return replace(
+            self._resources(threads),
+            gpus=devices if on_gpu else 0,
+            shares_gpu=size < SMALL_INPUT and devices == 1,
+            needs_gpu=needs_gpu,
+            devices=devices,
+            length=10 if training else 1,
         )
-        return replace(resources, length=10) if neural and training else resources
 
     def _resources(self, threads: int) -> Resources:
         memory = available_memory() / BUDGET_SHARE * min(1, threads / self.cores)
@@ -94,23 +106,22 @@ def _gpus() -> list[str]:
 
 
 @contextmanager
-def claimed_gpus(count: int) -> Iterator[None]:
-    """Wait until `count` GPUs are free of this user's other jobs, and see those alone."""
+def claimed_gpus(count: int, shared: bool = False) -> Iterator[None]:
+    """Wait until this user's other jobs leave `count` GPUs, or shares of them, and see no other."""
     gpus = _gpus() if count else []
     if count > len(gpus):
         raise NextwordError(
             f"This job needs {count} GPU(s), and has {len(gpus)}: see `run:` in params.yaml."
         )
-    # Each SLURM allocation may number its own GPUs from 0.
-    owner = f"nextword-{getpass.getuser()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
+    # Every GPU's first share is tried before any second one, so that jobs spread out.
+    choices = [[share] for share in range(GPU_SHARES)] if shared else [list(range(GPU_SHARES))]
     waited = False
     while True:
         with ExitStack() as locks:
             claimed: list[str] = []
-            for gpu in gpus:
-                path = Path(tempfile.gettempdir(), owner, f"{gpu.replace('/', '-')}.lock")
-                if len(claimed) < count and (lock := try_lock(path)):
-                    locks.enter_context(lock)
+            for shares, gpu in itertools.product(choices, gpus):
+                if len(claimed) < count and gpu not in claimed and (held := _lock(gpu, shares)):
+                    locks.enter_context(held)
                     claimed.append(gpu)
             if len(claimed) == count:
                 os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(claimed)
@@ -120,3 +131,16 @@ def claimed_gpus(count: int) -> Iterator[None]:
             log.warning("Waiting for a free GPU.")
         waited = True
         time.sleep(1)
+
+
+def _lock(gpu: str, shares: list[int]) -> ExitStack | None:
+    """The locks on all those shares of the GPU, or on none."""
+    # Each SLURM allocation may number its own GPUs from 0.
+    owner = f"nextword-{getpass.getuser()}-{os.environ.get('SLURM_JOB_ID', 'local')}"
+    with ExitStack() as locks:
+        for share in shares:
+            name = f"{gpu.replace('/', '-')}.{share}.lock"
+            if not (lock := try_lock(Path(tempfile.gettempdir(), owner, name))):
+                return None
+            locks.enter_context(lock)
+        return locks.pop_all()

@@ -28,6 +28,9 @@ class Resources(msgspec.Struct, frozen=True):
     threads: int = 1
     mem_mb: int = 1000
     gpus: int = 0
+    # Whether other jobs may use its GPU too, and whether it goes on without one that fails.
+    shares_gpu: bool = False
+    needs_gpu: bool = False
     # DDP processes, and the user's own bound on memory in bytes.
     devices: int = 1
     budget: int | None = None

@@ -20,6 +20,8 @@ class Kind:
     bases: bool = False
     # The kinds that it asks `train_submodel` for. No import shows that their code shapes it.
     submodels: tuple[str, ...] = ()
+    # On which inputs it trains faster on a GPU. The pipeline gives it one only for those.
+    gpu: Literal["none", "large", "all"] = "none"
 
     @property
     def modules(self) -> list[str]:
@@ -35,21 +37,24 @@ class Kind:
 
 KINDS = {
     "ngram": Kind("nextword.ngram.kind", "corpus"),
-    "nplm": Kind("nextword.neural.nplm", "corpus", tree=True),
-    "lbl": Kind("nextword.neural.lbl", "corpus"),
-    "serial": Kind("nextword.neural.serial.model", "corpus", bases=True, submodels=("ngram",)),
+    "nplm": Kind("nextword.neural.nplm", "corpus", tree=True, gpu="all"),
+    "lbl": Kind("nextword.neural.lbl", "corpus", gpu="all"),
+    "serial": Kind(
+        "nextword.neural.serial.model", "corpus", bases=True, submodels=("ngram",), gpu="all"
+    ),
     "hlbl": Kind("nextword.neural.hlbl.model", "corpus", tree=True),
-    "window": Kind("nextword.neural.vectors.window.model", "corpus"),
+    "window": Kind("nextword.neural.vectors.window.model", "corpus", gpu="large"),
     "skipgram": Kind("nextword.neural.vectors.skipgram", "corpus"),
     "mix": Kind("nextword.mixture.language", "corpus", bases=True),
     "family-net": Kind("nextword.triples.family_net", "graph"),
-    "complex": Kind("nextword.triples.complex.model", "graph"),
+    "complex": Kind("nextword.triples.complex.model", "graph", gpu="large"),
     "rules": Kind("nextword.triples.rules.model", "graph"),
     "plausibility": Kind(
         "nextword.triples.plausibility.model",
         "graph",
         bases=True,
         submodels=("complex", "rules", "family-net"),
+        gpu="large",
     ),
     "triple-mix": Kind("nextword.mixture.triples", "graph", bases=True),
 }

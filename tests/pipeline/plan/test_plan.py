@@ -225,10 +225,40 @@ def test_jobs_side_by_side_stay_within_the_machine(monkeypatch):
     assert small["models/first"].resources.mem_mb == large.mem_mb // 8
 
 
-def test_only_neural_steps_ask_for_gpus():
-    planned = steps(PARAMS + "run: {device: cuda, devices: 2}\n")
-    asked = {name: step.resources.gpus for name, step in planned.items() if step.resources.gpus}
-    assert asked == {
-        **{"models/first": 2, "models/second": 2},
-        **{"trees/learned": 1, "scores/first": 1, "scores/second": 1},
+def on_gpus(params):
+    planned = {name: step.resources for name, step in steps(params).items()}
+    return {name: (own.gpus, own.shares_gpu) for name, own in planned.items() if own.gpus}
+
+
+def test_three_steps_of_the_default_run_take_a_gpu_and_share_it(monkeypatch):
+    default = (ROOT / "params.yaml").read_text()
+    monkeypatch.setattr(resources, "_gpus", lambda: ["0"])
+    assert on_gpus(default) == {f"models/{name}": (1, True) for name in ("nplm", "lbl", "serial")}
+    assert on_gpus(default + "run: {device: cpu}\n") == {}
+
+
+def test_on_large_inputs_a_step_that_runs_such_a_model_has_a_gpu_to_itself():
+    Path("large.txt").write_text("word " * 1_000_000)
+    Path("large.tsv").write_text("head\trelation\ttail\n" * 200_000)
+    params = PARAMS.replace("source: dump", "source: large.txt")
+    params = params.replace("family-trees", "large.tsv")
+    params += (
+        "  net: {kind: nplm}\n  both: {kind: mix, from: [kn, net]}\n  links: {kind: complex}\n"
+    )
+    assert on_gpus(params + "run: {device: cuda}\n") == {
+        f"{top}/{name}": (1, False)
+        for top in ("models", "scores")
+        for name in ("net", "both", "links")
     }
+
+
+def test_a_graph_of_middle_size_shares_a_gpu():
+    Path("middle.tsv").write_text("head\trelation\ttail\n" * 50_000)
+    params = PARAMS.replace("family-trees", "middle.tsv") + "  links: {kind: complex}\n"
+    asked = on_gpus(params + "run: {device: cuda}\n")
+    assert asked == {"models/links": (1, True), "scores/links": (1, True)}
+
+
+def test_every_network_takes_the_devices_that_are_asked_for():
+    asked = on_gpus(PARAMS + "run: {device: cuda, devices: 2}\n")
+    assert asked == {"models/first": (2, False), "models/second": (2, False)}

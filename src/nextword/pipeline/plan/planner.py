@@ -17,7 +17,7 @@ from nextword.pipeline.plan.memo import Memo
 from nextword.pipeline.plan.params import Definition, Params, RescoreSection, Section, parse_params
 from nextword.pipeline.plan.step_code import is_neural, shaping_code
 from nextword.pipeline.plan.values import EXCERPT
-from nextword.pipeline.resources import Machine
+from nextword.pipeline.resources import LARGE_FOR_GPU, Machine
 from nextword.pipeline.run.actions import ARTICLES
 from nextword.pipeline.steps import Input, Resources, Step, identities
 from nextword.verbs.kinds import KINDS
@@ -189,11 +189,15 @@ class _Planner:
         return step.as_input(part.name, source.member)
 
     def _resources(self, data: str, models: tuple[str, ...], training: bool = False) -> Resources:
-        return self.machine.for_model(self.sizes[data], self._any_neural(models), training)
+        """For a job that trains `models`, or else one that only runs them."""
+        size, uses = self.sizes[data], self._gpu_uses(models)
+        gains = bool(uses - {"none"}) if size >= LARGE_FOR_GPU[data] else training and "all" in uses
+        return self.machine.for_model(size, gains, training)
 
-    def _any_neural(self, models: tuple[str, ...]) -> bool:
+    def _gpu_uses(self, models: tuple[str, ...]) -> set[str]:
+        """The `gpu` of their kinds, and of every kind that they are built on."""
         entries = [self.params.models[name] for name in models]
-        return any(self.memo(is_neural, e.kind) or self._any_neural(e.bases) for e in entries)
+        return {use for e in entries for use in (KINDS[e.kind].gpu, *self._gpu_uses(e.bases))}
 
 
 def _size(file: InputFile) -> float:

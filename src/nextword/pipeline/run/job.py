@@ -70,8 +70,9 @@ def run_step(action: str, receipt: Path, threads: int, mem_mb: int, gpus: int) -
             return
         budget = int(mem_mb * 2**20 * BUDGET_SHARE)
         memory = min(budget, step.resources.budget or budget)
-        runtime = Runtime(threads, "cuda" if gpus else "cpu", memory, step.resources.devices)
-        with claimed_gpus(gpus):
+        gpu = "cuda" if step.resources.needs_gpu else "auto"
+        runtime = Runtime(threads, gpu if gpus else "cpu", memory, step.resources.devices)
+        with claimed_gpus(gpus, step.resources.shares_gpu):
             _build(step, upstream, runtime, plan)
 
 
