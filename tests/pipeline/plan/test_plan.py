@@ -136,6 +136,7 @@ def test_a_new_tokenizer_library_builds_the_corpus_again(monkeypatch):
     monkeypatch.setattr(metadata, "version", lambda n: "99" if n == "icu4py" else version(n))
     assert {"tokens/part-001", "corpus"} <= changed(before, steps())
     assert "models/rules" not in changed(before, steps())
+    assert steps()["scores/rules"].fingerprint == before["scores/rules"].fingerprint
 
 
 def test_editing_one_model_retrains_no_other():
@@ -159,7 +160,7 @@ def test_files_that_the_code_reads_count_as_code():
 
 def test_no_module_is_imported_by_a_name_that_cannot_be_followed():
     dynamic = {path for path in PACKAGE.rglob("*.py") if "import_module" in path.read_text()}
-    doors = {PACKAGE / "training/quick_import.py", PACKAGE / "__init__.py"}
+    doors = {PACKAGE / "api/caller.py", PACKAGE / "__init__.py"}
     assert dynamic - doors == {PACKAGE / "verbs/kinds.py"}
 
 

@@ -10,10 +10,15 @@ _EVERY_ACTION = ["nextword.store.results", "nextword.store.runtime", "nextword.b
 # Libraries whose version decides what a word or a sentence is. Those that only do arithmetic are
 # left out: a clone with another build of PyTorch has nothing to train again.
 _SHAPING = {"icu4py", "opencc", "regex", "sentencex"}
-# Shared verbs import these late, on branches that only some steps take.
+# Shared verbs call these on branches that only some steps take.
 _NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader"}
 _ONLY_FOR = {
-    "corpus": {"nextword.report.words"},
+    "corpus": {
+        "nextword.data.corpus.leaks",
+        "nextword.data.text.encode",
+        "nextword.ngram.spelling",
+        "nextword.report.words",
+    },
     "graph": {
         "nextword.data.graph.stored",
         "nextword.report.triples.section",
@@ -21,7 +26,7 @@ _ONLY_FOR = {
         "nextword.verbs.triples.evaluate",
     },
     "loop": {"nextword.training.loop", "nextword.training.processes"},
-    "raw text": {"nextword.data.text.encode"},
+    "raw text": {"nextword.data.text.encode", "nextword.ngram.spelling"},
 }
 
 
