@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -11,6 +12,9 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 
 from nextword.base.errors import NextwordError
+
+# Any other way runs a user's script again in each worker, and loads the kernels anew.
+_START_METHOD = "fork" if sys.platform == "linux" else None
 
 
 def map_in_threads[A, B](
@@ -31,7 +35,8 @@ def map_in_processes[A, B](
     if workers == 1 or len(first) < 2:
         yield from map(function, chain(first, stream))
         return
-    pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
+    context = multiprocessing.get_context(_START_METHOD)
+    pool = ProcessPoolExecutor(workers, context, initializer=_follow_parent)
     try:
         yield from _in_order(pool, function, chain(first, stream), 3 * workers)
     except BrokenProcessPool:
