@@ -26,6 +26,14 @@ class Linear(nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
+def listed_rows(gradient: Tensor) -> tuple[Tensor, Tensor]:
+    """The rows that a sparse gradient lists, with any repeats, and their values.
+
+    The public methods would first sort the rows, for which a GPU must wait.
+    """
+    return gradient._indices()[0], gradient._values()
+
+
 def log_sum_exp(logits: Tensor) -> Tensor:
     """Overwrites `logits`. PyTorch's base-2 exponential is several times as fast as `exp`."""
     largest = logits.amax(1)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from nextword.base.matrices import listed_rows
 from nextword.store import gpu
 
 
@@ -66,9 +67,10 @@ class RowRMSprop(torch.optim.Optimizer):
         stride = -rate * (state["steps"].add_(1) * math.log(self.MEMORY)).expm1_().neg_().sqrt_()
         weight = (1 - self.MEMORY) / table.shape[1]
         if gradient.is_sparse:
-            rows, slots = gradient._indices()[0].unique(return_inverse=True)
+            listed, values = listed_rows(gradient)
+            rows, slots = listed.unique(return_inverse=True)
             summed = table.new_zeros(len(rows), table.shape[1])
-            summed.index_add_(0, slots, gradient._values())
+            summed.index_add_(0, slots, values)
             squares.index_add_(0, rows, summed.norm(dim=1).square_(), alpha=weight)
             table.index_add_(0, rows, summed.mul_(stride / (squares[rows, None].sqrt_() + 1e-12)))
         else:

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from nextword.base.matrices import listed_rows
+
 _TINY = 1e-10
 
 
@@ -27,7 +29,7 @@ class Adagrad(torch.optim.Optimizer):
 
 def _update(table: Tensor, gradient: Tensor, squares: Tensor, rate: float | Tensor) -> None:
     if gradient.is_sparse:
-        rows, values = gradient._indices()[0], gradient._values()
+        rows, values = listed_rows(gradient)
         own, own_squares = table.index_select(0, rows), squares.index_select(0, rows)
         _update(own, values, own_squares, rate)
         table.index_copy_(0, rows, own)
