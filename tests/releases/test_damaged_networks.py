@@ -12,6 +12,21 @@ from nextword.base.tokens import Tokens
 from nextword.store.runtime import Runtime
 from nextword.verbs.load import WordModel
 
+NETWORKS = [
+    "hlbl",
+    "hlbl-joined",
+    "nplm",
+    "nplm-tree",
+    "lbl",
+    "serial",
+    "mix",
+    "mix-cache",
+    "mlp",
+    "bilinear",
+    "skipgram",
+]
+READ = "tree.npy", "counts.npy", "gate.npy", "vectors.npy", "weights.safetensors", "nextword.json"
+
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
@@ -65,3 +80,24 @@ def test_a_token_beyond_the_vocabulary_is_not_looked_up(stored):
     model = WordModel.open(stored / "hlbl", Runtime(device="cpu")).model
     with pytest.raises(IndexError):
         model.log_probabilities(Tokens.document(np.array([2] * 31 + [10**9], np.int32)))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a damaged weight may overflow
+@pytest.mark.parametrize("name", NETWORKS)
+def test_any_damage_ends_in_an_answer_or_a_clear_error(stored, name):
+    random, refused = np.random.default_rng(0), 0
+    word = nextword.load(stored / name).vocabulary[5]
+    for path in (stored / name / file for file in READ if (stored / name / file).exists()):
+        # Half of the damage falls on the header, where one digit or letter changes its meaning.
+        for span in [120, path.stat().st_size] * 10:
+            new = bytes([random.choice(list(b"0123456789fiu>\x00\x7f\xff"))])
+            with overwritten(path, random.integers(span), new):
+                try:
+                    model = nextword.load(stored / name, threads=1)
+                    if model.kind in ("window", "skipgram"):
+                        model.similar(word)
+                    else:
+                        model.score(word), model.predict(word)
+                except nextword.NextwordError:
+                    refused += 1
+    assert refused >= 10

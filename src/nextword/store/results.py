@@ -218,6 +218,15 @@ def _seal(folder: Path, description: dict[str, Any]) -> None:
     (folder / CHECKSUMS).write_bytes(listing(sums))
 
 
+class _Recorded(dict[str, Any]):
+    """A part of the description at `path`. Readers look up only what was written."""
+
+    path: Path
+
+    def __missing__(self, key: str) -> Any:
+        raise damaged(self.path, f"{DESCRIPTION} lacks '{key}'")
+
+
 def _parse(path: Path, content: bytes) -> Result:
     try:
         description = json.loads(content)
@@ -226,6 +235,9 @@ def _parse(path: Path, content: bytes) -> Result:
                 f"'{path}' has format {version}, and this nextword reads up to {FORMAT}: "
                 "upgrade nextword."
             )
+        for part in ("settings", "details"):
+            description[part] = _Recorded(description[part])
+            description[part].path = path
         return Result(path, **description)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise damaged(path, f"{DESCRIPTION} cannot be read") from None

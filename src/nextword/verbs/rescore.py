@@ -16,6 +16,7 @@ from nextword.data.sources.tables.columns import UNSAID, Reading
 from nextword.data.sources.tables.reader import TableSource, source_name
 from nextword.metrics.bootstrap import ratio_interval
 from nextword.metrics.word_errors import error_unit, units, word_errors
+from nextword.store.arrays import word_counts
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
 from nextword.uses.speech.nbest import NBest, read_nbest
@@ -105,7 +106,7 @@ def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
     # The recogniser already prefers common words, and the model would count that a second time.
     rarity = np.zeros(len(scores.tokens))
     if opened.result:
-        counts = opened.result.array("counts") + 0.5
+        counts = word_counts(opened.result) + 0.5
         surprise = np.log(counts.sum() / counts)[scores.ids]
         rarity = np.add.reduceat(surprise, np.cumsum(scores.tokens) - scores.tokens)
     features = [scores.log10_probability * math.log(10), scores.tokens - 1, -scores.oov, rarity]

@@ -66,7 +66,7 @@ _DEFAULTS = {"mlp": _Defaults(50, 1e-4, 6), "bilinear": _Defaults(128, 6e-5, 7)}
 class WindowModel:
     def __init__(self, result: Result, scorer: Scorer) -> None:
         self.vocabulary, self.counts = result.vocabulary, word_counts(result)
-        self.calibration = Calibration(**result.details["calibration"])
+        self.calibration = Calibration(*result.details["calibration"].values())
         self.scorer = scorer
 
     def word_vectors(self) -> NDArray[np.float32]:
