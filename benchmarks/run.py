@@ -24,6 +24,7 @@ TOPICS = {
     "spelling": "Unknown words",
     "neural": "Neural language models",
     "gpu": "Training speed by device",
+    "busy": "A busy machine",
     "trees": "Trees",
     "vectors": "Word vectors",
     "relations": "Triples",

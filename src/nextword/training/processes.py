@@ -25,6 +25,7 @@ import torch.distributed as dist
 
 from nextword.base.errors import NextwordError
 from nextword.base.learner import Logger
+from nextword.store.cores import sharing_cores
 from nextword.store.gpu import choose_device
 
 # Is given its rank and, on rank 0, a logger that reaches the caller's.
@@ -92,7 +93,8 @@ def _rank(rank: int, devices: Sequence[str], meeting: str, pipe: Connection) -> 
     try:
         work = pipe.recv()
         _join(rank, len(devices), choose_device(devices[rank]), meeting)
-        result = work(rank, None if rank else lambda point: pipe.send(("point", point)))
+        with sharing_cores():
+            result = work(rank, None if rank else lambda point: pipe.send(("point", point)))
         dist.destroy_process_group()  # NCCL needs every rank to do so
         pipe.send(("done", result))
     except NextwordError as error:  # a subclass may not survive pickling
