@@ -1,12 +1,14 @@
 """The API as a guest in someone's program."""
 
 import json
+import logging
 import multiprocessing
 import os
 import platform
 import random
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -24,6 +26,7 @@ from tests.corpora import story
 
 SMALL = {"dim": 8, "hidden": 8, "context": 3, "max_epochs": 1, "base_epochs": 1, "folds": 2}
 TRAINED = [name for name in KINDS if not name.endswith("mix")]
+OF_WORDS = [name for name, kind in KINDS.items() if kind.data == "corpus"]
 LINES = story(7, documents=1)[0]
 
 
@@ -38,9 +41,16 @@ def switches():
         "numba": numba.get_num_threads(),
         "blas": {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"},
         "deterministic": torch.get_deterministic_debug_mode(),
+        "filled": torch.utils.deterministic.fill_uninitialized_memory,
         "environment": os.environ | {"PYTEST_CURRENT_TEST": ""},
         "start method": multiprocessing.get_start_method(allow_none=True),
     }
+
+
+@pytest.fixture
+def trainable(kind, request):
+    if kind == "skipgram":
+        request.getfixturevalue("gensim")
 
 
 @pytest.fixture
@@ -67,6 +77,7 @@ def files(model):
 
 
 @pytest.mark.parametrize("kind", TRAINED)
+@pytest.mark.usefixtures("trainable")
 def test_training_loading_and_asking_leave_every_switch(kind, caller, tiny_corpus, tmp_path):
     of_words = KINDS[kind].data == "corpus"
     data = tiny_corpus if of_words else nextword.build_graph("family-trees", tmp_path / "graph")
@@ -79,6 +90,12 @@ def test_so_does_a_call_that_fails(caller, tiny_corpus, tmp_path):
     with pytest.raises(nextword.NextwordError, match="diverged"):
         train("lbl", tiny_corpus, tmp_path / "model", learning_rate=1e30)
     assert switches() == caller
+
+
+def test_lightning_may_still_log(tiny_corpus, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG, "pytorch_lightning")
+    train("lbl", tiny_corpus, tmp_path / "model")
+    assert logging.getLogger("pytorch_lightning").level == logging.DEBUG
 
 
 def test_a_model_works_on_its_own_threads(caller, tiny_corpus, tmp_path):
@@ -115,7 +132,7 @@ def test_libraries_that_a_call_imports_are_left_at_their_defaults(tiny_corpus, t
     environment["MALLOC_MMAP_THRESHOLD_"] = str(1 << 20)
     command = [sys.executable, "-c", FRESH, tiny_corpus, tmp_path / "model"]
     printed = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
-    assert json.loads(printed)[:2] == [1, 4]
+    assert json.loads(printed) == [1, 4, 1]
 
 
 def test_trainings_in_threads_give_the_bytes_of_each_alone(caller, tiny_corpus, tmp_path):
@@ -130,30 +147,48 @@ def test_trainings_in_threads_give_the_bytes_of_each_alone(caller, tiny_corpus, 
     assert switches() == caller
 
 
-@pytest.mark.parametrize("kind", ["nplm", "hlbl", "serial", "window", "skipgram", "mix"])
-def test_threads_share_a_model_from_its_first_call(kind, caller, tiny_corpus, tmp_path):
-    member = train("lbl" if kind == "mix" else kind, tiny_corpus, tmp_path / "member")
-    path = member.path
+def stored(kind, corpus, folder):
     if kind == "mix":
-        path = nextword.mix([member], tmp_path / "mix", corpus=tiny_corpus, cache=True).path
+        members = [train(member, corpus, folder / member) for member in ("lbl", "ngram")]
+        return nextword.mix(members, folder / kind, corpus=corpus, cache=True).path
+    if kind == "arpa":
+        train("ngram", corpus, folder / "ngram").export(folder / "model.arpa")
+        return folder / "model.arpa"
+    if kind == "bilinear":
+        return train("window", corpus, folder / kind, scorer=kind).path
+    return train(kind, corpus, folder / kind).path
 
-    def answers(model, line):
-        found = [] if kind == "mix" else [model.similar(line.split()[1])]
+
+@pytest.mark.parametrize("kind", [*OF_WORDS, "bilinear", "arpa"])
+@pytest.mark.usefixtures("trainable")
+def test_threads_share_a_model_from_its_first_call(kind, caller, tiny_corpus, tmp_path):
+    path = stored(kind, tiny_corpus, tmp_path)
+
+    def answers(model, task):
+        found, line = [], LINES[task]
+        if kind not in ("ngram", "arpa", "mix"):
+            found.append(model.similar(model.vocabulary[5 + task]))
         if kind != "skipgram":
             found.append(model.guess(line.replace(" a ", " ___ ")))
-        if kind not in ("skipgram", "window"):
-            found += [model.score([line, line[4:]]), model.predict(line)]
+        if kind not in ("skipgram", "window", "bilinear"):
+            found += [model.score([line, line[4:], f"unheard{task}"]), model.predict(line)]
             found.append(pd.DataFrame(model.generate(line[:3], max_words=5)))
         return [frame.to_dict() for frame in found]
 
-    lines, model = LINES[:4], nextword.load(path, threads=1)
-    expected = [answers(model, line) for line in lines]
-    shared, together = nextword.load(path, threads=1), Barrier(len(lines))
+    tasks, model = range(4), nextword.load(path, threads=1)
+    expected = [answers(model, task) for task in tasks]
+    shared, together = nextword.load(path, threads=1), Barrier(len(tasks))
 
-    def at_once(line):
+    def at_once(task):
         together.wait()
-        return [answers(shared, line) for _ in range(3)], torch.get_num_threads()
+        return [answers(shared, task) for _ in range(3)], torch.get_num_threads()
 
-    with ThreadPoolExecutor(len(lines)) as pool:
-        assert list(pool.map(at_once, lines)) == [([own] * 3, 3) for own in expected]
-    assert switches() == caller
+    filters, interval = list(warnings.filters), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(len(tasks)) as pool:
+            found = list(pool.map(at_once, tasks))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == [([own] * 3, 3) for own in expected]
+    assert (switches(), warnings.filters) == (caller, filters)
