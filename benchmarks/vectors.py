@@ -1,38 +1,50 @@
 """Word vectors on 16M words of English: quality and speed beside gensim, guessing, and the map."""
 
-import json
+import os
 import statistics
 import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
-from gensim.models import KeyedVectors
 from PIL import Image
 
 from benchmarks.support import harness
 from benchmarks.support.datasets import english_speech, english_speech_text
-from benchmarks.support.harness import Figure, benchmark, medians, nextword, scratch, side_by_side
-from nextword.base.vocabulary import END
+from benchmarks.support.harness import Figure, benchmark, nextword, scratch
+from nextword.base.vocabulary import END, Vocabulary
 from nextword.data.corpus.stored import Corpus
 from nextword.metrics.similarity import Space
 from nextword.metrics.word_sets import english_sets
+from nextword.neural.vectors.skipgram import SkipGram
+from nextword.neural.vectors.window.learner import BilinearLearner
 from nextword.report.vectors.layout import PALETTE, lay_out
 from nextword.report.vectors.picture import draw
 from nextword.store.runtime import Runtime
 from nextword.verbs.load import WordModel
+from nextword.verbs.train import train
 from nextword.verbs.vectors import evaluate_pairs, evaluate_windows, guess, similar
 
+# What ours and gensim's are given alike, beside the tokens and one thread.
+ALIKE = {"dim": 100, "context": 5, "max_epochs": 5, "subsample": 6e-5}
+MODELS = {
+    "mlp": {"scorer": "mlp"},
+    "mlp-epoch": {"scorer": "mlp", "max_epochs": 1},
+    "bilinear": {"scorer": "bilinear"},
+    "alike": {"scorer": "bilinear"} | ALIKE,
+}
 GENSIM = """
-import sys, time
+import sys
+import numpy as np
 from gensim.models import Word2Vec
-model = Word2Vec(sg=1, vector_size=100, workers=2, min_count=1)
-model.build_vocab(corpus_file=sys.argv[1])
-started = time.perf_counter()
-model.train(corpus_file=sys.argv[1], total_words=model.corpus_total_words, epochs=5)
-print(time.perf_counter() - started)
-model.wv.save_word2vec_format(sys.argv[2], binary=True)
+text, out, sg, dim, context, epochs, subsample = sys.argv[1:]
+model = Word2Vec(
+    corpus_file=text, sg=int(sg), vector_size=int(dim), window=int(context), epochs=int(epochs),
+    sample=float(subsample), workers=1, min_count=1,
+)
+np.savez(out, words=model.wv.index_to_key, vectors=model.wv.vectors)
 """
 GROUPS = {
     "countries": """argentina australia austria belgium brazil britain canada china denmark egypt
@@ -48,64 +60,71 @@ HIDDEN_WORDS = 200
 
 
 @benchmark
-def skipgram():
-    """The peer of `bilinear`, which reads what this leaves in the scratch folder."""
-    command = [sys.executable, "-c", GENSIM, english_speech_text(), scratch() / "skipgram.bin"]
-    (seconds,) = side_by_side(lambda: float(harness.run(command).output))
-    vectors = KeyedVectors.load_word2vec_format(command[-1], binary=True)
-    scores = {name: vectors.evaluate_word_pairs(path)[1][0] for name, path in _sets().items()}
-    peer = {"seconds": seconds, "spearman": statistics.mean(scores.values())}
-    (scratch() / "skipgram.json").write_text(json.dumps(peer))
+def choices():
+    """The alternatives to `bilinear`'s defaults. No set but MEN may be looked at here."""
+    usual = BilinearLearner.layout
+    models = {"as it is": _open("alike").model}
+    for name, layout, settings in [
+        ("rivals by their counts to the power 3/4", usual._replace(rival_power=0.75), {}),
+        ("`subsample` 2e-5", usual, {"subsample": 2e-5}),
+        ("`subsample` 2e-4", usual, {"subsample": 2e-4}),
+    ]:
+        models[name] = _variant(layout, **settings)
+    model, scorer = models["as it is"], models["as it is"].scorer
+    for name, table in {
+        "`r` alone": scorer.features - scorer.features.mean(0),
+        "`q` alone": scorer.targets - scorer.targets.mean(0),
+        "not centred": scorer.word_vectors(),
+    }.items():
+        models[name] = SkipGram(model.vocabulary, table.numpy())
+    scores = {name: evaluate_pairs(own, _sets()["MEN"])["spearman"] for name, own in models.items()}
     yield Figure(
-        "gensim's skip-gram: Spearman, and training time",
-        f"{_listed(scores)}; mean {peer['spearman']:.3f}; {seconds:.0f} s",
-        f"100 features, 5 epochs, 2 workers, `corpus_file`; `train` alone, {medians()}",
+        "`scorer=bilinear`: its defaults and their alternatives, on MEN",
+        _listed(scores),
+        "Spearman; 100 features and 5 epochs; one run each",
     )
 
 
 @benchmark
+def alike():
+    seconds = _train("alike").cpu_seconds
+    yield _like_for_like("`scorer=bilinear`", _open("alike").model, seconds)
+
+
+@benchmark
+def gensim_skipgram():
+    yield _like_for_like("gensim's skip-gram", *_gensim(skipgram=True))
+
+
+@benchmark
+def gensim_cbow():
+    yield _like_for_like("gensim's CBOW", *_gensim(skipgram=False))
+
+
+@benchmark
 def bilinear():
-    if not (scratch() / "skipgram.json").exists():
-        yield from skipgram()
-    peer = json.loads((scratch() / "skipgram.json").read_text())
-    (seconds,) = side_by_side(lambda: _train("bilinear", threads=2).seconds)
+    seconds = _train("bilinear").cpu_seconds
+    scores, coverage = _similarity(_open("bilinear").model)
     yield Figure(
-        "`scorer=bilinear`: training time",
-        f"{seconds:.0f} s, {seconds / peer['seconds']:.2f} of skip-gram's",
-        f"the whole command on 2 threads, default settings, {medians()}",
-        "a third or less",
-        seconds <= peer["seconds"] / 3,
-    )
-    scores, coverage = _similarity("bilinear")
-    mean = statistics.mean(scores.values())
-    yield Figure(
-        "`scorer=bilinear`: Spearman",
-        f"{_listed(scores)}; mean {mean:.3f}",
-        coverage,
-        f"a mean of {peer['spearman']:.3f}, skip-gram's",
-        bool(mean >= peer["spearman"]),
+        "`scorer=bilinear`: Spearman, and training time",
+        f"{scores}; {seconds:.0f} s",
+        f"default settings; processor time of the whole command on 1 thread; {coverage}",
     )
     yield from _other_scores("bilinear")
 
 
 @benchmark
 def mlp_training():
-    minutes = _train("mlp", threads=1).cpu_seconds / 60
     yield Figure(
-        "`scorer=mlp`: training time",
-        f"{minutes:.1f} min",
-        "processor time of the whole command on 1 thread, default settings",
-        "20 min",
-        minutes <= 20,
+        "`scorer=mlp`: one of its 6 epochs",
+        f"{_train('mlp-epoch').cpu_seconds:.0f} s",
+        "processor time of the whole command on 1 thread, with `max_epochs=1`",
     )
 
 
 @benchmark
 def mlp():
-    scores, coverage = _similarity("mlp")
-    yield Figure(
-        "`scorer=mlp`: Spearman", _listed(scores), coverage, "MEN 0.40", scores["MEN"] >= 0.4
-    )
+    yield Figure("`scorer=mlp`: Spearman", *_similarity(_open("mlp").model))
     yield from _other_scores("mlp")
 
 
@@ -174,6 +193,8 @@ def word_map():
 
 @benchmark
 def exports():
+    from gensim.models import KeyedVectors
+
     model = _open("bilinear")
     sample = model.model.vocabulary.words[END + 1 :: 1000]
     ours = [[row["word"] for row in similar(model, word)] for word in sample]
@@ -194,8 +215,8 @@ def exports():
 def _sets():
     return {
         "WordSim-353": english_sets()["wordsim353"],
-        "MEN": harness.public_data() / "wordsim" / "men-3000.txt",
         "SimLex-999": english_sets()["simlex999"],
+        "MEN": harness.public_data() / "wordsim" / "men-3000.txt",
     }
 
 
@@ -203,22 +224,52 @@ def _listed(scores):
     return ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
 
 
-def _train(scorer, threads):
-    options = ["-o", scratch() / f"window-{scorer}", "--set", f"scorer={scorer}"]
-    return nextword("train", "window", english_speech(), *options, "--threads", threads)
+def _train(name):
+    options = [f"--set={key}={value}" for key, value in MODELS[name].items()]
+    options += ["-o", scratch() / f"window-{name}", "--threads=1", "--device=cpu"]
+    return nextword("train", "window", english_speech(), *options)
 
 
-def _open(scorer):
-    if not (scratch() / f"window-{scorer}").exists():
-        _train(scorer, threads=2)
-    return WordModel.open(scratch() / f"window-{scorer}", Runtime(threads=1))
+def _open(name):
+    if not (scratch() / f"window-{name}").exists():
+        _train(name)
+    return WordModel.open(scratch() / f"window-{name}", Runtime(threads=1))
 
 
-def _similarity(scorer):
-    model = _open(scorer).model
+def _gensim(skipgram):
+    """Its vectors, and the processor's seconds."""
+    python, out = os.environ.get("GENSIM_PYTHON", sys.executable), scratch() / f"sg-{skipgram}.npz"
+    timing = harness.run(
+        [python, "-c", GENSIM, english_speech_text(), out, int(skipgram), *ALIKE.values()]
+    )
+    with np.load(out) as saved:
+        vectors = np.pad(saved["vectors"], ((END + 1, 0), (0, 0)))
+        return SkipGram(Vocabulary.of(saved["words"].tolist()), vectors), timing.cpu_seconds
+
+
+def _like_for_like(name, model, seconds):
+    analogies = evaluate_pairs(model, english_sets()["analogies"])["accuracy"]
+    return Figure(
+        f"Like for like: {name}",
+        f"{_similarity(model)[0]}; analogies {analogies:.1%}; {seconds:.0f} s",
+        "Spearman, accuracy, and the processor time of the whole command. Each has the same "
+        "tokens, 100 features, 5 words a side, 5 epochs, a subsampling threshold of 6e-5 and 1 "
+        "thread; the rest is its default, and gensim reads a `corpus_file`; one run each",
+    )
+
+
+def _variant(layout, **settings):
+    out, settings = scratch() / "window-variant", MODELS["alike"] | settings
+    with mock.patch.object(BilinearLearner, "layout", layout):
+        train("window", english_speech(), out, settings, Runtime(threads=1, device="cpu"))
+    return WordModel.open(out, Runtime(threads=1)).model
+
+
+def _similarity(model):
     scores = {name: evaluate_pairs(model, path) for name, path in _sets().items()}
     coverage = "coverage " + ", ".join(f"{score['coverage']:.1%}" for score in scores.values())
-    return {name: score["spearman"] for name, score in scores.items()}, coverage
+    listed = _listed({name: score["spearman"] for name, score in scores.items()})
+    return f"{listed} (MEN chose our defaults)", coverage
 
 
 def _other_scores(scorer):

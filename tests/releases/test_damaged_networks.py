@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from jinja2 import Template
 
 import nextword
 from nextword.base.tokens import Tokens
+from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
 from nextword.verbs.load import WordModel
 
@@ -101,3 +103,10 @@ def test_any_damage_ends_in_an_answer_or_a_clear_error(stored, name):
                 except nextword.NextwordError:
                     refused += 1
     assert refused >= 10
+
+
+def test_a_missing_detail_is_damage_unless_a_page_only_asks_for_it(stored):
+    details = open_result(stored / "nplm").details
+    assert Template("{{ details.tree is defined }}").render(details=details) == "False"
+    with pytest.raises(nextword.NextwordError, match="lacks 'tree'"):
+        details["tree"]

@@ -218,13 +218,17 @@ def _seal(folder: Path, description: dict[str, Any]) -> None:
     (folder / CHECKSUMS).write_bytes(listing(sums))
 
 
+class _Unrecorded(NextwordError, LookupError):
+    """A lookup's error too, since that is how a template asks whether a key is there."""
+
+
 class _Recorded(dict[str, Any]):
     """A part of the description at `path`. Readers look up only what was written."""
 
     path: Path
 
     def __missing__(self, key: str) -> Any:
-        raise damaged(self.path, f"{DESCRIPTION} lacks '{key}'")
+        raise _Unrecorded(*damaged(self.path, f"{DESCRIPTION} lacks '{key}'").args)
 
 
 def _parse(path: Path, content: bytes) -> Result:
