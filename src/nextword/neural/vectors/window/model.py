@@ -116,7 +116,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     # In a small vocabulary every word is common, and none should be thinned for that alone.
     subsample = settings.subsample or max(usual.subsample, 2 / int(np.count_nonzero(counts)))
     keep = np.minimum(np.sqrt(subsample * counts.sum() / np.maximum(counts, 1)), 1)
-    kept = keep * counts
+    kept = keep * counts.astype(np.float64)
     # At least 200 steps an epoch where the text allows.
     wanted = settings.batch_size or int(min(8192, 1 + kept.sum() / 200))
     groups = math.ceil(wanted / kind.layout.group)
