@@ -3,8 +3,6 @@
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load, save
 from torch.nn import init
 from torch.overrides import TorchFunctionMode
 
@@ -27,6 +25,8 @@ class OwnGenerator(TorchFunctionMode):
 
 
 def save_weights(module: torch.nn.Module, draft: Draft) -> None:
+    from safetensors.torch import save
+
     tensors = {
         name: tensor.detach().cpu().contiguous() for name, tensor in _tensors(module).items()
     }
@@ -37,6 +37,9 @@ def save_weights(module: torch.nn.Module, draft: Draft) -> None:
 
 def load_weights(module: torch.nn.Module, result: Result) -> None:
     """Fill `module`, and leave it ready to score."""
+    from safetensors import SafetensorError
+    from safetensors.torch import load
+
     try:
         stored = load(result.read(_FILE))
     except SafetensorError:
