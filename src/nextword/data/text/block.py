@@ -5,6 +5,7 @@ processor's cache. Whatever is slow is then done once for each distinct word.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,9 @@ from numpy.typing import NDArray
 from nextword.base.kernels import kernel
 from nextword.base.tokens import Ids
 from nextword.base.vocabulary import END, UNKNOWN
+from nextword.data.text.cues import Cues
 from nextword.data.text.marks import strip_marks
+from nextword.data.text.symbols import phrase_cues
 from nextword.data.text.tokenizer import Tokenizer
 from nextword.data.text.word_table import LINE_END, WordTable
 
@@ -20,7 +23,7 @@ from nextword.data.text.word_table import LINE_END, WordTable
 def read_block(lines: bytes, tokenizer: Tokenizer) -> tuple[Ids, WordTable]:
     """The tokens and line ends of closed lines, as numbers, and the table that they refer to."""
     if tokenizer.reads_phrases:
-        lines = tokenizer.phrased(lines.decode()).encode()
+        lines = _phrase_cues().rewrite(lines, tokenizer.phrased)
     numbers, table = _split(lines)
     words = table.lines.decode()
     if tokenizer.tokenized:
@@ -44,6 +47,11 @@ class Block:
         ids: NDArray[np.int32] = vocabulary.find(self.words) - 1
         ids[ids <= END] = UNKNOWN
         return np.insert(ids, LINE_END, END)
+
+
+@cache
+def _phrase_cues() -> Cues:
+    return Cues(phrase_cues())
 
 
 def _split(lines: bytes) -> tuple[Ids, WordTable]:

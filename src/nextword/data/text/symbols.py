@@ -99,6 +99,13 @@ _WITHIN_WORD = re.compile(
 )
 
 
+def phrase_cues() -> list[str]:
+    """`read_phrases` changes no line that lacks all of these. A 0 stands for any digit."""
+    spaces = filter(str.isspace, map(chr, range(ord("\N{IDEOGRAPHIC SPACE}") + 1)))
+    measures = (f"0{gap}{unit}" for gap in ("", *spaces) for unit in (*_UNITS, *_VULGAR))
+    return [*_CURRENCIES, *_ROADS, "No.", "Ave.", "0-0", "0/0", ":00", *measures]
+
+
 def read_phrases(text: str) -> str:
     """Write out what is read by the words around it, as "$3 million" and "Mill Dr." are."""
     pieces = []
