@@ -10,7 +10,7 @@ from nextword.data.corpus.gather import gather
 from nextword.data.corpus.settings import Settings
 from nextword.data.corpus.shards import write_shard
 from nextword.data.sources.documents import SPLITS, Passage, TextOptions
-from nextword.data.sources.formats import DUMP
+from nextword.data.sources.formats import ARTICLES, DUMP
 from nextword.data.sources.inputs import InputFile, open_files
 from nextword.data.wiki.dump import whole_dump
 from nextword.data.wiki.tally import read_summary
@@ -110,5 +110,6 @@ def _passages(
             extract.extract(parts, articles, extract.Settings(language=settings.language), runtime)
             run = (file for _, file in files(articles, split))
         for file in run:
-            draft.details["summaries"] += filter(None, [read_summary(file.path)])
+            if file.format is ARTICLES:
+                draft.details["summaries"] += filter(None, [read_summary(file.path)])
             yield from zip(file.passages, repeat(number))

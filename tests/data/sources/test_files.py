@@ -113,3 +113,16 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
 
 def test_plain_name(tmp_path):
     assert plain_name(tmp_path / "a.csv.GZ") == plain_name(tmp_path / "a.csv") == "a.csv"
+
+
+@pytest.mark.parametrize("sample", [8, 9, 10, 999])
+def test_utf_8_may_be_cut_within_a_character(tmp_path, monkeypatch, caplog, sample):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", sample)
+    monkeypatch.setattr(files, "_CHECKED_BYTES", 4)
+    (tmp_path / "a").write_bytes("東京は晴れ".encode())
+    assert (read_text(tmp_path / "a"), caplog.text) == ("東京は晴れ", "")
+
+
+def test_a_last_byte_may_be_the_only_one_that_is_not_utf_8(tmp_path):
+    (tmp_path / "a").write_bytes("un café".encode("cp1252"))
+    assert read_text(tmp_path / "a") == "un café"

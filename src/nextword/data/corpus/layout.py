@@ -65,7 +65,8 @@ def between(edges: Numbers, chosen: Mask) -> Numbers:
     """The numbers from edge `i` up to edge `i + 1`, for each chosen `i`."""
     starts, stops = edges[:-1][chosen], edges[1:][chosen]
     lengths = stops - starts
-    return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+    shifts: Numbers = np.repeat(stops - np.cumsum(lengths), lengths)
+    return shifts + np.arange(len(shifts))
 
 
 @dataclass(frozen=True)

@@ -133,6 +133,6 @@ def _overlap(
     shares, seen = [], np.zeros(len(lengths), bool)
     for sketch in known:
         sampled, held = sketch.samples(shingles).any(axis=1), sketch.holds(shingles).any(axis=1)
-        shares.append(lengths[held].sum() / max(lengths[sampled].sum(), 1))
+        shares.append(int(lengths[held].sum()) / max(int(lengths[sampled].sum()), 1))
         seen |= held
     return float(max([lengths[seen].sum() / lengths.sum(), *shares])), seen

@@ -6,7 +6,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -19,6 +19,7 @@ _OTHER_FORMATS = (b"\x1f\x8b", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
 # Other code pages look too much like Windows-1252 to be told from it: the user names them.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SAMPLE_BYTES = 16 << 20
+_CHECKED_BYTES = 1 << 15
 
 
 class _Decompressed(io.RawIOBase):
@@ -62,6 +63,12 @@ def _cut_short(path: Path) -> NextwordError:
 def plain_name(path: Path) -> str:
     """The file's name without its compression suffix: `a.csv` for `a.csv.gz`."""
     return path.stem if path.suffix.lower() in COMPRESSED_SUFFIXES else path.name
+
+
+def plain_suffix(path: Path) -> str:
+    """The suffix of `plain_name`, in lower case."""
+    suffix = path.suffix.lower()
+    return path.with_suffix("").suffix.lower() if suffix in COMPRESSED_SUFFIXES else suffix
 
 
 def _open(path: Path) -> io.BufferedReader:
@@ -168,7 +175,20 @@ def text_codec(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
+def check_utf8(text: bytes, whole: bool = True) -> None:
+    """Raises `UnicodeDecodeError`. Pieces that fit the processor's cache decode the fastest."""
+    done = 0
+    while done + _CHECKED_BYTES < len(text):
+        done += codecs.utf_8_decode(text[done : done + _CHECKED_BYTES])[1]
+    codecs.utf_8_decode(text[done:], "strict", whole)
+
+
 def _detect(opening: bytes) -> str:
+    # Valid UTF-8 needs no guess, unless its zero bytes make it UTF-16.
+    if b"\0" not in opening:
+        with suppress(UnicodeDecodeError):
+            check_utf8(opening, whole=len(opening) <= _SAMPLE_BYTES)
+            return "utf-8"
     import chardet
 
     found = chardet.detect(opening, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)

@@ -6,14 +6,13 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 from nextword.data.sources import readers
 from nextword.data.sources.archives import opens_archive
 from nextword.data.sources.documents import Passage, TextOptions
-from nextword.data.sources.files import as_utf8, open_bytes, plain_name
+from nextword.data.sources.files import as_utf8, open_bytes, plain_suffix
 from nextword.data.sources.prose.subtitles import OPENINGS, subtitles
 from nextword.data.sources.prose.text_column import text_column
 from nextword.data.sources.prose.web_page import web_page
@@ -29,8 +28,11 @@ DUMP_ROOT = re.compile(
     rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+"
     rb"<(?:mediawiki[\s>]|page>\s*+<title>.{0,2000}?<revision>)"
 )
-# How the output of `extract` begins.
+# How the output of `extract` begins, unless it is empty.
 EXTRACTED = rb'\{"id":"[0-9]*","title":"(?:[^"\\]|\\.)*+","text":"'
+_EXTRACTED = re.compile(EXTRACTED + rb"|\Z")
+_WIKIEXTRACTOR = re.compile(rb"\s*<doc [^\n]*>")
+_SUBTITLES = [re.compile(opening) for opening in OPENINGS.values()]
 _JSON_LINES = re.compile(rb'(?:\s|null\s)*+\{\s*"[^"\n]*"\s*:')
 _JSON_ARRAY = re.compile(rb'\s*\[\s*\{\s*"[^"\n]*"\s*:')
 # Excel's "Unicode text" is a table with the suffix .txt, and a pipe has no name at all.
@@ -60,9 +62,9 @@ class Opening:
         start = stream.peek().removeprefix(BOM_UTF8)
         return cls(path, start, format_name(path, start))
 
-    @cached_property
+    @property
     def suffix(self) -> str:
-        return Path(plain_name(self.path)).suffix.lower()
+        return plain_suffix(self.path)
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def _is_binary(file: Opening) -> object:
 
 
 def _is_subtitles(file: Opening) -> bool:
-    return any(re.match(opening, file.start) for opening in OPENINGS.values())
+    return any(opening.match(file.start) for opening in _SUBTITLES)
 
 
 def _is_json_lines(file: Opening) -> object:
@@ -111,20 +113,24 @@ def _refuse(file: OpenFile) -> Iterator[Passage]:
 def _decoded(file: OpenFile) -> Iterator[Passage]:
     """A text file, whose format can be told only once it is in UTF-8."""
     encoding, start = file.options.encoding, file.stream.peek()
-    if re.match(EXTRACTED, start):
-        encoding = "utf-8"  # the user's encoding is that of the other inputs
-    elif file.form == HTML and (declared := _CHARSET.search(start, 0, 1024)):
+    if file.form == HTML and (declared := _CHARSET.search(start, 0, 1024)):
         encoding = encoding or declared[1].decode()
     with as_utf8(file.stream, file.path, encoding) as text:
         stream = _peekable(text)
         same = stream.peek() == start
         opening = Opening(file.path, start, file.form) if same else Opening.of(file.path, stream)
         read = next(read for recognises, read in TEXT_FORMATS if recognises(opening))
-        yield from read(replace(file, stream=stream, form=opening.form))
+        yield from read(OpenFile(file.path, stream, opening.form, file.options))
+
+
+def _extracted(file: OpenFile) -> Iterator[Passage]:
+    """The user's encoding is that of the other inputs."""
+    return _decoded(replace(file, options=replace(file.options, encoding="utf-8")))
 
 
 ARCHIVE = Format(_is_archive)
 DUMP = Format(_is_dump)
+ARTICLES = Format(lambda file: _EXTRACTED.match(file.start), _extracted)
 # In both tables, the first that recognises a file is its format.
 FORMATS = (
     ARCHIVE,
@@ -132,12 +138,13 @@ FORMATS = (
     Format(lambda file: file.form == WORD, word_document),
     Format(lambda file: file.form in (WORKBOOK, PARQUET), text_column),
     Format(_is_binary, _refuse),
+    ARTICLES,
     Format(lambda file: True, _decoded),
 )
 TEXT_FORMATS: tuple[tuple[Callable[[Opening], object], Reader], ...] = (
     (lambda file: _JSON_ARRAY.match(file.start), _refuse_json_array),
     (_is_json_lines, readers.json_lines),
-    (lambda file: re.match(rb"\s*<doc [^\n]*>", file.start), readers.wikiextractor),
+    (lambda file: _WIKIEXTRACTOR.match(file.start), readers.wikiextractor),
     (_is_subtitles, subtitles),
     (lambda file: file.form == HTML, web_page),
     (_is_table, text_column),

@@ -86,8 +86,8 @@ def text_files(path: Path) -> list[Path]:
     if path.is_dir():
         files = visible_files(path)
         results = {file.parent for file in files if file.name == DESCRIPTION}
-        files = [file for file in files if results.isdisjoint(file.parents)]
-        others = {file for file in files if _is_clutter(file.relative_to(path))}
+        files = [file for file in files if not results or results.isdisjoint(file.parents)]
+        others = {file for file in files if _is_clutter(file.parts[len(path.parts) :])}
     else:
         files, others = [path], set()
     others.update(file for file in files if _BESIDE_DUMPS.search(file.name))
@@ -100,9 +100,9 @@ def text_files(path: Path) -> list[Path]:
     return [file for file in files if file.suffix.lower() not in _UNREAD_SUFFIXES]
 
 
-def _is_clutter(name: Path) -> bool:
-    known = _MEDIA.match(guess_type(name)[0] or "") or _CLUTTER.fullmatch(name.name)
-    return bool(known) or not _CLUTTER_FOLDERS.isdisjoint(name.parts)
+def _is_clutter(parts: Sequence[str]) -> bool:
+    known = _MEDIA.match(guess_type(f"./{parts[-1]}")[0] or "") or _CLUTTER.fullmatch(parts[-1])
+    return bool(known) or not _CLUTTER_FOLDERS.isdisjoint(parts)
 
 
 def _say_left_out(what: str, names: Sequence[str]) -> None:

@@ -1,6 +1,5 @@
 """The documents of one file: plain text, JSON Lines or WikiExtractor's output."""
 
-import codecs
 import html
 import io
 import logging
@@ -15,10 +14,10 @@ import msgspec
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.documents import Passage, TextOptions
+from nextword.data.sources.files import check_utf8
 from nextword.data.text.sentences import unwrap
 
 BLOCK_BYTES = 4 << 20
-_CHECKED_BYTES = 1 << 15
 MAX_LINE_BYTES = 16 << 20
 # The formats that their libraries read whole.
 MAX_DOCUMENT_BYTES = 256 << 20
@@ -116,18 +115,10 @@ def line_blocks(file: BinaryIO, path: Path, long_line: int | None = None) -> Ite
         stop = _last_break(text) if len(more) == BLOCK_BYTES else 0 if more else len(text)
         block, rest = text[:stop], text[stop:]
         if block:
-            _check_utf8(block)  # whoever opened the file names it if this fails
+            check_utf8(block)  # whoever opened the file names it if this fails
             yield block
         if not more:
             return
-
-
-def _check_utf8(block: bytes) -> None:
-    """Pieces that fit the processor's cache decode faster than the whole."""
-    decoder, view = codecs.getincrementaldecoder("utf-8")(), memoryview(block)
-    for start in range(0, len(block), _CHECKED_BYTES):
-        stop = start + _CHECKED_BYTES
-        decoder.decode(view[start:stop], final=stop >= len(block))
 
 
 def _broken(text: bytes, long_line: int) -> Iterator[bytes]:

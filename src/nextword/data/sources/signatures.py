@@ -1,9 +1,10 @@
 """The names of formats that are neither plain text nor a table of it, so that none is misread."""
 
 import re
+from functools import cache
 from pathlib import Path
 
-from nextword.data.sources.files import COMPRESSED_SUFFIXES, plain_name
+from nextword.data.sources.files import COMPRESSED_SUFFIXES, plain_suffix
 
 WORKBOOK = "an Excel workbook (.xlsx)"
 PARQUET = "a Parquet file"
@@ -54,16 +55,22 @@ _FORMATS = (
     ("YAML", ".yaml .yml", None),
     ("SQL or Cypher", ".sql .cypher", None),
 )
+_BY_SUFFIX = {suffix: name for name, suffixes, _ in _FORMATS for suffix in suffixes.split()}
 # A file that is written with one of these is expected to be in that format too.
 _LOOSE_SUFFIXES = ".csv .doc .htm .html .nq .nt .pdf .png .rtf .svg .ttl .xls .zip"
 
 
 def format_name(path: Path, opening: bytes) -> str | None:
     """What a file is, by its first bytes or else by its suffix. `None` may be plain text."""
-    suffix = Path(plain_name(path)).suffix.lower()
-    by_content = (n for n, _, start in _FORMATS if start and re.match(start, opening, re.DOTALL))
-    by_suffix = (name for name, suffixes, _ in _FORMATS if suffix in suffixes.split())
-    return next(by_content, None) or next(by_suffix, None)
+    for name, start in _openings():
+        if start.match(opening):
+            return name
+    return _BY_SUFFIX.get(plain_suffix(path))
+
+
+@cache
+def _openings() -> list[tuple[str, re.Pattern[bytes]]]:
+    return [(name, re.compile(start, re.DOTALL)) for name, _, start in _FORMATS if start]
 
 
 def names_a_format(out: Path) -> bool:
