@@ -6,7 +6,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -19,7 +19,8 @@ _OTHER_FORMATS = (b"\x1f\x8b", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
 # Other code pages look too much like Windows-1252 to be told from it: the user names them.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SAMPLE_BYTES = 16 << 20
-_CHECKED_BYTES = 1 << 15
+_BUFFER_BYTES = 1 << 16
+_CHECKED_BYTES = _SMALL_BYTES = 1 << 15
 
 
 class _Decompressed(io.RawIOBase):
@@ -56,6 +57,12 @@ class _Joined(io.RawIOBase):
         return self._piece.readinto(buffer)
 
 
+def read_up_to(file: BinaryIO, size: int) -> bytes:
+    """`file.read(size)`. Setting megabytes aside takes longer than reading a small file does."""
+    start = file.read(min(size, _SMALL_BYTES))
+    return start if len(start) < _SMALL_BYTES else start + file.read(size - _SMALL_BYTES)
+
+
 def _cut_short(path: Path) -> NextwordError:
     return NextwordError(f"'{path}' is cut short or damaged: download or copy it again.")
 
@@ -68,14 +75,14 @@ def plain_name(path: Path) -> str:
 def plain_suffix(path: Path) -> str:
     """The suffix of `plain_name`, in lower case."""
     suffix = path.suffix.lower()
-    return path.with_suffix("").suffix.lower() if suffix in COMPRESSED_SUFFIXES else suffix
+    return Path(path.stem).suffix.lower() if suffix in COMPRESSED_SUFFIXES else suffix
 
 
 def _open(path: Path) -> io.BufferedReader:
     try:
         if str(path) == "-":
             return open(sys.stdin.fileno(), "rb", closefd=False)
-        return path.open("rb")
+        return path.open("rb", _BUFFER_BYTES)
     except FileNotFoundError:
         raise NextwordError(f"There is no file '{path}'.") from None
     except IsADirectoryError:
@@ -105,17 +112,17 @@ def open_bytes(path: Path, threads: int = 1) -> Iterator[BinaryIO]:
     The stream is buffered, so it has `peek`. `threads` share the work on bzip2. A
     `UnicodeDecodeError` in the block is reported as this file's fault.
     """
-    with ExitStack() as stack:
-        file = stack.enter_context(_open(path))
+    with _open(path) as file:
         try:
             decoder = _decoder(file, path, threads)
         except (ValueError, RuntimeError, EOFError) as error:
             raise _cut_short(path) from error
-        if decoder is not None:
-            stack.enter_context(decoder)
-            file = io.BufferedReader(_Decompressed(decoder, path), 1 << 16)
         try:
-            yield file
+            if decoder is None:
+                yield file
+            else:
+                with decoder:
+                    yield io.BufferedReader(_Decompressed(decoder, path), _BUFFER_BYTES)
         except UnicodeDecodeError:
             raise NextwordError(f"'{path}' is not UTF-8 text: save it as UTF-8.") from None
 
@@ -127,10 +134,12 @@ def as_utf8(file: BinaryIO, path: Path, encoding: str | None = None) -> Iterator
     Without an `encoding`, the opening tells it. UTF-8 is passed on unchecked: a
     `UnicodeDecodeError` in the block is reported as this file's fault.
     """
-    opening = file.read(_SAMPLE_BYTES + 1)
+    opening = read_up_to(file, _SAMPLE_BYTES + 1)
     name = encoding or _detect(opening)
     codec = text_codec(name)
-    pieces = chain([opening.removeprefix(codecs.BOM_UTF8)], iter(lambda: file.read(1 << 20), b""))
+    pieces = iter([opening.removeprefix(codecs.BOM_UTF8)])
+    if len(opening) > _SAMPLE_BYTES:
+        pieces = chain(pieces, iter(lambda: file.read(1 << 20), b""))
     try:
         if not codec.startswith("utf-8"):
             texts = codecs.iterdecode(pieces, codec)
@@ -140,7 +149,7 @@ def as_utf8(file: BinaryIO, path: Path, encoding: str | None = None) -> Iterator
                 logging.getLogger(__name__).warning(
                     f"'{path}' is read as {name}. If that is wrong, give --encoding."
                 )
-        yield io.BufferedReader(_Joined(pieces), 1 << 16)
+        yield io.BufferedReader(_Joined(pieces), _BUFFER_BYTES)
     except UnicodeError:
         raise NextwordError(
             f"'{path}' is not {name.upper().removesuffix('-SIG')} text throughout: "

@@ -32,7 +32,7 @@ DUMP_ROOT = re.compile(
 EXTRACTED = rb'\{"id":"[0-9]*","title":"(?:[^"\\]|\\.)*+","text":"'
 _EXTRACTED = re.compile(EXTRACTED + rb"|\Z")
 _WIKIEXTRACTOR = re.compile(rb"\s*<doc [^\n]*>")
-_SUBTITLES = [re.compile(opening) for opening in OPENINGS.values()]
+_SUBTITLES = re.compile(b"|".join(OPENINGS.values()))
 _JSON_LINES = re.compile(rb'(?:\s|null\s)*+\{\s*"[^"\n]*"\s*:')
 _JSON_ARRAY = re.compile(rb'\s*\[\s*\{\s*"[^"\n]*"\s*:')
 # Excel's "Unicode text" is a table with the suffix .txt, and a pipe has no name at all.
@@ -91,7 +91,7 @@ def _is_binary(file: Opening) -> object:
 
 
 def _is_subtitles(file: Opening) -> bool:
-    return any(opening.match(file.start) for opening in _SUBTITLES)
+    return bool(_SUBTITLES.match(file.start))
 
 
 def _is_json_lines(file: Opening) -> object:

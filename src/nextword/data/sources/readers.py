@@ -14,7 +14,7 @@ import msgspec
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.documents import Passage, TextOptions
-from nextword.data.sources.files import check_utf8
+from nextword.data.sources.files import check_utf8, read_up_to
 from nextword.data.text.sentences import unwrap
 
 BLOCK_BYTES = 4 << 20
@@ -95,29 +95,29 @@ def line_blocks(file: BinaryIO, path: Path, long_line: int | None = None) -> Ite
     """
     rest = b""
     while True:
-        more = file.read(BLOCK_BYTES)
-        text = rest + more
+        more = read_up_to(file, BLOCK_BYTES)
+        text, last = rest + more, len(more) < BLOCK_BYTES
         if b"\0" in more:
             raise NextwordError(f"'{path}' holds zero bytes, so it is damaged or is not text.")
         if b"\r" in text:
             # A last carriage return may be half of a pair, so it waits for the next read.
-            held = b"\r" if more and text.endswith(b"\r") else b""
+            held = b"\r" if not last and text.endswith(b"\r") else b""
             text = text.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
-        if long_line:
+        if long_line and len(text) > long_line:
             text = b"\n".join(_broken(text, long_line))
         if len(text) > MAX_LINE_BYTES and text.find(b"\n", 0, MAX_LINE_BYTES + 1) < 0:
             raise NextwordError(
                 f"'{path}' has a line of over {MAX_LINE_BYTES >> 20} MB: "
                 "break it into sentences or paragraphs."
             )
-        if not more and text and not text.endswith(b"\n"):
+        if last and text and not text.endswith(b"\n"):
             text += b"\n"
-        stop = _last_break(text) if len(more) == BLOCK_BYTES else 0 if more else len(text)
+        stop = len(text) if last else _last_break(text)
         block, rest = text[:stop], text[stop:]
         if block:
             check_utf8(block)  # whoever opened the file names it if this fails
             yield block
-        if not more:
+        if last:
             return
 
 

@@ -14,6 +14,8 @@ HTML = "an HTML page"
 _ZIP = rb"PK\x03\x04.*?"
 _TEXT = rb"(?:\xef\xbb\xbf)?\s*"
 _XML = _TEXT + rb"(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
+_BLOCKS = rb"p|div|h1|h2|article|section|main|ul"
+_ROOT = rb"<(?!s>|unk>)[A-Za-z][\w:.-]*+(?:\s[^<>]*)?>"
 # A name, the suffixes that mean nothing else, and how a file begins. The first that fits is taken.
 _FORMATS = (
     ("an Excel binary workbook (.xlsb)", ".xlsb", None),
@@ -34,7 +36,7 @@ _FORMATS = (
     ("a picture", "", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,8}\0"),
     ("an RTF document", ".rtf", _TEXT + rb"\{\\rtf"),
     (HTML, ".html .htm .xhtml", _XML + rb"(?i:<!doctype html|<(?:html|head|body|table)[\s>])"),
-    (HTML, "", _XML + rb"(?i:<(p|div|h1|h2|article|section|main|ul)(?:\s[^<>]*)?>.*?</\1>)"),
+    (HTML, "", _XML + rb"(?i:<(?P<block>%b)(?:\s[^<>]*)?>.*?</(?P=block)>)" % _BLOCKS),
     ("a saved web archive", ".mht .mhtml .warc .webarchive", rb"WARC/1\.|From: <Saved by"),
     ("email", ".eml .mbox .msg", rb"(?:From \S+ .*?\n)?(?:Return-Path|Received|Delivered-To): "),
     ("LaTeX", ".tex", _TEXT + rb"(?:%[^\n]*+\s*)*+\\document(?:class|style)\b"),
@@ -46,7 +48,7 @@ _FORMATS = (
     ("RDF/XML", ".owl", _XML + rb"(?:<!DOCTYPE.*?)?<rdf:RDF"),
     ("GraphML or GEXF", "", _XML + rb"<(?:graphml|gexf)"),
     ("XML", ".xml .rss .atom .tmx .xliff .xlf", _TEXT + rb"<(?:\?xml|!DOCTYPE)\s"),
-    ("XML", "", _XML + rb"<(?!s>|unk>)[A-Za-z][\w:.-]*+(?:\s[^<>]*)?>\s*<(\w++)[\s>].*?</\1>"),
+    ("XML", "", _XML + _ROOT + rb"\s*<(?P<child>\w++)[\s>].*?</(?P=child)>"),
     ("JSON-LD", ".jsonld", _TEXT + rb'\[?\s*\{\s*"@(?:context|id|graph)"'),
     ("JSON", ".json .jsonl .ndjson", _TEXT + rb'\[?\s*\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'),
     ("TriG or N3", ".trig .n3", None),
@@ -62,15 +64,16 @@ _LOOSE_SUFFIXES = ".csv .doc .htm .html .nq .nt .pdf .png .rtf .svg .ttl .xls .z
 
 def format_name(path: Path, opening: bytes) -> str | None:
     """What a file is, by its first bytes or else by its suffix. `None` may be plain text."""
-    for name, start in _openings():
-        if start.match(opening):
-            return name
+    if found := _openings().match(opening):
+        return _FORMATS[int(str(found.lastgroup).removeprefix("row"))][0]
     return _BY_SUFFIX.get(plain_suffix(path))
 
 
 @cache
-def _openings() -> list[tuple[str, re.Pattern[bytes]]]:
-    return [(name, re.compile(start, re.DOTALL)) for name, _, start in _FORMATS if start]
+def _openings() -> re.Pattern[bytes]:
+    """All as one pattern. An empty group after each names its row."""
+    rows = ((start, row) for row, (_, _, start) in enumerate(_FORMATS) if start)
+    return re.compile(b"|".join(b"(?:%b)(?P<row%d>)" % row for row in rows), re.DOTALL)
 
 
 def names_a_format(out: Path) -> bool:

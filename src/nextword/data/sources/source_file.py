@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 from collections import deque
 from pathlib import Path
@@ -10,6 +11,7 @@ import msgspec
 
 logger = logging.getLogger(__name__)
 
+_DIGITS = re.compile("([0-9]+)")
 _ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
 
 
@@ -47,7 +49,9 @@ def parse_checksum(text: str) -> str:
 
 def natural_order(name: str) -> list[str | int]:
     """A sort key that puts part 10 after part 2."""
-    return [int(s) if i % 2 else s for i, s in enumerate(re.split("([0-9]+)", name))]
+    pieces: list[str | int] = [*_DIGITS.split(name)]
+    pieces[1::2] = map(int, pieces[1::2])
+    return pieces
 
 
 def visible_files(folder: Path) -> list[Path]:
@@ -63,8 +67,9 @@ def visible_files(folder: Path) -> list[Path]:
         if (real := current.resolve()) in entered:
             continue
         entered.add(real)
-        for path in _visible_entries(current):
-            if path.is_file():
+        for entry in _visible_entries(current):
+            path = current / entry.name
+            if entry.is_file(follow_symlinks=False) or path.is_file():
                 files.append(path)
             elif not path.is_dir():
                 logger.warning("Left out '%s', which is a broken link or no ordinary file.", path)
@@ -75,9 +80,10 @@ def visible_files(folder: Path) -> list[Path]:
     return sorted(files, key=lambda path: natural_order(path.as_posix()))
 
 
-def _visible_entries(folder: Path) -> list[Path]:
+def _visible_entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        visible = (entry for entry in os.scandir(folder) if not entry.name.startswith("."))
+        return sorted(visible, key=lambda entry: entry.name)
     except OSError as error:
         logger.warning("Left out '%s', which cannot be read: %s.", folder, error.strerror)
         return []

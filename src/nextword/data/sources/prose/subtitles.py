@@ -12,9 +12,9 @@ from nextword.data.sources.readers import OpenFile, read_whole
 OPENINGS = {
     "vtt": rb"\s*WEBVTT\b",
     "srt": rb"\s*(?:\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d",
-    "ass": rb"(?i)\s*\[script info\]",
+    "ass": rb"\s*(?i:\[script info\])",
     "ttml": rb"\s*(?:<\?xml[^>]*>\s*)?<tt\s[^>]*/ttml",
-    "sami": rb"(?i)\s*<sami>",
+    "sami": rb"\s*(?i:<sami>)",
     "microdvd": rb"\s*\{\d+\}\{\d+\}",
 }
 # Automatic captions time each word, which pysubs2 would take for the start of a cue.
