@@ -158,6 +158,12 @@ def test_with_nothing_held_out_every_kind_trains(kind, corpus, model):
         assert scores(trained, corpus(NEW))["perplexity"] < 100
 
 
+def test_with_nothing_held_out_the_card_claims_no_rates(corpus):
+    card = corpus(OLD, held_out=0).result.details["card"]
+    for figures in (card, card["splits"]["valid"], card["splits"]["test"]):
+        assert (figures["oov_rate"], figures["overlap"]) == (None, None)
+
+
 def test_with_nothing_held_out_a_mixture_is_the_mean_of_its_members(corpus, model):
     whole, text = corpus(OLD, held_out=0), corpus(NEW).split("test")
     members = [model("ngram", whole), model("ngram", corpus(OLD[:20]), {"order": 1})]
