@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +14,11 @@ from nextword.base.vocabulary import END
 from nextword.data.corpus.hashes import Hashes, hash_sentences
 from nextword.data.corpus.sketch import Sketch, inherit_sketches, save_sketch, shingles_of, sketches
 from nextword.data.corpus.stored import Corpus
-from nextword.data.text.block import read_block
-from nextword.data.text.tokenizer import Tokenizer
 from nextword.data.text.word_table import LINE_END
 from nextword.store.results import Draft, Result, damaged
+
+if TYPE_CHECKING:
+    from nextword.data.text.tokenizer import Tokenizer
 
 logger = logging.getLogger(__name__)
 
@@ -108,8 +110,10 @@ def sketch_training(corpus: Corpus, draft: Draft) -> None:
     save_sketch(chunks, int(corpus.counts[END]), draft)
 
 
-def lines_overlap(model: Result, lines: bytes, tokenizer: Tokenizer, name: str) -> float | None:
+def lines_overlap(model: Result, lines: bytes, tokenizer: "Tokenizer", name: str) -> float | None:
     """The share of some sentences that `model` trained on. The user chose them, so all are kept."""
+    from nextword.data.text.block import read_block  # training needs no tokenizer
+
     if not (known := sketches([model])):
         return None
     numbers, table = read_block(lines, tokenizer)
