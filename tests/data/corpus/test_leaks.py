@@ -144,7 +144,9 @@ def test_a_learned_tree_hands_on_what_its_model_saw(corpus, model, tmp_path):
 
 
 @pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if kind.data == "corpus"])
-def test_with_nothing_held_out_every_kind_trains(kind, corpus, model):
+def test_with_nothing_held_out_every_kind_trains(kind, corpus, model, request):
+    if kind == "skipgram":
+        request.getfixturevalue("gensim")
     whole = corpus(OLD, held_out=0)
     if kind == "mix":
         trained = model(kind, whole, {"cache": True}, bases=[model("ngram", whole).path])
