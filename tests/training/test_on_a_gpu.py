@@ -35,6 +35,21 @@ def test_a_gpu_trains_the_cpus_model(variant, tmp_path, monkeypatch):
     assert_alike(found, expected, 0.2 if variant.kind == "plausibility" else variant.tolerance)
 
 
+def test_a_gpu_scores_as_the_cpu_does(variant, tmp_path):
+    def scores(runtime):
+        model = load_model(result, runtime)
+        if hasattr(model, "score_tails"):
+            return [model.score_tails(np.array([0, 1]), np.array([0, 6]))]
+        text = Corpus.open(variant.data).split("test")
+        if hasattr(model, "rank_windows"):
+            return [model.evidence(text.ids[:5], 2), *model.rank_windows(text).values()]
+        step, state = model.advance(model.start(2), text.ids[:2])
+        return [model.log_probabilities(text), step, model.distribution(state)]
+
+    result = variant.train(tmp_path / "model", GPU)
+    torch.testing.assert_close(scores(GPU), scores(CPU), rtol=1e-3, atol=1e-3)
+
+
 def test_graphs_take_the_steps_that_eager_code_takes(variant, tmp_path, monkeypatch):
     replayed = variant.train(tmp_path / "replayed", GPU)
     monkeypatch.setattr(replay, "_EAGER_UPDATES", 10**9)

@@ -1,5 +1,7 @@
 """The code that a GPU runs, checked where there is none."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
@@ -10,6 +12,7 @@ from nextword.base.errors import NextwordError
 from nextword.data.corpus.stored import Corpus
 from nextword.store import gpu
 from nextword.store.runtime import Runtime
+from nextword.training.loop import _training_process
 from nextword.training.replay import send
 from nextword.verbs.load import load_model
 from nextword.verbs.train import ModelBuilder
@@ -133,3 +136,11 @@ def test_a_full_gpu_names_the_settings_to_lower(variants, tmp_path, monkeypatch)
     monkeypatch.setattr(torch.Tensor, "backward", fail)
     with pytest.raises(NextwordError, match=r"GPU is out of memory: lower .*'batch_size'"):
         variants["lbl"].train(tmp_path / "model", CPU)
+
+
+def test_a_gpu_is_asked_for_repeatable_sums(monkeypatch):
+    """Left to itself, a GPU adds in whatever order its threads arrive."""
+    monkeypatch.setattr(torch.cuda, "device", lambda _: nullcontext())
+    with _training_process(torch.device("cuda")):
+        assert torch.are_deterministic_algorithms_enabled()
+    assert not torch.are_deterministic_algorithms_enabled()

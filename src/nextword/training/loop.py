@@ -96,7 +96,7 @@ def _training_process(device: torch.device) -> Iterator[None]:
             logger.setLevel(logging.ERROR)
         # `use_deterministic_algorithms` does the same, but imports the compiler first.
         stack.callback(torch.set_deterministic_debug_mode, torch.get_deterministic_debug_mode())
-        torch.set_deterministic_debug_mode("error" if device.type == "cpu" else "default")
+        torch.set_deterministic_debug_mode("error")
         stack.callback(setattr, flags, "fill_uninitialized_memory", flags.fill_uninitialized_memory)
         flags.fill_uninitialized_memory = False
         if device.type == "cuda":

@@ -189,7 +189,8 @@ class Training(Learner):
         if among.shape[1] < self.module.person.shape[1]:
             logits = logits - torch.vmap(corrections)(chance, heads, tails).mT
         if self.settings.loss == "cross-entropy":
-            return functional.cross_entropy(logits, tails)
+            # On a GPU, its own mean of a three-dimensional batch is not repeatable.
+            return functional.cross_entropy(logits, tails, reduction="none").mean()
         targets = torch.zeros_like(logits).scatter(1, tails[:, None], 1)
         return torch.square(logits.softmax(1) - targets).sum(1).mean() / 2
 
