@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest import mock
 
@@ -91,9 +92,9 @@ def with_learner[T](
             raise _Done(measure(learner))
         return []
 
-    with mock.patch("nextword.training.loop.fit", intercept):
+    with mock.patch("nextword.training.loop.fit", intercept), TemporaryDirectory() as folder:
         try:
-            train(kind, data, data.with_name(f"{data.name}-unused"), settings, runtime, tree)
+            train(kind, data, Path(folder, "unused"), settings, runtime, tree)
         except _Done as done:
             return done.args[0]
     raise AssertionError(f"{kind} never reached the training loop")

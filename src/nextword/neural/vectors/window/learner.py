@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
-import scipy.linalg  # noqa: F401  (Numba calls this BLAS, which can be limited only once loaded)
 import torch
 from threadpoolctl import ThreadpoolController
 from torch import Tensor
@@ -84,7 +83,13 @@ class BilinearLearner(WindowLearner, FusedLearner):
         self.gradients: dict[str, Floats] = {}
         # Unlike OpenMP's, these threads do not spin while they wait for one whose core is busy.
         self.pool = ThreadPoolExecutor(self.threads)
-        self.blas = ThreadpoolController().select(user_api="blas")
+
+    @cached_property
+    def blas(self) -> ThreadpoolController:
+        """Numba calls SciPy's, which can be limited only once it is loaded."""
+        import scipy.linalg  # noqa: F401
+
+        return ThreadpoolController().select(user_api="blas")
 
     def state(self) -> dict[str, Tensor]:
         return self.squares
