@@ -14,6 +14,7 @@ import pytest
 from nextword.base.errors import NextwordError
 from nextword.data.graph.build import Settings, build_graph
 from nextword.data.graph.stored import SPLITS, Graph
+from nextword.store.checksums import CHECKSUMS
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
 from nextword.verbs.kinds import KINDS
@@ -130,9 +131,7 @@ def test_ids_that_point_nowhere_are_refused_without_a_checksum(opened, tmp_path,
         copy = shutil.copytree(opened.result.path, tmp_path / name.replace("/", "-"))
         np.load(copy / name, mmap_mode="r+").flat[-1] = value
         description = json.loads((copy / "nextword.json").read_text())
-        description["files"] = {
-            file: size for file, size in description["files"].items() if "checksum" not in file
-        }
+        del description["files"][CHECKSUMS]
         (copy / "nextword.json").write_text(json.dumps(description))
         with pytest.raises(NextwordError, match=r"damaged: (its rules|.* no names)"):
             GraphModel.open(open_result(copy), RUNTIME)
