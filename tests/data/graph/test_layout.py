@@ -36,10 +36,15 @@ def facts_of(graph):
         (":START_ID,:END_ID,:TYPE", "{h},{t},{r}", "relation = ':TYPE'"),
         ("id\tnode1\tlabel\tnode2", "x{n}\t{h}\t{r}\t{t}", "relation = 'label'"),
         ("sep=;\nExport of 3 March\n\nSubject;Predicate;Object", "{h};{r};{t}", "= 'Subject'"),
+        ("source\tmetaedge\ttarget", "{h}\t{r}\t{t}", "relation = 'metaedge'"),
+        ("| head | relation | tail |\n|:---|---|---:|", "| {h} | {r} | {t} |", ""),
         (f"@prefix ex: <{IRI}> .", "ex:{h} ex:{r} ex:{t} .", ""),
         ("", f"<{IRI}{{h}}> <{IRI}{{r}}> <{IRI}{{t}}> <{IRI}g> .", ""),
     ],
-    ids=["head-type", "source-type", "gephi", "neo4j", "kgtk", "titled", "turtle", "quads"],
+    ids=[
+        *("head-type", "source-type", "gephi", "neo4j", "kgtk", "titled", "hetionet", "markdown"),
+        *("turtle", "quads"),
+    ],
 )
 def test_usual_names_give_the_graph_and_are_said(tmp_path, caplog, header, row, said):
     graph = build_graph(export(tmp_path, header, row), tmp_path / "graph", Settings())
@@ -80,13 +85,45 @@ def test_other_tables_show_the_way_on(tmp_path, cli, header, row, columns, shown
 
 
 @pytest.mark.parametrize("header", [[], [("head", "relation", "tail", "label")]])
-@pytest.mark.parametrize("labels", [("-1", "1"), ("0", "1"), ("False", "TRUE")])
+@pytest.mark.parametrize(
+    "labels", [("-1", "1"), ("0", "1"), ("False", "TRUE"), ("0.0e+00", "1.00"), ("neg", "pos")]
+)
 def test_rows_labelled_false_are_no_facts(tmp_path, header, labels):
     rows = [(*fact, labels[n % 2]) for n, fact in enumerate(FACTS)]
     source = write_triples(tmp_path / "facts.tsv", header + rows)
     graph = build_graph(source, tmp_path / "graph", Settings())
     assert facts_of(graph) == set(FACTS[1::2])
     assert set.union(*(spelt(graph, name) for name in NEGATIVES)) == set(FACTS[::2])
+
+
+def test_rows_marked_as_negated_are_no_facts(tmp_path):
+    rows = [(*fact, ["True", "", "False"][n % 3]) for n, fact in enumerate(FACTS)]
+    source = write_triples(
+        tmp_path / "edges.tsv", [("subject", "predicate", "object", "negated"), *rows]
+    )
+    assert facts_of(build_graph(source, tmp_path / "graph", Settings())) == {*FACTS} - {*FACTS[::3]}
+
+
+def test_two_labels_that_are_not_understood_are_not_passed_over(tmp_path, cli):
+    source = export(tmp_path, "head,relation,tail,label", "{h},{r},{t},{sort}")
+    command = "graph", source, "-o", tmp_path / "graph"
+    assert "line 2: the label 'A' does not say true or false" in cli(*command, fails=True)
+    cli(*command, "--columns", "1,2,3,-")
+    assert facts_of(Graph.open(tmp_path / "graph")) == set(FACTS)
+
+
+@pytest.mark.parametrize("row", ["({h}, {r}, {t})", "['{h}', '{r}', '{t}'],", "<{h}; {r}; {t}>"])
+def test_brackets_around_a_triple_do_not_become_part_of_its_names(tmp_path, cli, row):
+    source = export(tmp_path, "", row)
+    assert "line 1: each triple stands in brackets" in cli(
+        "graph", source, "-o", tmp_path / "graph", fails=True
+    )
+
+
+def test_a_name_may_have_brackets_of_its_own(tmp_path):
+    source = export(tmp_path, "", "(a)/{h},{r},{t} (b)")
+    graph = build_graph(source, tmp_path / "graph", Settings())
+    assert facts_of(graph) == {(head, link, f"{tail} (b)") for head, link, tail in FACTS}
 
 
 def test_given_splits_may_be_labelled(tmp_path):

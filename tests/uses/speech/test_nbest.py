@@ -54,6 +54,9 @@ def test_espnets_folder(tmp_path):
         ("u0\tn/a\thello\n" + table("\t"), "line 1"),
         ("id,score,text\nu0,,hello\n" + table(","), "line 2"),
         ("\n", "no hypotheses"),
+        ("utt,cost,text\nu1,3.5,a b\nu1,4.5,a c\n", "ranks or costs"),
+        ("".join(f"u{n // 2},{7.5 + n},a b\n" for n in range(20)), "ranks or costs"),
+        ("utterance,score,reference\nu1,-1,a b\nu1,-2,a b\n", "does not say which columns"),
         ("id,score,text,reference\nu1,-1,a,a\nu2,-1,b,\n", "no reference for 'u2'"),
     ],
 )

@@ -1,5 +1,6 @@
 """A user's triples, from a table or from RDF."""
 
+import re
 from array import array
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,16 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
-from nextword.data.graph.layout import VERDICTS, TripleColumns
+from nextword.data.graph.layout import DENIAL, TripleColumns, parse_label
 from nextword.data.graph.names import Names, Triples
 from nextword.data.graph.rdf import parse_rdf, rdf_syntax
 from nextword.data.sources.tables.columns import UNSAID, Columns, Reading, find_columns
+from nextword.data.sources.tables.layout import plain
 from nextword.data.sources.tables.reader import TableSource, open_content, table_in
 from nextword.data.sources.tables.table import Table, normal_form
 from nextword.data.sources.tables.typed import frame_table
 
 # Fewer triples than this say too little about the columns that they stand in.
 _ENOUGH = 20
+# `(a, b, c)`, as programs and people write a triple. A name's own bracket closes within its cell.
+_BRACKETED = re.compile(r"(?:\([^)\t]*\t.*\)|\[[^]\t]*\t.*]|<[^>\t]*\t.*>)[.;\t]*")
 
 
 class Statements(NamedTuple):
@@ -64,6 +68,7 @@ def _numbered(rows: Iterable[tuple[str, ...]]) -> Statements:
 
 def _from_table(table: Table, reading: Reading, whole: bool) -> Statements:
     columns, labels = find_columns(table, TripleColumns(), reading), list[bool]()
+    _refuse_brackets(columns)
     try:
         found = _numbered(_unlabelled(columns, labels) if len(columns.places) > 3 else columns)
     except KeyError:
@@ -78,16 +83,27 @@ def _from_table(table: Table, reading: Reading, whole: bool) -> Statements:
 
 def _unlabelled(columns: Columns, labels: list[bool]) -> Iterator[tuple[str, ...]]:
     """The triples, whose labels go to `labels`."""
-    seen: set[str] = set()
+    name = "".join((columns.header or [])[columns.places[3] :][:1])
+    denies, seen = bool(DENIAL.fullmatch(plain(name))), set[int | None]()
     for row in columns:
-        seen.add(label := row[3].strip().lower())
-        if label not in VERDICTS or {"0", "1", "-1"} <= seen:
+        label = row[3].strip()
+        seen.add(verdict := 0 if denies and not label else parse_label(label))
+        if verdict is None or len(seen) > 2:
             raise columns.table.mistake(
                 f"the label {label!r} does not say true or false: use 1 and 0, 1 and -1, or true "
                 "and false. To take every row as a fact, give --columns HEAD,RELATION,TAIL,-"
             )
-        labels.append(VERDICTS[label])
+        labels.append((verdict == 1) != denies)
         yield row[:3]
+
+
+def _refuse_brackets(columns: Columns) -> None:
+    rows = columns.table.opening[columns.start :]
+    if rows and all(_BRACKETED.fullmatch("\t".join(row.cells)) for row in rows):
+        raise columns.table.mistake(
+            "each triple stands in brackets, which would become part of its names: remove them.",
+            rows[0].number,
+        )
 
 
 def _refuse_unknown_header(columns: Columns, found: Statements) -> None:

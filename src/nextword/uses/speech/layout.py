@@ -26,6 +26,8 @@ _REFERENCE = (
     "(?:ref|reference|(?:ground)?truth|gold)(?:text|transcript|transcription)?",
     "ref.*|.*truth.*",
 )
+# Of these the lowest is best.
+COST = re.compile(r".*(?:cost|loss|nll|neglog|perplexity|ppl|distance|rank).*")
 # `tensor(-4.06)`, or `tensor(-4.06, device='cuda:0')`.
 _TENSOR = re.compile(r"tensor\(([^,)]*).*")
 

@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.files import open_text, plain_name
-from nextword.data.sources.tables.columns import UNSAID, Reading, find_columns
+from nextword.data.sources.tables.columns import UNSAID, Columns, Reading, find_columns
+from nextword.data.sources.tables.layout import plain
 from nextword.data.sources.tables.reader import TableSource, open_table, source_name
 from nextword.data.sources.tables.table import normal_form
-from nextword.uses.speech.layout import HypothesisColumns, ReferenceColumns, parse_score
+from nextword.uses.speech.layout import COST, HypothesisColumns, ReferenceColumns, parse_score
 
 # Kaldi names a hypothesis by its utterance and its rank.
 _RANKED = re.compile(r"(.+)[-_]([0-9]+)")
+# So many lists do not all rise by chance.
+_ENOUGH = 10
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 
 
@@ -133,21 +136,36 @@ def _table(source: TableSource, reading: Reading) -> list[_Hypothesis]:
                     "If those are other columns, give --columns UTTERANCE,SCORE,TEXT."
                 )
             hypotheses.append(_Hypothesis(name, score, *texts))
-    if columns.assumed and _count_up([(each.utterance, each.score) for each in hypotheses]):
+    if columns.assumed and _lowest_is_best(columns, hypotheses):
+        numbers = ",".join(str(place + 1) for place in columns.places)
         raise NextwordError(
-            f"{table.name} seems to have ranks where scores are needed, of which the highest is "
-            "best. If they are scores, give --columns 1,2,3."
+            f"{table.name} seems to have ranks or costs where scores are needed, of which the "
+            f"highest is best: negate them. If they are scores, give --columns {numbers}."
         )
     return hypotheses
 
 
-def _count_up(numbers: Sequence[tuple[str, float]]) -> bool:
-    """Whether each utterance's numbers run up from 0 or from 1, and some utterance has several."""
+def _lowest_is_best(columns: Columns, hypotheses: list[_Hypothesis]) -> bool:
+    """A recogniser lists its best hypothesis first."""
+    if columns.header and COST.fullmatch(plain(columns.header[columns.places[1]])):
+        return True
+    lists = _by_utterance((each.utterance, each.score) for each in hypotheses)
+    several = [own for own in lists if len({*own}) > 1]
+    rise = len(several) >= _ENOUGH and all(own == sorted(own) and own[0] >= 0 for own in several)
+    return rise or _count_up(lists)
+
+
+def _by_utterance(numbers: Iterable[tuple[str, float]]) -> list[list[float]]:
     lists: dict[str, list[float]] = {}
     for name, number in numbers:
         lists.setdefault(name, []).append(number)
-    return len(lists) < len(numbers) and any(
-        all(own == [*range(first, first + len(own))] for own in lists.values()) for first in (0, 1)
+    return [*lists.values()]
+
+
+def _count_up(lists: list[list[float]]) -> bool:
+    """Whether each utterance's numbers run up from 0 or from 1, and some utterance has several."""
+    return any(len(own) > 1 for own in lists) and any(
+        all(own == [*range(first, first + len(own))] for own in lists) for first in (0, 1)
     )
 
 
@@ -165,5 +183,6 @@ def _without_ranks(hypotheses: list[_Hypothesis], truths: dict[str, str]) -> lis
         ranked = len(said) == len(dict(said)) < len(renamed)
     else:
         padded = any(match[2] != str(int(match[2])) for match in matches)
-        ranked = not padded and _count_up(sorted((m[1], int(m[2])) for m in matches))
+        ranks = _by_utterance(sorted((match[1], int(match[2])) for match in matches))
+        ranked = not padded and _count_up(ranks)
     return renamed if ranked else hypotheses

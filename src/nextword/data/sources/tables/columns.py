@@ -61,8 +61,9 @@ def find_columns(table: Table, layout: Layout, reading: Reading, say: bool = Tru
     candidates = layout.by_name([plain(name) for name in header or ()], rows)
     assumed = not chosen and not all(candidates[: layout.needed])
     if assumed or not header:
+        spoken_for = {place for places in candidates for place in places}
         candidates = [
-            [place for place in fits if place in names or not names]
+            [place for place in fits if (place in names if names else place not in spoken_for)]
             for names, fits in zip(candidates, layout.by_content(used, rows), strict=True)
         ]
     for role, choice in enumerate(chosen):

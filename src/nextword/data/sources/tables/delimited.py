@@ -15,6 +15,8 @@ MAX_CELL = 1 << 24
 # Of two that fit alike the earlier is taken: where semicolons part the cells, commas are decimal.
 _SEPARATORS = "\t;,| "
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+# Markdown and database shells draw a line below the header.
+_RULE = re.compile(r"[|:+ ]*---[-|:+ ]*\s*")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _NEEDS_NO_QUOTES = re.compile(r"[-+\d.,eE]*|TRUE|FALSE|NA")
 
@@ -29,6 +31,8 @@ def delimited_table(name: str, lines: Iterable[str], width: int, phrase: bool) -
     opening = list(islice(rest, OPENING_ROWS))
     if declared := _DECLARED.fullmatch("".join(opening[:1])):
         opening[0] = "\n"
+    if len(opening) > 1 and "|" in opening[0] and _RULE.fullmatch(opening[1]):
+        opening[1] = "\n"
     sample = [line for line in opening if line.strip()]
     separator = declared[1] if declared else _separator(sample, width)
     if separator == " " and phrase:
