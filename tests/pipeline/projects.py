@@ -38,6 +38,8 @@ class Project:
         unset = ("MLFLOW_TRACKING_URI", "SNAKEMAKE_PROFILE", "DVC_ROOT")
         self.env = {key: value for key, value in os.environ.items() if key not in unset} | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            # Snakemake's SLURM plugin calls scontrol at every start. It must reach no cluster.
+            "SLURM_CONF": os.devnull,
             "DVC_SITE_CACHE_DIR": str(path.parent / "dvc-site"),
             "GIT_AUTHOR_NAME": "Tester",
             "GIT_AUTHOR_EMAIL": "tester@example.org",
