@@ -64,13 +64,15 @@ class PackedFile:
         header, layout = io.BytesIO(), {"descr": "|u1", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(header, layout)
         self._offset, self._width, self._lock = header.tell(), shape[1], Lock()
-        self._file, size = path.open("wb"), self._offset + shape[0] * shape[1]
+        size = self._offset + shape[0] * shape[1]
         # Linux caches a file that was laid down in huge pages as such, and scoring is then faster.
         blank = bytes(_HUGE_PAGE)
-        for start in range(0, size, _HUGE_PAGE):
-            self._file.write(blank[: size - start])
-        self._file.seek(0)
-        self._file.write(header.getvalue())
+        with path.open("wb") as file:
+            for start in range(0, size, _HUGE_PAGE):
+                file.write(blank[: size - start])
+            file.seek(0)
+            file.write(header.getvalue())
+        self._file = path.open("r+b")
 
     def write(self, row: int, integers: NDArray[np.integer], values: NDArray[np.floating]) -> None:
         rows = np.empty((len(integers), self._width), np.uint8)
