@@ -1,6 +1,7 @@
 import binascii
 import gc
 import json
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -155,3 +156,13 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):
     with replacing_file(tmp_path / "out.txt") as scratch:
         scratch.write_text("new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_large_array_is_mapped_and_takes_no_memory(tmp_path):
+    build(tmp_path / "large", length=1 << 21)
+    tracemalloc.start()
+    numbers = open_result(tmp_path / "large").array("numbers")
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert most < numbers.nbytes / 4
+    assert numbers[-1] == (1 << 21) - 1
