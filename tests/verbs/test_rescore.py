@@ -90,7 +90,7 @@ def test_utterances_with_numbered_names_stay_apart(rescore, tmp_path):
     ("header", "row", "message"),
     [
         ("", "{t}\t{s}", "which rows belong together"),
-        ("", "{u}\t{k}\t{t}", "ranks where scores are needed"),
+        ("", "{u}\t{k}\t{t}", "ranks or costs where"),
         ("utterance,am_score,confidence,text", "{u},{s},{s},{t}", "'am_score' or 'confidence'"),
     ],
 )
