@@ -68,6 +68,12 @@ def test_quick_commands_import_nothing_heavy(trigram, arguments, unwanted):
     assert not unwanted & {line.split()[-1] for line in log.splitlines()}
 
 
+def test_a_training_ends_with_no_report_of_leaks(tiny_corpus, tmp_path):
+    command = ["train", "lbl", tiny_corpus, "-o", tmp_path / "model", "--set=max_epochs=1"]
+    ended = subprocess.run([sys.executable, "-m", "nextword", *command], capture_output=True)
+    assert (ended.returncode, b"leaked" in ended.stderr) == (0, False)
+
+
 def test_an_output_replaces_only_its_like(cli, trigram, tiny_corpus, tmp_path):
     for _ in range(2):
         cli("export", trigram, "-o", tmp_path / "model.arpa")

@@ -66,7 +66,8 @@ def program() -> NoReturn:
     handler.addFilter(_FirstTime())
     logging.basicConfig(format="%(message)s", handlers=[handler])
     status = main()
-    gc.freeze()
+    if "triton" not in sys.modules:  # which reports as a leak whatever is not collected
+        gc.freeze()
     sys.exit(status)
 
 
