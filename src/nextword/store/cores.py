@@ -23,7 +23,7 @@ from pathlib import Path
 _MAPS = Path("/proc/self/maps")
 _PERIOD_SECONDS = 0.2
 # In a period, a thread that shares its core is put off it dozens of times, and otherwise seldom.
-_MOST_PREEMPTIONS = 20
+_MOST_PREEMPTIONS, _FEW_PREEMPTIONS = 20, 3
 
 
 @contextmanager
@@ -49,11 +49,17 @@ def _watch(done: threading.Event) -> None:
 
 def _competition(done: threading.Event) -> Iterator[bool]:
     """For each period until `done`, whether other work kept taking this process's cores."""
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_nivcsw
+    before = resource.getrusage(resource.RUSAGE_SELF)
     while not done.wait(_PERIOD_SECONDS):
-        now = resource.getrusage(resource.RUSAGE_SELF).ru_nivcsw
-        yield now - before > _MOST_PREEMPTIONS
+        now = resource.getrusage(resource.RUSAGE_SELF)
+        yield _competed(now.ru_nivcsw - before.ru_nivcsw, sum(now[:2]) - sum(before[:2]))
         before = now
+
+
+def _competed(preemptions: int, cpu_seconds: float) -> bool:
+    """On the busiest machine a process seldom runs, and so can seldom be put off its core."""
+    share = min(1, cpu_seconds / _PERIOD_SECONDS)
+    return preemptions > max(_FEW_PREEMPTIONS, share * _MOST_PREEMPTIONS)
 
 
 def _form_idle_teams() -> None:
