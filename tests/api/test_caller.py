@@ -48,12 +48,6 @@ def switches():
 
 
 @pytest.fixture
-def trainable(kind, request):
-    if kind == "skipgram":
-        request.getfixturevalue("gensim")
-
-
-@pytest.fixture
 def caller():
     """A program with settings of its own. Gives them."""
     threads = torch.get_num_threads(), numba.get_num_threads()

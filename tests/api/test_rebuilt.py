@@ -39,6 +39,7 @@ def answers(model, data):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.usefixtures("trainable")
 def test_it_answers_as_before_when_its_folder_holds_another(kind, data, tmp_path):
     model = trained(kind, data, tmp_path / "model")
     expected = answers(nextword.load(shutil.copytree(model, tmp_path / "copy"), threads=1), data)
