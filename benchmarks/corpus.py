@@ -31,6 +31,7 @@ from gensim.corpora import WikiCorpus
 print(sum(map(len, WikiCorpus(sys.argv[1], dictionary={}, processes=2).get_texts())))
 """
 COPIES = 8
+FILES = 10_000
 
 
 def corpus(text: Path, *flags: str) -> Timing:
@@ -67,6 +68,22 @@ def speed() -> Iterator[Figure]:
         "Corpus from raw Chinese",
         f"{tokens / chinese.seconds:.1f}M tokens/s",
         f"{tokens:.1f}M tokens from .bz2 in {chinese.seconds:.2f} s; the whole command, one run",
+    )
+
+
+@benchmark
+def small_files() -> Iterator[Figure]:
+    folder = scratch() / "paragraphs"
+    if not folder.exists():
+        folder.mkdir()
+        paragraphs = re.findall(r"(?m)^[^<\n].{100,}\n", english_articles().read_text())
+        for number, paragraph in enumerate(paragraphs[:FILES]):
+            (folder / f"{number}.txt").write_text(paragraph)
+    (seconds,) = side_by_side(lambda: corpus(folder).seconds)
+    yield Figure(
+        f"Corpus from {FILES:,} files of one paragraph",
+        f"{seconds:.1f} s",
+        f"raw English; the whole command, two threads, {medians()}",
     )
 
 
