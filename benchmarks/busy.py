@@ -1,7 +1,6 @@
-"""Two trainings at once on two cores, beside one alone, through each of the three doors."""
+"""Two trainings at once on two cores, beside one alone, as commands and as Python calls."""
 
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -19,7 +18,6 @@ from benchmarks.support.harness import (
     scratch,
     side_by_side,
 )
-from benchmarks.support.projects import in_project, new_project
 
 # PyTorch comes first, as it may in a user's program, so OpenMP has read its environment.
 CALL = (
@@ -27,13 +25,10 @@ CALL = (
 )
 
 
-def dump() -> Path:
-    return public_data() / "wikipedia/uk-sample.xml.bz2"
-
-
 def corpus() -> Path:
     if not (scratch() / "busy-corpus").exists():
-        nextword("corpus", dump(), "-o", scratch() / "busy-corpus")
+        dump = public_data() / "wikipedia/uk-sample.xml.bz2"
+        nextword("corpus", dump, "-o", scratch() / "busy-corpus")
     return scratch() / "busy-corpus"
 
 
@@ -64,24 +59,6 @@ def commands() -> Iterator[Figure]:
 def calls() -> Iterator[Figure]:
     data = corpus()
     return compare("call", lambda out: run([sys.executable, "-c", CALL, data, out]))
-
-
-@benchmark
-def pipelines() -> Iterator[Figure]:
-    params = {
-        "corpus": {"source": dump()},
-        "models": {"nplm": {"kind": "nplm", "max_epochs": 1}},
-        "run": {"threads": 2, "tracking": False, "device": "cpu"},
-    }
-    for job in range(2):
-        new_project(scratch() / f"busy-pipeline-{job}", params)
-        in_project(scratch() / f"busy-pipeline-{job}", "snakemake", "--until", "corpus")
-
-    def train(project: Path) -> None:
-        shutil.rmtree(project / "data/models", ignore_errors=True)
-        in_project(project, "snakemake", "--until", "train")
-
-    return compare("pipeline", train)
 
 
 if __name__ == "__main__":

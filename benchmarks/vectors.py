@@ -1,6 +1,5 @@
 """Word vectors on 16M words of English: quality and speed beside gensim, guessing, and the map."""
 
-import os
 import statistics
 import sys
 from collections import defaultdict
@@ -39,9 +38,9 @@ GENSIM = """
 import sys
 import numpy as np
 from gensim.models import Word2Vec
-text, out, sg, dim, context, epochs, subsample = sys.argv[1:]
+text, out, dim, context, epochs, subsample = sys.argv[1:]
 model = Word2Vec(
-    corpus_file=text, sg=int(sg), vector_size=int(dim), window=int(context), epochs=int(epochs),
+    corpus_file=text, sg=1, vector_size=int(dim), window=int(context), epochs=int(epochs),
     sample=float(subsample), workers=1, min_count=1,
 )
 np.savez(out, words=model.wv.index_to_key, vectors=model.wv.vectors)
@@ -60,17 +59,26 @@ HIDDEN_WORDS = 200
 
 
 @benchmark
+def alike():
+    seconds = _train("alike").cpu_seconds
+    yield _like_for_like("`scorer=bilinear`", _open("alike").model, seconds)
+
+
+@benchmark
+def gensim_skipgram():
+    yield _like_for_like("gensim's skip-gram", *_gensim())
+
+
+@benchmark
 def choices():
-    """The alternatives to `bilinear`'s defaults. No set but MEN may be looked at here."""
-    usual = BilinearLearner.layout
-    models = {"as it is": _open("alike").model}
-    for name, layout, settings in [
-        ("rivals by their counts to the power 3/4", usual._replace(rival_power=0.75), {}),
-        ("`subsample` 2e-5", usual, {"subsample": 2e-5}),
-        ("`subsample` 2e-4", usual, {"subsample": 2e-4}),
-    ]:
-        models[name] = _variant(layout, **settings)
-    model, scorer = models["as it is"], models["as it is"].scorer
+    """The alternatives to `bilinear`'s defaults. MEN alone chooses among them."""
+    model, out = _open("alike").model, scratch() / "window-variant"
+    layout = BilinearLearner.layout._replace(rival_power=0.75)
+    if not out.exists():
+        with mock.patch.object(BilinearLearner, "layout", layout):
+            train("window", english_speech(), out, MODELS["alike"], Runtime(device="cpu"))
+    scorer, variant = model.scorer, WordModel.open(out, Runtime(threads=1)).model
+    models = {"as it is": model, "rivals by their counts to the power 3/4": variant}
     for name, table in {
         "`r` alone": scorer.features - scorer.features.mean(0),
         "`q` alone": scorer.targets - scorer.targets.mean(0),
@@ -83,33 +91,17 @@ def choices():
         _listed(scores),
         "Spearman; 100 features and 5 epochs; one run each",
     )
-
-
-@benchmark
-def alike():
-    seconds = _train("alike").cpu_seconds
-    yield _like_for_like("`scorer=bilinear`", _open("alike").model, seconds)
-
-
-@benchmark
-def gensim_skipgram():
-    yield _like_for_like("gensim's skip-gram", *_gensim(skipgram=True))
-
-
-@benchmark
-def gensim_cbow():
-    yield _like_for_like("gensim's CBOW", *_gensim(skipgram=False))
+    best = max(scores, key=scores.get)
+    yield Figure(
+        "Like for like: `scorer=bilinear`, as MEN alone would choose it",
+        _quality(models[best]),
+        f"The best of the row above: {best}. No other set had a part in that choice",
+    )
 
 
 @benchmark
 def bilinear():
-    seconds = _train("bilinear").cpu_seconds
-    scores, coverage = _similarity(_open("bilinear").model)
-    yield Figure(
-        "`scorer=bilinear`: Spearman, and training time",
-        f"{scores}; {seconds:.0f} s",
-        f"default settings; processor time of the whole command on 1 thread; {coverage}",
-    )
+    yield Figure("`scorer=bilinear`: Spearman", *_similarity(_open("bilinear").model))
     yield from _other_scores("bilinear")
 
 
@@ -236,40 +228,36 @@ def _open(name):
     return WordModel.open(scratch() / f"window-{name}", Runtime(threads=1))
 
 
-def _gensim(skipgram):
+def _gensim():
     """Its vectors, and the processor's seconds."""
-    python, out = os.environ.get("GENSIM_PYTHON", sys.executable), scratch() / f"sg-{skipgram}.npz"
-    timing = harness.run(
-        [python, "-c", GENSIM, english_speech_text(), out, int(skipgram), *ALIKE.values()]
-    )
+    out = scratch() / "skipgram.npz"
+    arguments = english_speech_text(), out, *ALIKE.values()
+    timing = harness.run([sys.executable, "-c", GENSIM, *arguments])
     with np.load(out) as saved:
         vectors = np.pad(saved["vectors"], ((END + 1, 0), (0, 0)))
         return SkipGram(Vocabulary.of(saved["words"].tolist()), vectors), timing.cpu_seconds
 
 
-def _like_for_like(name, model, seconds):
+def _quality(model):
     analogies = evaluate_pairs(model, english_sets()["analogies"])["accuracy"]
+    return f"{_similarity(model)[0]}; analogies {analogies:.1%}"
+
+
+def _like_for_like(name, model, seconds):
     return Figure(
         f"Like for like: {name}",
-        f"{_similarity(model)[0]}; analogies {analogies:.1%}; {seconds:.0f} s",
+        f"{_quality(model)}; {seconds:.0f} s",
         "Spearman, accuracy, and the processor time of the whole command. Each has the same "
         "tokens, 100 features, 5 words a side, 5 epochs, a subsampling threshold of 6e-5 and 1 "
         "thread; the rest is its default, and gensim reads a `corpus_file`; one run each",
     )
 
 
-def _variant(layout, **settings):
-    out, settings = scratch() / "window-variant", MODELS["alike"] | settings
-    with mock.patch.object(BilinearLearner, "layout", layout):
-        train("window", english_speech(), out, settings, Runtime(threads=1, device="cpu"))
-    return WordModel.open(out, Runtime(threads=1)).model
-
-
 def _similarity(model):
     scores = {name: evaluate_pairs(model, path) for name, path in _sets().items()}
-    coverage = "coverage " + ", ".join(f"{score['coverage']:.1%}" for score in scores.values())
+    coverage = ", ".join(f"{score['coverage']:.1%}" for score in scores.values())
     listed = _listed({name: score["spearman"] for name, score in scores.items()})
-    return f"{listed} (MEN chose our defaults)", coverage
+    return listed, f"default settings; coverage {coverage}"
 
 
 def _other_scores(scorer):
