@@ -29,7 +29,7 @@ Longs = NDArray[np.int64]
 Queries = NDArray[np.void]
 # A word, with its log10 score and the length of its match so far, in one line of the cache.
 _QUERY = np.dtype([("word", "i4"), ("score", "f4"), ("length", "i4")])
-_BLOCK, _GROUP = 64, 8
+_BLOCK, _GROUP = 64, 16
 # After one of so many commonest words, tokens are sorted by their own word too. Few go unsorted.
 _COMMON, _FEW = 128, 1 << 12
 # Numba tests a signed index for wrapping round, which doubles the cost of a probe.
@@ -115,8 +115,9 @@ def _climb(trie: Trie, n: int, queries: Queries, places: Ids, nodes: Longs) -> i
             wanted[_at(q - first)] = word = queries[_at(places[_at(q)])].word
             size = min(high - low, word + 1)
             lows[_at(q - first)], sizes[_at(q - first)] = low * (size > 0), size
-            _prefetch(words, low + (size >> 2))
-            _prefetch(words, low + size - (size >> 2))
+            _prefetch(words, low)
+            _prefetch(words, low + (size >> 1))
+            _prefetch(words, low + size)
         for group in range(0, len(block), _GROUP):
             _bisect(words, word_mask, lows, sizes, wanted, group)
         for q in block:
