@@ -82,7 +82,7 @@ def _open(path: Path) -> io.BufferedReader:
     try:
         if str(path) == "-":
             return open(sys.stdin.fileno(), "rb", closefd=False)
-        return path.open("rb", _BUFFER_BYTES)
+        return io.BufferedReader(io.FileIO(path), _BUFFER_BYTES)
     except FileNotFoundError:
         raise NextwordError(f"There is no file '{path}'.") from None
     except IsADirectoryError:
