@@ -5,7 +5,7 @@
 With no GPU, it times the CPU beside the plain loop.
 
 The data is generated, so it needs no download. No model is stored or calibrated, so on a GPU it
-needs only PyTorch, Lightning, NumPy, Numba, msgspec and pure-Python packages.
+needs only PyTorch, Lightning, NumPy, Numba and pure-Python packages.
 """
 
 import multiprocessing

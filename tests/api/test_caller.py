@@ -61,7 +61,7 @@ def caller():
 
 
 def train(kind, data, out, **options):
-    known = KINDS[kind].imported().Settings.__struct_fields__
+    known = KINDS[kind].imported().Settings.names()
     settings = {key: value for key, value in SMALL.items() if key in known}
     return nextword.train(kind, data, out, device="cpu", **settings | {"threads": 2} | options)
 

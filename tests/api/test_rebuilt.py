@@ -21,7 +21,7 @@ def data(tiny_corpus, tmp_path_factory):
 
 
 def trained(kind, data, out):
-    known = KINDS[kind].imported().Settings.__struct_fields__
+    known = KINDS[kind].imported().Settings.names()
     settings = {key: value for key, value in QUICK.items() if key in known}
     bases = [trained(member, data, out.with_name(member)) for member in MEMBERS.get(kind, ())]
     return nextword.train(kind, data[KINDS[kind].data], out, base=bases, threads=1, **settings)

@@ -7,7 +7,7 @@ from nextword.base.settings import BaseSettings, Count, Positive, parse_settings
 from nextword.store.runtime import parse_memory
 
 
-class Example(BaseSettings, frozen=True):
+class Example(BaseSettings):
     order: Count = 3
     learning_rate: Positive | None = None
     scorer: Literal["mlp", "bilinear"] = "mlp"

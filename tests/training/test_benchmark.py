@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
-COMPILED = ["torch", "pytorch-lightning", "numpy", "numba", "msgspec"]
+COMPILED = ["torch", "pytorch-lightning", "numpy", "numba"]
 PURE = ["threadpoolctl", "tqdm"]
 EVERY_CASE = """
 from benchmarks import gpu

@@ -2,9 +2,9 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
 from typing import Literal, get_args, get_origin, get_type_hints
 
-import msgspec
 import numpy as np
 import pytest
 
@@ -34,7 +34,7 @@ LANGUAGE_KINDS = [
 
 
 def small(kind):
-    known = KINDS[kind].imported().Settings.__struct_fields__
+    known = KINDS[kind].imported().Settings.names()
     return {key: value for key, value in SMALL.items() if key in known}
 
 
@@ -42,7 +42,7 @@ def variants(kind):
     """The kind as it comes, with each other value of each of its switches, and on each tree."""
     bases = BASES.get(kind, [])
     yield kind, (kind, small(kind), None, bases)
-    for field in msgspec.structs.fields(KINDS[kind].imported().Settings):
+    for field in fields(KINDS[kind].imported().Settings):
         choices = get_args(field.type) if get_origin(field.type) is Literal else ()
         for value in (True, False) if field.type is bool else choices:
             if value != field.default:

@@ -1,36 +1,47 @@
 """Typed settings, and their validation from `params.yaml`, `--set` or keyword arguments."""
 
+import json
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args, get_origin
+from dataclasses import asdict, dataclass, fields
+from typing import Annotated, Any, Literal, dataclass_transform, get_args, get_origin
 
-import msgspec
-
+from nextword.base.conversion import Limits, convert
 from nextword.base.errors import NextwordError, nearest
 
-Count = Annotated[int, msgspec.Meta(ge=1)]
-Natural = Annotated[int, msgspec.Meta(ge=0)]
-Positive = Annotated[float, msgspec.Meta(gt=0)]
-NonNegative = Annotated[float, msgspec.Meta(ge=0)]
-Fraction = Annotated[float, msgspec.Meta(ge=0, lt=1)]
-Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+Count = Annotated[int, Limits(ge=1)]
+Natural = Annotated[int, Limits(ge=0)]
+Positive = Annotated[float, Limits(gt=0)]
+NonNegative = Annotated[float, Limits(ge=0)]
+Fraction = Annotated[float, Limits(ge=0, lt=1)]
+Seed = Annotated[int, Limits(ge=0, le=2**32 - 1)]
 
 
-class BaseSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+@dataclass_transform(frozen_default=True)
+@dataclass(frozen=True)
+class BaseSettings:
     """Everything that shapes a result. `None` means "chosen from the data".
 
-    A subclass checks one field against another in `__post_init__`, by raising `ValueError`.
+    A subclass is a frozen dataclass. It checks one field against another in `__post_init__`, by
+    raising `ValueError`.
     """
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in fields(cls)]
 
     def as_dict(self) -> dict[str, Any]:
         """The settings as plain JSON values."""
-        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        plain: dict[str, Any] = json.loads(json.dumps(asdict(self)))
         return plain
 
 
 def parse_settings[S: BaseSettings](cls: type[S], values: Mapping[str, Any], where: str = "") -> S:
     """Build `cls` from a user's values. `where` is the dotted path of the mapping, for messages."""
-    types = {field.name: field.type for field in msgspec.structs.fields(cls)}
+    types = {field.name: field.type for field in fields(cls)}
     prefix = f"{where}." if where else ""
     parsed = {}
     for key, value in values.items():
@@ -51,11 +62,10 @@ def _parse_value(annotation: Any, value: Any, key: str) -> Any:
         if nested and isinstance(value, Mapping):
             return parse_settings(option, value, key)
     try:
-        parsed = msgspec.convert(value, annotation, strict=False)
-    except msgspec.ValidationError as error:
+        parsed = convert(value, annotation)
+    except ValueError as error:
         choices = [str(c) for o in options if get_origin(o) is Literal for c in get_args(o)]
-        problem = str(error).replace("`", "")
-        problem = problem[0].lower() + problem[1:]
+        problem = str(error)
         if problem.startswith("expected array"):
             problem = "write a list in brackets, such as [0, 0, 1]"
         if choices:

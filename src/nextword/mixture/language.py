@@ -37,7 +37,7 @@ _SHORT_DOCUMENT = 64
 _BLOCK = 1 << 18
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Add caches of the document's recent words, pairs and triples.
     cache: bool = False
 

@@ -30,7 +30,7 @@ _RIVALS = 30
 _POWER = 0.25
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # How strongly a relation's log-weights are drawn to the shared ones.
     shrinkage: Positive = 1.0
     # The most validation triples to fit on.

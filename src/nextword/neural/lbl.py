@@ -24,7 +24,7 @@ from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights, save_weights
 
 
-class Settings(SoftmaxSettings, frozen=True):
+class Settings(SoftmaxSettings):
     # Each place of the context has a whole matrix, or one weight for each feature.
     weights: Literal["full", "diagonal"] = "full"
 

@@ -10,12 +10,12 @@ summary of earlier words, and output vectors that are the input's (Press and Wol
 
 from typing import Annotated, Literal
 
-import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from nextword.base.conversion import Limits
 from nextword.base.matrices import Linear
 from nextword.base.settings import Natural, parse_settings
 from nextword.data.corpus.stored import Corpus
@@ -35,7 +35,7 @@ from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights, save_weights
 
 
-class Settings(SoftmaxSettings, frozen=True):
+class Settings(SoftmaxSettings):
     # Hidden units. With 0 there is no hidden layer, and only the direct connections remain.
     hidden: Natural | None = None
     # Connect the features straight to the output too.
@@ -47,7 +47,7 @@ class Settings(SoftmaxSettings, frozen=True):
     # Score each word with its own features, in place of a second table.
     tied: bool = True
     # Earlier words that the decaying summary covers, or 0 for no summary.
-    summary: Annotated[int, msgspec.Meta(ge=0, le=1024)] = 112
+    summary: Annotated[int, Limits(ge=0, le=1024)] = 112
 
     def __post_init__(self) -> None:
         if self.hidden == 0 and not self.direct:

@@ -1,10 +1,10 @@
 """The settings that `nplm`, `lbl` and `serial` share, and how they follow the corpus's size."""
 
 import math
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
-import msgspec
-
+from nextword.base.conversion import Limits
 from nextword.base.settings import (
     BaseSettings,
     Count,
@@ -19,13 +19,13 @@ from nextword.store.results import Draft
 _LEARNING_RATE = 3e-3
 
 
-class TrainingSettings(BaseSettings, frozen=True):
+class TrainingSettings(BaseSettings):
     # Seeds the first weights, the order of the examples, dropout and sampling.
     seed: Seed = 0
     # Features for each word.
     dim: Count | None = None
     # Words in the window before the predicted one.
-    context: Annotated[int, msgspec.Meta(ge=1, le=128)] = 5
+    context: Annotated[int, Limits(ge=1, le=128)] = 5
     # The share of features and hidden units that each step leaves out.
     dropout: Fraction | None = None
     # Passes over the training split. The learning rate falls to zero at the end of the last.
@@ -52,7 +52,7 @@ class TrainingSettings(BaseSettings, frozen=True):
         )
 
 
-class SoftmaxSettings(TrainingSettings, frozen=True):
+class SoftmaxSettings(TrainingSettings):
     # The softmax of training. Scoring always uses the full one.
     output: Literal["sampled", "full"] = "sampled"
     # Words that the sampled softmax draws for each batch.
@@ -68,7 +68,7 @@ def resolve[S: TrainingSettings](settings: S, tokens: int, draft: Draft, **defau
         "weight_decay": round(min(0.6 * batch_size / tokens / _LEARNING_RATE, 1.0), 4),
         **defaults,
     }
-    chosen = {key: value for key, value in defaults.items() if getattr(settings, key) is None}
-    settings = msgspec.structs.replace(settings, **chosen)
+    chosen: dict[str, Any] = {k: v for k, v in defaults.items() if getattr(settings, k) is None}
+    settings = replace(settings, **chosen)
     draft.settings = settings.as_dict()
     return settings

@@ -2,16 +2,15 @@
 
 from typing import Annotated, Literal
 
-import msgspec
-
+from nextword.base.conversion import Limits
 from nextword.base.settings import BaseSettings, Natural
 
 MAX_ORDER = 16
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Words in the longest n-gram.
-    order: Annotated[int, msgspec.Meta(ge=1, le=MAX_ORDER)] = 5
+    order: Annotated[int, Limits(ge=1, le=MAX_ORDER)] = 5
     # Interpolated modified Kneser-Ney, or Katz's back-off with Good-Turing discounts.
     smoothing: Literal["kneser-ney", "katz"] = "kneser-ney"
     # For each order, drop n-grams seen this often or less. The last number holds for the rest.

@@ -37,7 +37,7 @@ _LEAST_MB = 500
 _GPU_DEVICES = ("nvidia*", "nvhost*", "kfd", "dxg")
 
 
-class RunSettings(BaseSettings, frozen=True):
+class RunSettings(BaseSettings):
     """How jobs use the machine. None of it is part of a fingerprint."""
 
     # Threads for each model. With none, one on a small input and every core on a large one.

@@ -8,7 +8,7 @@ from nextword.store.results import building, open_result
 from nextword.store.runtime import Runtime
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Files of rated word pairs or analogies, beside the English sets that gensim ships.
     word_sets: tuple[str, ...] = ()
     # Texts after which the report shows each model's predictions. With none, some test text.

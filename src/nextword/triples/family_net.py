@@ -35,7 +35,7 @@ _FAMILY_SIZE = 50
 _NEGATIVES = 256
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Fixes the first weights, the order of the triples and the noise.
     seed: Seed = 0
     # Features of a person, of a relation and of the answer: 6 for a family, otherwise 64.

@@ -4,8 +4,7 @@ import logging
 from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
-import msgspec
-
+from nextword.base.conversion import Limits
 from nextword.base.settings import BaseSettings, Count, parse_settings
 from nextword.data.sources.files import text_codec
 from nextword.data.text.tokenizer import ChineseScript, Style, Tokenizer
@@ -14,10 +13,10 @@ logger = logging.getLogger(__name__)
 
 MAX_VOCABULARY = 20_000_000
 
-Language = Annotated[str, msgspec.Meta(pattern=r"^([A-Za-z]{2,3}([-_][A-Za-z0-9]+)*|simple)$")]
+Language = Annotated[str, Limits(pattern=r"^([A-Za-z]{2,3}([-_][A-Za-z0-9]+)*|simple)$")]
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     """A rule of the tokenizer that is left out follows the model of `--vocab`, if there is one."""
 
     # The text is tokens already: a sentence a line, split at white space.
@@ -37,17 +36,17 @@ class Settings(BaseSettings, frozen=True):
     # simplified (the default) or traditional, or both to convert nothing.
     chinese_script: ChineseScript | None = None
     # The largest vocabulary, counting <unk> and </s>.
-    max_vocab: Annotated[int, msgspec.Meta(ge=3, le=MAX_VOCABULARY)] | None = None
+    max_vocab: Annotated[int, Limits(ge=3, le=MAX_VOCABULARY)] | None = None
     # Rarer words become <unk>. Default: 2 for raw text, 1 for tokenized text.
     min_count: Count | None = None
     # The share of the text that validation gets, and test too, unless they are given.
     # With 0, all of it is for training.
-    held_out: Annotated[float, msgspec.Meta(ge=0, le=0.2)] = 0.1
+    held_out: Annotated[float, Limits(ge=0, le=0.2)] = 0.1
     # Each of the two takes no more documents once it has this many tokens.
     max_held_out: Count = 500_000
 
     # The settings that shape a shard. The others are read only when shards are gathered.
-    TEXT_FIELDS: ClassVar = ("keep_blank_lines", "encoding", *Tokenizer.__struct_fields__)
+    TEXT_FIELDS: ClassVar = ("keep_blank_lines", "encoding", *Tokenizer.names())
 
     def __post_init__(self) -> None:
         if self.encoding is not None:
@@ -61,7 +60,7 @@ class Settings(BaseSettings, frozen=True):
         """The rules for an input that names `language`."""
         rules: dict[str, object] = {"language": language} if language else {}
         rules |= Tokenizer.stored(inherited).as_dict() if inherited else {}
-        for name in Tokenizer.__struct_fields__:
+        for name in Tokenizer.names():
             if getattr(self, name) is not None:
                 rules[name] = getattr(self, name)
         if rules.get("style") == "speech" and "language" not in rules:

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 import numpy as np
 
+from nextword.base.conversion import Limits
 from nextword.base.errors import NextwordError
 from nextword.base.settings import BaseSettings, Count, Seed
 from nextword.data.graph import family
@@ -34,14 +34,14 @@ _SPLIT_FILE = re.compile(
 )
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Chooses the split, where none is given.
     seed: Seed = 0
     # How many random splits to draw, from `seed` upwards. Scores are then means over them.
-    splits: Annotated[int, msgspec.Meta(ge=1, le=500)] = 1
+    splits: Annotated[int, Limits(ge=1, le=500)] = 1
     # The share of the triples that each of the validation and test splits gets.
     # With 0 every triple is for training, even those of given splits.
-    held_out: Annotated[float, msgspec.Meta(ge=0, lt=0.5)] = 0.1
+    held_out: Annotated[float, Limits(ge=0, lt=0.5)] = 0.1
     # The most triples that either of them gets.
     max_held_out: Count = 5000
     # Whether a table's first row names its columns. With none, the usual names are recognised.

@@ -1,5 +1,6 @@
 """A folder of downloads that remembers what its source resolved to."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -30,7 +31,7 @@ def fetch_source(source: Source, folder: Path) -> list[dict[str, str | int | Non
 
 
 def _pinned_parts(source: Source, folder: Path) -> list[SourceFile]:
-    whole = msgspec.structs.replace(source, parts=None)
+    whole = replace(source, parts=None)
     if (folder / PIN).exists():
         try:
             pin = msgspec.json.decode((folder / PIN).read_bytes(), type=_Pin)
@@ -47,7 +48,7 @@ def _pinned_parts(source: Source, folder: Path) -> list[SourceFile]:
             )
         if source.mirror == pin.source.mirror:
             return pin.parts[: source.parts]
-        whole = msgspec.structs.replace(whole, date=date, layout=pin.source.layout)
+        whole = replace(whole, date=date, layout=pin.source.layout)
     pin = _Pin(whole, resolve(whole))
     with replacing_file(folder / PIN) as scratch:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(pin)))

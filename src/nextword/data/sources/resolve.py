@@ -7,8 +7,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
-import msgspec
-
 from nextword.base.errors import NextwordError
 from nextword.base.settings import BaseSettings, Count
 from nextword.data.sources.source_file import (
@@ -28,7 +26,7 @@ EXCERPT = SourceFile(
 )
 
 
-class Source(BaseSettings, frozen=True):
+class Source(BaseSettings):
     """One of `wiki`, `url` and `path`. With none, the input is gensim's excerpt of Wikipedia."""
 
     # A Wikimedia database name, such as simplewiki or zhwiki.
@@ -62,8 +60,8 @@ class Source(BaseSettings, frozen=True):
         if self.checksum is not None:
             if self.url is None and self.path is None:
                 raise ValueError("a checksum belongs with a url or a path.")
-            msgspec.structs.force_setattr(self, "checksum", parse_checksum(self.checksum))
-        msgspec.structs.force_setattr(self, "date", _parse_date(self.date))
+            object.__setattr__(self, "checksum", parse_checksum(self.checksum))
+        object.__setattr__(self, "date", _parse_date(self.date))
         if self.date != "newest" and self.wiki is None:
             raise ValueError("a date belongs with a wiki.")
 

@@ -35,7 +35,7 @@ _SPOKEN = regex.compile(
 _ABBREVIATIONS = frozenset([*TITLES_AND_SIGNS, *SHORT_FORMS])
 
 
-class Tokenizer(BaseSettings, frozen=True):
+class Tokenizer(BaseSettings):
     """The rules of a corpus, which its models keep."""
 
     # The text is tokens already, a sentence a line.

@@ -9,9 +9,9 @@ So a token costs one path, not one product for each word of the vocabulary.
 
 from typing import Annotated
 
-import msgspec
 import torch
 
+from nextword.base.conversion import Limits
 from nextword.base.settings import BaseSettings, Count, NonNegative, Positive, Seed, parse_settings
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.layers.logbilinear import LogBilinear
@@ -30,11 +30,11 @@ _DECAY_PER_EPOCH = 3.2
 _MOST_DECAY = 0.6
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Seeds the first weights and the order of the examples.
     seed: Seed = 0
     # Features for each word and node.
-    dim: Annotated[int, msgspec.Meta(ge=1, le=1024)] = 100
+    dim: Annotated[int, Limits(ge=1, le=1024)] = 100
     # Words in the window before the predicted one.
     context: Count = 16
     # Passes over the training split. The learning rate falls to zero at the end of the last.

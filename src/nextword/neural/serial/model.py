@@ -7,14 +7,15 @@ likeliest words, as in Schwenk's shortlists (2007). A softmax of their scores sh
 that the n-gram gave them, and every other word keeps the n-gram's probability.
 """
 
+from dataclasses import replace
 from typing import Annotated
 
-import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from nextword.base.conversion import Limits
 from nextword.base.errors import NextwordError
 from nextword.base.learner import Batch
 from nextword.base.models import LanguageModel, State
@@ -39,15 +40,15 @@ from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights, save_weights
 
 
-class Settings(TrainingSettings, frozen=True):
+class Settings(TrainingSettings):
     # Hidden units.
     hidden: Count = 128
     # Candidates that the n-gram model proposes at each place.
-    shortlist: Annotated[int, msgspec.Meta(ge=2, le=1024)] = 32
+    shortlist: Annotated[int, Limits(ge=2, le=1024)] = 32
     # The n-gram model's order, unless `--from` gives the model.
     order: Count = 5
     # The network learns from about this many tokens at most, whose shortlists are held in memory.
-    max_tokens: Annotated[int, msgspec.Meta(ge=1000)] = 4_000_000
+    max_tokens: Annotated[int, Limits(ge=1000)] = 4_000_000
 
 
 class Serial(Encoder):
@@ -196,7 +197,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     base, counting = _base(data, settings, job)
     text, valid, size = data.split("train"), data.split("valid"), settings.shortlist
     found = held_out_hits(text, data.vocabulary, counting, size, settings.max_tokens, job.runtime)
-    settings = msgspec.structs.replace(settings, order=base.order)
+    settings = replace(settings, order=base.order)
     examples = len(found.places)
     # Further epochs only memorise the training text, which the n-gram has done already.
     epochs = 1 if examples > 500_000 else 2

@@ -21,7 +21,7 @@ from nextword.store.runtime import Runtime
 _BLOCK = 1 << 20
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Features of a word.
     dim: Count = 100
     # The most words on each side that a word predicts.

@@ -1,5 +1,6 @@
 """Inputs from outside the project, and `sources.lock`, which pins them."""
 
+import dataclasses
 import logging
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from nextword.pipeline.layout import DATA, SOURCES_LOCK, real_project
 log = logging.getLogger(__name__)
 
 
-class SourceEntry(Source, frozen=True):
+class SourceEntry(Source):
     """A source as `params.yaml` gives it."""
 
     # One file or folder inside an archive.
@@ -57,7 +58,7 @@ class SourcesLock:
             return self._local(source, Path(source.path).expanduser())
         if source.wiki is None:
             return [InputFile(part, ".xml" in part.name) for part in resolve(source)]
-        whole = replace(source, parts=None)
+        whole = dataclasses.replace(source, parts=None)
         found = self._pinned(whole) or [InputFile(part, True) for part in resolve(whole)]
         self._pin(whole, found)
         return found[: source.parts]
@@ -77,7 +78,7 @@ class SourcesLock:
                 f"The input '{path}' holds the pipeline's own results: "
                 "move your files to a folder of their own, such as data/mine."
             )
-        parts = resolve(replace(source, path=str(path)), self._checksums)
+        parts = resolve(dataclasses.replace(source, path=str(path)), self._checksums)
         found = [InputFile(part, is_dump(Path(str(part.path)))) for part in parts]
         if path.is_dir() and (source.parts or any(file.dump for file in found)):
             texts = set(map(str, text_files(path)))

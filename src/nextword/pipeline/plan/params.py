@@ -34,7 +34,7 @@ from nextword.verbs.kinds import KINDS
 _SECTIONS = ("corpus", "extract", "graph", "trees", "models", "scores", "rescore", "run")
 
 
-class RescoreSettings(BaseSettings, frozen=True):
+class RescoreSettings(BaseSettings):
     # Lower the hypotheses' case before they are scored.
     lowercase: bool = False
     # How to read lists that are tables, as for a graph.

@@ -57,7 +57,7 @@ def settings_beside(
     cls: type[BaseSettings], values: Mapping[str, Any], own: Collection[str], where: str
 ) -> BaseSettings:
     """`cls` from the keys that are not the pipeline's `own`."""
-    check_keys(values, [*own, *cls.__struct_fields__], f"{where}.")
+    check_keys(values, [*own, *cls.names()], f"{where}.")
     return parse_settings(cls, {k: v for k, v in values.items() if k not in own}, where)
 
 

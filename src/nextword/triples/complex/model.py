@@ -33,7 +33,7 @@ from nextword.triples.schedule import Validation, epoch_plan, falling_rate
 from nextword.triples.symmetry import dense_and_symmetric, penalised
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Fixes the first weights, the order of the triples and the negatives.
     seed: Seed = 0
     # Complex numbers in a vector.

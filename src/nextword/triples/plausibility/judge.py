@@ -7,13 +7,13 @@ so that every example has a verdict from a network that never saw it.
 import math
 from typing import Annotated
 
-import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from nextword.base.conversion import Limits
 from nextword.base.learner import Batch, Learner, Plan
 from nextword.base.settings import BaseSettings, Count, Natural, Positive, Seed
 from nextword.data.graph.names import Indices, Triples
@@ -25,11 +25,11 @@ _RELATION_FEATURES = 16
 _CHUNK = 4096
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Fixes the folds, the negatives and the first weights, and is the seed of its own bases.
     seed: Seed = 0
     # The bases are trained again without each of this many parts of the training triples.
-    folds: Annotated[int, msgspec.Meta(ge=2, le=20)] = 5
+    folds: Annotated[int, Limits(ge=2, le=20)] = 5
     # The network learns from about this many true triples.
     max_triples: Count = 30_000
     # Complex numbers in a vector of its own `complex` base.

@@ -10,10 +10,10 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.conversion import Limits
 from nextword.base.errors import NextwordError
 from nextword.base.models import TripleModel
 from nextword.base.settings import BaseSettings, Count, Fraction, NonNegative, Seed
@@ -39,11 +39,11 @@ _USUAL = 0.1
 _PREPOSITIONS = {"at", "by", "for", "from", "in", "of", "on", "to", "with"}
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # Chooses the entities to start from, where `max_paths` does not cover them all.
     seed: Seed = 0
     # The most steps in a rule's body.
-    max_length: Annotated[int, msgspec.Meta(ge=1, le=6)] | None = None
+    max_length: Annotated[int, Limits(ge=1, le=6)] | None = None
     # After its first step, a path takes no relation that has more answers than this.
     fan_out: Count = 50
     # About how many paths to count.

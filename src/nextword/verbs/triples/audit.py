@@ -2,10 +2,9 @@
 
 import tempfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-from msgspec.structs import replace
 
 from nextword.base.settings import parse_settings
 from nextword.data.graph.build import GraphSource, all_facts, read_splits, source_paths

@@ -8,11 +8,11 @@ import math
 from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple
 
-import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from nextword.base.conversion import Limits
 from nextword.base.settings import BaseSettings, Count, Positive, Seed
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END
@@ -26,18 +26,18 @@ from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights, save_weights
 
-Width = Annotated[int, msgspec.Meta(ge=1, le=2048)]
+Width = Annotated[int, Limits(ge=1, le=2048)]
 
 _VALID_WINDOWS, _TEST_WINDOWS = 4096, 20_000
 
 
-class Settings(BaseSettings, frozen=True):
+class Settings(BaseSettings):
     # `mlp` is the 2008 network. `bilinear` is faster and gives better vectors.
     scorer: Literal["mlp", "bilinear"] = "mlp"
     # Features of a word.
     dim: Width | None = None
     # Words on each side of the middle.
-    context: Annotated[int, msgspec.Meta(ge=1, le=20)] = 5
+    context: Annotated[int, Limits(ge=1, le=20)] = 5
     # Hidden units of `mlp`.
     hidden: Width = 100
     # Random words that each true word is ranked against.
@@ -49,7 +49,7 @@ class Settings(BaseSettings, frozen=True):
     # Adagrad's rate at the first step. It falls linearly to zero.
     learning_rate: Positive = 0.12
     # Windows in a step, rounded up to whole groups.
-    batch_size: Annotated[int, msgspec.Meta(ge=1, le=65536)] | None = None
+    batch_size: Annotated[int, Limits(ge=1, le=65536)] | None = None
     # Chooses the first weights, the windows and their rivals.
     seed: Seed = 0
 
