@@ -25,6 +25,7 @@ from benchmarks.support.generated import judged_triples, write_corpus, write_gra
 from benchmarks.support.harness import Figure, benchmark, main
 from benchmarks.support.plain import PLAIN, STRETCHES, loop_speed, plain_speed, with_learner
 from nextword.base.learner import Learner
+from nextword.store.gpu import fast_bfloat16
 from nextword.store.runtime import Runtime, available_threads
 from nextword.training.loop import fit
 from nextword.training.replay import send
@@ -186,10 +187,13 @@ def cpu_speed() -> Iterator[Figure]:
     def measure(learner: Learner) -> tuple[float, float]:
         return loop_speed(learner, 16, CPU), plain_speed(learner, 16, CPU)
 
+    processor = f"the processor has {'' if fast_bfloat16(CPU.use_torch()) else 'no '}bfloat16"
     with generated(TIMED) as folder:
         for case in CASES:
             speeds = measured(case, folder, CPU, measure)
-            yield Figure(f"{case.name}, training on the CPU", beside(*speeds), TIMING)
+            yield Figure(
+                f"{case.name}, training on the CPU", beside(*speeds), f"{TIMING}; {processor}"
+            )
 
 
 if __name__ == "__main__":
