@@ -126,9 +126,12 @@ def medians() -> str:
 
 def hardware() -> str:
     info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    described = info.read_text() if info.exists() else ""
+    model = re.search(r"model name\s*: (.*)", described)
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     name = model[1] if model else platform.processor()
+    if "avx2" in described and "avx512f" not in described:  # networks then train much more slowly
+        name += " without AVX-512"
     return f"{name}, {available_threads()} cores, {memory:.0f} GiB"
 
 
