@@ -115,3 +115,15 @@ def test_score_reads_the_encoding_that_is_named(cli, trigram, tmp_path):
     (tmp_path / "a").write_text("the кот saw a dog\n", "cp1251")
     kept = cli("score", trigram, tmp_path / "a", "--encoding", "cp1251", "--max-perplexity", 1e30)
     assert kept == "the кот saw a dog\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "word"), [("She couldn'", "couldn't"), ("Come to-", "to-morrow"), ("Come to", "to")]
+)
+def test_a_word_is_completed_after_its_apostrophe_or_hyphen(cli, tmp_path, text, word):
+    lines = "She couldn't come to town - not 'yet'.\nCome to town to-morrow.\n"
+    (tmp_path / "text.txt").write_text(lines * 3)
+    cli("corpus", tmp_path / "text.txt", "-o", tmp_path / "corpus", "--set", "held_out=0")
+    cli("train", "ngram", tmp_path / "corpus", "-o", tmp_path / "model", "--set", "order=2")
+    rows = json.loads(cli("predict", tmp_path / "model", text, "--partial", "--json"))
+    assert rows[0]["word"] == word

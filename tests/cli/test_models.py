@@ -82,4 +82,8 @@ def test_an_output_replaces_only_its_like(cli, trigram, tiny_corpus, tmp_path):
     assert "exists" in cli("export", trigram, "-o", notes, fails=True)
     assert "exists" in cli("audit", "family-trees", "-o", notes, fails=True)
     assert notes.read_text() == "mine"
+    lmplz = "\\data\\\nngram 1=3\n\n\\1-grams:\n-1\t<unk>\n0\t<s>\n-0.1\t</s>\n\n\\end\\\n"
+    notes.write_text(lmplz)
+    assert "exists" in cli("export", trigram, "-o", notes, fails=True)
+    assert notes.read_text() == lmplz
     assert "is a model" in cli("graph", "family-trees", "-o", trigram, fails=True)

@@ -9,6 +9,9 @@ from nextword.data.sources.files import plain_name, refuse_other_file
 from nextword.store.replace import refuse_inputs, replacing_file
 from nextword.verbs.load import WordModel
 
+# Other tools sort the words by spelling, or put `<s>` first or second.
+_OUR_ARPA = rb"(# nextword: .*\n)?\\data\\\n(ngram .*\n)+\n\\1-grams:\n\S+\t<unk>.*\n\S+\t</s>"
+
 
 def export(opened: WordModel, out: Path) -> None:
     """The name of `out` chooses the format: ARPA, or word2vec's text or binary form."""
@@ -21,7 +24,7 @@ def export(opened: WordModel, out: Path) -> None:
             raise NextwordError(
                 f"Only an n-gram model has an ARPA form; '{opened.path}' is not one."
             )
-        refuse_other_file(out, "an ARPA model", rb"(# nextword: .*)?\s*\\data\\")
+        refuse_other_file(out, "an ARPA model", _OUR_ARPA)
         charge = -opened.spelling.typical / math.log(10) if opened.charges_spelling else 0
         with replacing_file(out) as scratch:
             write_arpa(opened.model, scratch, opened.runtime, charge)

@@ -1,5 +1,6 @@
 """The next word, the rest of a word, and sampled text."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from nextword.base.tokens import Ids
 from nextword.base.vocabulary import END, UNKNOWN
 from nextword.verbs.casing import refuse_other_case
 from nextword.verbs.load import WordModel
+
+_OPEN_JOINT = re.compile(r"[^\W\d_][-'’]")
 
 
 def predict(
@@ -28,11 +31,13 @@ def predict(
     if k < 1:
         raise NextwordError("Ask for one prediction or more.")
     model, vocabulary = opened.language_model, opened.model.vocabulary
-    begun = opened.encoder.words(text)[-1:] if partial and text[-1:].strip() else []
+    # An apostrophe or a hyphen joins its word only once a letter follows.
+    letter = "a" if _OPEN_JOINT.search(text[-2:]) else ""
+    begun = opened.encoder.words(text + letter)[-1:] if partial and text[-1:].strip() else []
     if begun:
-        context = _context(opened, text)
+        context = _context(opened, text + letter)
         context = context[:-2] if context[-1] == END else context[:-1]
-        candidates = vocabulary.starting_with(begun[0])
+        candidates = vocabulary.starting_with(begun[0].removesuffix(letter))
         if not len(candidates):
             return []
         shares = model.distribution(model.read(context))[0, candidates]
