@@ -16,6 +16,7 @@ from nextword.data.sources.tables.reader import TableSource
 from nextword.metrics.perplexity import summarize, token_scores
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
+from nextword.uses.keyboard.gaps import WindowRanker
 from nextword.verbs.casing import refuse_other_case
 from nextword.verbs.load import WordModel, holds_triple_model
 
@@ -49,7 +50,11 @@ def evaluate_words(
             f"'{data}' has no {split} split, as it was built with held_out=0: build it with "
             f"some text held out, or give `nextword corpus` other text as --{split}."
         )
-    checked = unseen(corpus, split, [opened.result] if opened.result else [])
+    # Nothing is said of leaks in a split that the model cannot score.
+    if isinstance(opened.model, LanguageModel):
+        split_for(opened, corpus, split)
+    scores = isinstance(opened.model, LanguageModel | WindowRanker)
+    checked = unseen(corpus, split, [opened.result] if opened.result and scores else [])
     leak = {"overlap": checked.overlap, "left_out": checked.left_out}
     if not isinstance(opened.model, LanguageModel):
         from nextword.verbs.vectors import evaluate_windows

@@ -1,4 +1,6 @@
+import re
 import shutil
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -80,6 +82,40 @@ def test_a_lesser_share_that_a_sample_cannot_point_out_is_refused(corpus, model,
         scores(model("ngram", corpus(OLD)), corpus(TITLED[:120] + NEW))
 
 
+def rebroken(texts, words):
+    """The same words in lines of one length."""
+    return [re.sub(rf"((?:\S+ ){{{words}}})", r"\1\n", " ".join(text.split())) for text in texts]
+
+
+@pytest.mark.parametrize("most", [1 << 18, 500], ids=["whole", "sampled"])
+@pytest.mark.parametrize("words", [5, 11, 70])
+def test_training_text_is_refused_wherever_it_is_broken(words, most, corpus, model, monkeypatch):
+    monkeypatch.setattr("nextword.data.corpus.sketch.MAX_SHINGLES", most)
+    for learnt, given in permutations([OLD, rebroken(OLD, words)]):
+        ngram = model("ngram", corpus(learnt, held_out=0))
+        with pytest.raises(NextwordError, match=r"\b([789]\d|100)% of the test split"):
+            scores(ngram, corpus(given))
+        assert scores(ngram, corpus(rebroken(NEW, words)))["overlap"] < 0.01
+
+
+def test_rebroken_text_is_known_in_a_wider_vocabulary_and_by_a_mixture(corpus, model, build, write):
+    base = model("ngram", corpus(OLD, held_out=0))
+    mixture = model("mix", corpus(NEW), {"cache": True}, bases=[base.path])
+    words = write("wider", "\n".join(f"w{number}" for number in range(999, -1, -1)))
+    given = [write("given.jsonl", rebroken(OLD[:20], 5))]
+    wider = build(write("b.jsonl", NEW), test=given, tokenized=True, vocab=words)
+    assert scores(mixture, wider)["overlap"] > 0.9
+
+
+def test_another_vocabulary_is_refused_before_a_leak_is_named(corpus, model, build, write, caplog):
+    ngram = model("ngram", corpus(OLD, held_out=0))
+    texts = [f"{new}\n{old.splitlines()[0]}" for new, old in zip(NEW, OLD, strict=True)]
+    other = build(write("b.jsonl", texts), tokenized=True, max_vocab=100)
+    with pytest.raises(NextwordError, match="different vocabularies"):
+        scores(ngram, other)
+    assert "left out" not in caplog.text
+
+
 def test_given_splits_are_only_measured(corpus, model, write, caplog):
     ngram, seen = model("ngram", corpus(OLD, held_out=0)), [write("seen.jsonl", OLD[:9])]
     given = corpus(NEW, valid=seen, test=seen)
@@ -97,12 +133,12 @@ def test_a_training_split_is_only_measured(corpus, model, caplog):
         assert ("of the train split" in caplog.text) == bool(least)
 
 
-def test_a_corpus_stored_without_a_sketch_is_sketched_from_its_ids(corpus, model, tmp_path):
+def test_a_corpus_stored_without_a_sketch_is_sketched_from_its_ids(build, write, model, tmp_path):
     stored = Corpus.open(write_corpus(tmp_path / "stored", [text.split("\n") for text in OLD]))
     ngram = model("ngram", stored)
     assert scores(ngram, stored).items() >= {"overlap": 1, "left_out": 0}.items()
     with pytest.raises(NextwordError, match="too good"):
-        scores(ngram, corpus(TITLED))
+        scores(ngram, build(write("a.jsonl", TITLED), tokenized=True, vocab=ngram.path))
 
 
 def test_rescoring_measures_its_references(corpus, model, write, caplog):
@@ -119,6 +155,8 @@ def test_rescoring_measures_its_references(corpus, model, write, caplog):
     assert (found["overlap"], found["tune_overlap"]) == (0, 1)
     assert "old.tsv" in caplog.text
     assert "new.tsv' is training" not in caplog.text
+    cut = lists("cut.tsv", rebroken(OLD, 5))
+    assert rescore(ngram.path, cut, cut, lowercase=True)["overlap"] > 0.7
 
 
 def test_a_models_own_corpus_is_only_measured(corpus, model):

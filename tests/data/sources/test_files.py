@@ -126,3 +126,22 @@ def test_utf_8_may_be_cut_within_a_character(tmp_path, monkeypatch, caplog, samp
 def test_a_last_byte_may_be_the_only_one_that_is_not_utf_8(tmp_path):
     (tmp_path / "a").write_bytes("un café".encode("cp1252"))
     assert read_text(tmp_path / "a") == "un café"
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("encoding", "sample"), [(None, 9999), (None, 20), ("utf-8", 9999)])
+def test_a_stray_byte_in_utf_8_is_refused_by_its_line(
+    tmp_path, monkeypatch, compress, end, encoding, sample
+):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", sample)
+    good = f"It’s a plain line.{end}".encode()
+    (tmp_path / "a").write_bytes(compress(good * 40 + b"caf\xe9 " + good * 9))
+    with pytest.raises(NextwordError, match=r"not UTF-8 text at line 41 \(byte 0xE9\)"):
+        read_text(tmp_path / "a", encoding)
+
+
+def test_windows_1252_may_hold_a_character_of_utf_8_by_chance(tmp_path):
+    text = "Er sagte „Gruß“ zu ihr.\n" + "Die Bäume blühen schön am Fluß.\n" * 9
+    (tmp_path / "a").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "a") == text

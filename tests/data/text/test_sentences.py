@@ -1,3 +1,5 @@
+import random
+import re
 import textwrap
 
 import pytest
@@ -95,4 +97,57 @@ def test_a_line_that_ends_in_a_title_runs_on():
     ],
 )
 def test_other_lines_stay_apart(text):
+    assert unwrap(text) == text
+
+
+def sentences_of(text):
+    return [line.strip() for line in sentence_lines(text, "en").splitlines()]
+
+
+def story(paragraphs):
+    """Narrative and speech, in which no two paragraphs wrap alike."""
+    rng = random.Random(0)
+    words = re.findall(r"\b[a-z]{3,}", PROSE)
+
+    def sentence():
+        return " ".join(rng.choices(words, k=rng.randint(4, 25))).capitalize() + "."
+
+    told = (" ".join(sentence() for _ in range(rng.randint(1, 6))) for _ in range(paragraphs))
+    return [each for text in told for each in (text, '"Ask Mr. Lee," she said.')]
+
+
+@pytest.mark.parametrize("paragraphs", [10, 150])
+@pytest.mark.parametrize("width", [40, 60, 72, 110])
+def test_wrapped_paragraphs_need_no_blank_lines(width, paragraphs):
+    text = ["Chapter I", *story(paragraphs)]
+    wrapped = "\n".join(textwrap.fill(each, width) for each in text)
+    assert sentences_of(unwrap(wrapped)) == sentences_of("\n".join(text))
+
+
+def test_wrapped_text_is_joined_beside_text_that_is_not():
+    text = story(200)
+    wrapped = [textwrap.fill(each, 70) for each in text]
+    assert unwrap("\n".join(wrapped + text)).startswith(text[0])
+    assert unwrap("\n".join(wrapped + text)).endswith("\n".join(text[100:]))
+
+
+LINES = textwrap.wrap(" ".join(story(40)), 50)
+BARE = [re.sub(r"[^\w ]", "", line.lower()) for line in LINES]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        pytest.param(BARE, id="transcript"),
+        pytest.param([line.title() for line in BARE], id="titles"),
+        pytest.param([line[0].upper() + line[1:] for line in LINES], id="blank verse"),
+        pytest.param(
+            [line + ",. "[i % 3].strip() for i, line in enumerate(BARE)], id="lower-case verse"
+        ),
+        pytest.param([f"ok. {line[: 5 + i * 7 % 45]}x" for i, line in enumerate(BARE)], id="chat"),
+        pytest.param(sentences_of("\n".join(story(40))), id="sentences"),
+    ],
+)
+def test_many_lines_that_were_not_wrapped_stay_apart(lines):
+    text = "\n".join([*lines, "the end"])
     assert unwrap(text) == text

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from nextword.base.kernels import kernel
 from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
 
 Hashes = NDArray[np.uint64]
 
@@ -14,6 +15,8 @@ _ODD = np.uint64(0xBF58476D1CE4E5B9)
 BLANK = 0
 # Sentences seldom open or close with so many of the same tokens by chance.
 SHINGLE_WORDS = 8
+# A phrase's hash moves so many bits at each word, so a word has left it 13 words later.
+_PHRASE_SHIFT = np.uint64(5)
 
 
 @njit(inline="always")
@@ -49,6 +52,22 @@ def hash_sentences(numbers: Ids, keys: Hashes, ends: NDArray[np.int64]) -> tuple
         shingles[sentence, 1] = closing if width else np.uint64(BLANK)
         start = end
     return hashes, shingles
+
+
+@kernel
+def hash_phrases(ids: Ids, stride: int) -> Hashes:
+    """Hashes of one in `stride` of the phrases of 13 known words, read across sentence ends.
+
+    The rolling hash is Gear (Xia et al. 2014), and it says which phrases are taken.
+    """
+    hashes = []
+    state, limit = np.uint64(0), ~np.uint64(0) // np.uint64(stride)
+    for word in ids:
+        if word > END:
+            state = (state << _PHRASE_SHIFT) + _mix(_ODD, np.uint64(word))
+            if state <= limit:
+                hashes.append(_mix(_ODD, state))
+    return np.array(hashes, np.uint64)
 
 
 @kernel

@@ -9,12 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
-from nextword.base.tokens import Tokens
-from nextword.base.vocabulary import END
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, Vocabulary
 from nextword.data.corpus.hashes import Hashes, hash_sentences
-from nextword.data.corpus.sketch import Sketch, inherit_sketches, save_sketch, shingles_of, sketches
+from nextword.data.corpus.sketch import (
+    Sketch,
+    inherit_sketches,
+    known_phrases,
+    save_phrases,
+    save_sketch,
+    shingles_of,
+    sketches,
+)
 from nextword.data.corpus.stored import Corpus
-from nextword.data.text.word_table import LINE_END
+from nextword.data.text.word_table import LINE_END, WordTable
 from nextword.store.results import Draft, Result, damaged
 
 if TYPE_CHECKING:
@@ -28,7 +36,7 @@ _CHANCE = 0.02
 _MOST_LEFT_OUT = 0.5
 # A sample tells how much was seen but not which sentences, so more than this can only be refused.
 _MOST_KEPT_IN = 0.1
-# Fewer sentences than this in a sample may be chance.
+# Fewer sentences or phrases than this in a sample may be chance.
 _FEWEST_SAMPLED = 3
 _TOKENS_AT_ONCE = 1 << 23
 _TOO_GOOD = "%s, so its scores are too good."
@@ -61,25 +69,30 @@ def unseen(corpus: Corpus, split: str, models: Sequence[Result]) -> Unseen:
     others = [sketch for name, sketch in known.items() if name != result.details.get("sketch")]
     share, seen = _overlap(others, shingles, lengths)
     models = [model for model in models if sketches([model])]
+    dealt = spelled and split not in result.details["given"]
+    kept, left_out = np.repeat(~seen, lengths), int(lengths[seen].sum())
+    kept_in = share - left_out / len(text) if np.count_nonzero(seen) >= _FEWEST_SAMPLED else 0
+    skip = result.details["sketch"] if dealt else None
+    if copied := _copied(text.ids[kept], corpus.vocabulary, models, skip) * float(kept.mean()):
+        kept_in = max(kept_in, copied)
+        share = left_out / len(text) + kept_in
+        overlap = max(overlap, share)
     finding = _finding(overlap, f"the {split} split of '{result.path}'", models)
-    if not spelled or split in result.details["given"] or share <= _CHANCE:
+    if not dealt or share <= _CHANCE:
         if overlap > _CHANCE:
             logger.warning(_TOO_GOOD, finding)
         return Unseen(corpus, overlap)
 
-    left_out = int(lengths[seen].sum())
-    kept_in = share - left_out / len(text) if np.count_nonzero(seen) >= _FEWEST_SAMPLED else 0
     own = all(model.details.get("sketch") == result.details["sketch"] for model in models)
     if not own and (left_out / len(text) > _MOST_LEFT_OUT or kept_in > _MOST_KEPT_IN):
         raise NextwordError(
             f"{finding}, so its scores would be too good. Use text that is new to the model or, "
             f"to use this all the same, give it to `nextword corpus` as --{split}."
         )
-    if seen.all():
+    if seen.all() or not seen.any():
         logger.warning(_TOO_GOOD, finding)
         return Unseen(corpus, overlap)
     logger.warning("%s: %d of its %d tokens are left out.", finding, left_out, len(text))
-    kept = np.repeat(~seen, lengths)
     edges = np.unique(np.append(0, np.cumsum(kept))[text.documents])
     rest = Tokens(text.ids[kept], edges)
     return Unseen(replace(corpus, revised={split: rest}), overlap, left_out)
@@ -101,18 +114,19 @@ def learn_from(corpus: Corpus, parents: Sequence[Result], draft: Draft, trains: 
 
 
 def sketch_training(corpus: Corpus, draft: Draft) -> None:
-    """Give `draft` the corpus's sketch or, if it was stored without one, a sketch of its ids."""
-    if "sketch" in corpus.result.details:
-        inherit_sketches([corpus.result], draft)
-        return
-    blocks = corpus.split("train").blocks(_TOKENS_AT_ONCE)
-    chunks = (shingles_of(block.ids, corpus.vocabulary) for block in blocks)
-    save_sketch(chunks, int(corpus.counts[END]), draft)
+    """Give `draft` the corpus's phrases, and its sketch or, if it has none, one of its ids."""
+    text = corpus.split("train")
+    inherit_sketches([corpus.result], draft)
+    chunks = (shingles_of(block.ids, corpus.vocabulary) for block in text.blocks(_TOKENS_AT_ONCE))
+    name = corpus.result.details.get("sketch") or save_sketch(
+        chunks, int(corpus.counts[END]), draft
+    )
+    save_phrases(text, name, draft)
 
 
 def lines_overlap(model: Result, lines: bytes, tokenizer: "Tokenizer", name: str) -> float | None:
     """The share of some sentences that `model` trained on. The user chose them, so all are kept."""
-    from nextword.data.text.block import read_block  # training needs no tokenizer
+    from nextword.data.text.block import Block, read_block  # training needs no tokenizer
 
     if not (known := sketches([model])):
         return None
@@ -120,6 +134,8 @@ def lines_overlap(model: Result, lines: bytes, tokenizer: "Tokenizer", name: str
     ends = np.flatnonzero(numbers == LINE_END) + 1
     shingles = hash_sentences(numbers, table.keys, ends)[1]
     overlap = _overlap(list(known.values()), shingles, np.diff(ends, prepend=0))[0]
+    ids = Block(numbers, table.lines).translation(WordTable.of(model.vocabulary.lines))[numbers]
+    overlap = max(overlap, _copied(ids, model.vocabulary, [model]))
     if overlap > _CHANCE:
         logger.warning(_TOO_GOOD, _finding(overlap, name, [model]))
     return overlap
@@ -128,6 +144,19 @@ def lines_overlap(model: Result, lines: bytes, tokenizer: "Tokenizer", name: str
 def _finding(overlap: float, text: str, models: Sequence[Result]) -> str:
     who = " or ".join(f"'{model.path}'" for model in models)
     return f"{overlap:.0%} of {text} is training text of {who}"
+
+
+def _copied(
+    ids: Ids, vocabulary: Vocabulary, models: Sequence[Result], skip: str | None = None
+) -> float:
+    """The share of a text's phrases that `models` have learnt, or 0 if that may be chance."""
+    shares = [0.0]
+    for model in models:
+        same = model.vocabulary.digest == vocabulary.digest
+        theirs = ids if same else model.vocabulary.encode(vocabulary.words)[ids]
+        found = known_phrases(model, theirs, skip)
+        shares += [float(held.mean()) for held in found if held.sum() >= _FEWEST_SAMPLED]
+    return max(shares) if max(shares) > _CHANCE else 0.0
 
 
 def _overlap(

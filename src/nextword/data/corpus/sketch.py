@@ -3,23 +3,28 @@
 The hash of a shingle says whether it is sampled, so any text can be sampled alike, and the share
 of its sample that the sketch holds estimates its overlap (Broder 1997). The shingles are of words
 as they are spelled, so a sketch holds for any vocabulary.
+
+Shingles point out sentences, but miss text that is broken into other sentences. So a model also
+keeps a sample of its phrases, which take no notice of breaks. Those are of the model's own ids.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.base.tokens import Ids
+from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
-from nextword.data.corpus.hashes import BLANK, Hashes, hash_sentences
+from nextword.data.corpus.hashes import BLANK, Hashes, hash_phrases, hash_sentences
 from nextword.data.text.word_table import WordTable
 from nextword.store.results import Draft, Result
 
 MAX_SHINGLES = 1 << 18
-_PREFIX = "sketch-"
+_PREFIX, _PHRASES = "sketch-", "phrases-"
+# Neighbouring phrases share most of their words, so to keep all would tell little more.
+_LEAST_PHRASE_STRIDE = 8
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,30 @@ def save_sketch(chunks: Iterable[Hashes], sentences: int, draft: Draft) -> str:
     """Sketch the shingles of so many sentences. Returns the file's name, a hash of its content."""
     stride = -(-2 * sentences // MAX_SHINGLES)
     samples = [shingles[_sampled(shingles, stride)].astype(np.uint32) for shingles in chunks]
-    kept = np.sort(np.concatenate(samples))
-    array = np.concatenate([np.array([stride], np.uint32), kept[:1], kept[1:][np.diff(kept) > 0]])
+    array = _packed(stride, np.concatenate(samples))
     name = _PREFIX + hashlib.sha256(array.tobytes()).hexdigest()[:12]
     draft.save_array(name, array)
     return name
+
+
+def save_phrases(text: Tokens, sketch: str, draft: Draft) -> None:
+    """Sample the phrases of the training text that the sketch of this name is of."""
+    stride = max(-(-len(text) // MAX_SHINGLES), _LEAST_PHRASE_STRIDE)
+    sample = hash_phrases(text.ids, stride).astype(np.uint32)
+    draft.save_array(_PHRASES + sketch, _packed(stride, sample))
+
+
+def known_phrases(model: Result, ids: Ids, skip: str | None) -> Iterator[NDArray[np.bool_]]:
+    """For each text that `model` learnt but that of sketch `skip`: which sampled phrases it has."""
+    for name in _names(model, _PHRASES):
+        if name.removeprefix(_PHRASES) != skip:
+            array = model.array(name)
+            yield np.isin(hash_phrases(ids, int(array[0])).astype(np.uint32), array[1:])
+
+
+def _packed(stride: int, sample: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    kept = np.sort(sample)
+    return np.concatenate([np.array([stride], np.uint32), kept[:1], kept[1:][np.diff(kept) > 0]])
 
 
 def sketches(results: Iterable[Result]) -> dict[str, Sketch]:
@@ -68,9 +92,9 @@ def sketches(results: Iterable[Result]) -> dict[str, Sketch]:
 def inherit_sketches(parents: Iterable[Result], draft: Draft) -> None:
     """Give `draft` the sketches of the corpora, trees and models that it learns from."""
     for parent in parents:
-        for name in _names(parent):
+        for name in _names(parent) + _names(parent, _PHRASES):
             draft.save_array(name, parent.array(name))
 
 
-def _names(result: Result) -> list[str]:
-    return [name.removesuffix(".npy") for name in result.files if name.startswith(_PREFIX)]
+def _names(result: Result, prefix: str = _PREFIX) -> list[str]:
+    return [name.removesuffix(".npy") for name in result.files if name.startswith(prefix)]

@@ -18,6 +18,7 @@ _BZIP2 = tuple(b"BZh%d" % level for level in range(1, 10))
 _OTHER_FORMATS = (b"\x1f\x8b", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
 # Other code pages look too much like Windows-1252 to be told from it: the user names them.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _SAMPLE_BYTES = 16 << 20
 _BUFFER_BYTES = 1 << 16
 _CHECKED_BYTES = _SMALL_BYTES = 1 << 15
@@ -124,7 +125,21 @@ def open_bytes(path: Path, threads: int = 1) -> Iterator[BinaryIO]:
                 with decoder:
                     yield io.BufferedReader(_Decompressed(decoder, path), _BUFFER_BYTES)
         except UnicodeDecodeError:
-            raise NextwordError(f"'{path}' is not UTF-8 text: save it as UTF-8.") from None
+            raise NextwordError(
+                f"'{path}' is not UTF-8 text{_bad_line(path, 'utf-8')}: save it as UTF-8."
+            ) from None
+
+
+def _bad_line(path: Path, codec: str, opening: bytes = b"") -> str:
+    """Words that name the first line not in `codec`. Of a pipe, only the `opening` is left."""
+    with (
+        open_bytes(path) if path.is_file() else io.BytesIO(opening) as file,
+        suppress(UnicodeError),
+    ):
+        for number, line in enumerate(io.TextIOWrapper(file, codec, "surrogateescape"), 1):
+            if bad := _ESCAPED_BYTE.search(line):
+                return f" at line {number} (byte 0x{ord(bad[0]) & 0xFF:02X})"
+    return ""
 
 
 @contextmanager
@@ -152,8 +167,9 @@ def as_utf8(file: BinaryIO, path: Path, encoding: str | None = None) -> Iterator
         yield io.BufferedReader(_Joined(pieces), _BUFFER_BYTES)
     except UnicodeError:
         raise NextwordError(
-            f"'{path}' is not {name.upper().removesuffix('-SIG')} text throughout: "
-            "name its encoding with --encoding, such as cp1252, or save it as UTF-8."
+            f"'{path}' is not {name.upper().removesuffix('-SIG')} text"
+            f"{_bad_line(path, codec, opening)}: correct it or, if the whole file is in "
+            "another encoding, name that with --encoding, such as cp1252."
         ) from None
 
 
@@ -197,6 +213,11 @@ def _detect(opening: bytes) -> str:
     if b"\0" not in opening:
         with suppress(UnicodeDecodeError):
             check_utf8(opening, whole=len(opening) <= _SAMPLE_BYTES)
+            return "utf-8"
+        # Windows-1252 seldom spells a character of UTF-8 by chance, so this is UTF-8 with faults.
+        valid = opening.decode(errors="ignore")
+        wide = len(valid) - len(valid.encode("ascii", "ignore"))
+        if 10 * wide >= len(opening) - len(valid.encode()):
             return "utf-8"
     import chardet
 

@@ -137,10 +137,10 @@ def _broken(text: bytes, long_line: int) -> Iterator[bytes]:
 
 
 def _last_break(text: bytes) -> int:
-    """The place after the last blank line if one is near, so that wrapped lines stay together."""
+    """The place after a near blank line, or else full stop, so that wrapped lines stay together."""
     stop = text.rfind(b"\n") + 1
-    blank = text.rfind(b"\n\n", max(stop - 2**16, 0))
-    return blank + 2 if blank >= 0 else stop
+    places = (text.rfind(mark, max(stop - 2**16, 0)) for mark in (b"\n\n", b".\n"))
+    return next((place + 2 for place in places if place >= 0), stop)
 
 
 def json_lines(file: OpenFile) -> Iterator[Passage]:

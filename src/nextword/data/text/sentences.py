@@ -7,7 +7,8 @@ text, of the same length, in which those marks are spaces.
 
 import re
 import unicodedata
-from itertools import pairwise
+from itertools import compress, pairwise
+from operator import add
 
 import regex
 import sentencex
@@ -53,6 +54,9 @@ _GOES_ON = regex.compile(r"[\p{Ll}とをがはのにや]|って|など")
 _NEVER_FIRST = frozenset(",;:)»”，、；。")
 # Lines of these widths may have been wrapped by an editor.
 _WRAP_WIDTHS = range(40, 121)
+# Text with no blank lines is judged at least so many lines at a time, as its layout may change.
+_STRETCH = 100
+_INNER_STOP = regex.compile(r"""\p{Sentence_Terminal}[\p{Pe}\p{Pf}"'_*]* """)
 # Matched backwards, from the end of a line.
 _ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}"'_*]*""")
 
@@ -136,8 +140,46 @@ def unwrap(text: str, language: str = "en") -> str:
         elif paragraphs[-1]:
             paragraphs.append([])
     return "\n".join(
-        (" " if _is_wrapped(lines, language) else "\n").join(lines) for lines in paragraphs
+        " ".join(lines) if _is_wrapped(lines, language) else _join_full_lines(lines)
+        for lines in paragraphs
     )
+
+
+def _join_full_lines(lines: list[str]) -> str:
+    """Where no blank line parts wrapped paragraphs, a line that stops short of the margin does."""
+    if len(lines) < 4:
+        return "\n".join(lines)
+    pieces = []
+    for start, stop in pairwise([0, *range(_STRETCH, len(lines) - _STRETCH, _STRETCH), len(lines)]):
+        if full := _full_lines(lines[start : stop + 1]):
+            ends = [" " if is_full else "\n" for is_full in full]
+            pieces.append("".join(map(add, lines[start:stop], [*ends, "\n"])))
+        else:
+            pieces.append("\n".join(lines[start:stop]) + "\n")
+    return "".join(pieces)[:-1]
+
+
+def _full_lines(lines: list[str]) -> list[bool]:
+    """Whether each line but the last runs to the margin. Empty unless they are wrapped prose."""
+    lengths = sorted(map(len, lines))
+    width = lengths[-1 - len(lines) // 20]
+    # Many wrapped lines are about as long as the longest, which few other kinds of line are.
+    if not 30 <= width <= _WRAP_WIDTHS[-1] or lengths[2 * len(lines) // 3] < 0.85 * width:
+        return []
+    full = [len(a) + len(b.partition(" ")[0]) >= 0.8 * width for a, b in pairwise(lines)]
+    # Whether each line that breaks off before a word with no capital is full.
+    broken = [
+        is_full
+        for is_full, (line, after) in zip(full, pairwise(lines), strict=True)
+        if line[-1].isalnum() and after[0].isalpha() and not after[0].isupper()
+    ]
+    if sum(broken) < max(3, len(lines) / 5, 0.9 * len(broken)):
+        return []
+    # Transcripts have no stops, and verse has most of its own at the ends of lines.
+    filled = list(compress(lines, full))
+    inner = len(_INNER_STOP.findall("\n".join(filled)))
+    closed = sum(map(bool, map(_ENDS_SENTENCE.match, filled)))
+    return full if inner > max(closed, len(filled) / 20) else []
 
 
 def _is_wrapped(lines: list[str], language: str) -> bool:
