@@ -7,7 +7,7 @@ text, of the same length, in which those marks are spaces.
 
 import re
 import unicodedata
-from itertools import compress, pairwise
+from itertools import compress, groupby, pairwise
 from operator import add
 
 import regex
@@ -56,7 +56,7 @@ _NEVER_FIRST = frozenset(",;:)»”，、；。")
 _WRAP_WIDTHS = range(40, 121)
 # Text with no blank lines is judged at least so many lines at a time, as its layout may change.
 _STRETCH = 100
-_INNER_STOP = regex.compile(r"""\p{Sentence_Terminal}[\p{Pe}\p{Pf}"'_*]* """)
+_AFTER_STOP = re.compile(r"""[.!?։؟۔।።][)"'”“’»«_*]*+([ \n])""")
 # Matched backwards, from the end of a line.
 _ENDS_SENTENCE = regex.compile(r"""(?r)[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}"'_*]*""")
 
@@ -133,12 +133,8 @@ def is_finished(sentence: str, language: str) -> bool:
 
 def unwrap(text: str, language: str = "en") -> str:
     """Join the lines of each paragraph that was wrapped to a fixed width, as in books and mail."""
-    paragraphs: list[list[str]] = [[]]
-    for line in text.split("\n"):
-        if line := line.strip():
-            paragraphs[-1].append(line)
-        elif paragraphs[-1]:
-            paragraphs.append([])
+    runs = groupby(map(str.strip, text.split("\n")), bool)
+    paragraphs = (list(lines) for filled, lines in runs if filled)
     return "\n".join(
         " ".join(lines) if _is_wrapped(lines, language) else _join_full_lines(lines)
         for lines in paragraphs
@@ -163,10 +159,11 @@ def _full_lines(lines: list[str]) -> list[bool]:
     """Whether each line but the last runs to the margin. Empty unless they are wrapped prose."""
     lengths = sorted(map(len, lines))
     width = lengths[-1 - len(lines) // 20]
+    near = int(0.8 * width)
     # Many wrapped lines are about as long as the longest, which few other kinds of line are.
-    if not 30 <= width <= _WRAP_WIDTHS[-1] or lengths[2 * len(lines) // 3] < 0.85 * width:
+    if not 30 <= width <= _WRAP_WIDTHS[-1] or lengths[2 * len(lines) // 3] < near:
         return []
-    full = [len(a) + len(b.partition(" ")[0]) >= 0.8 * width for a, b in pairwise(lines)]
+    full = [len(a) > near or len(a) + len(b.partition(" ")[0]) > near for a, b in pairwise(lines)]
     # Whether each line that breaks off before a word with no capital is full.
     broken = [
         is_full
@@ -176,10 +173,8 @@ def _full_lines(lines: list[str]) -> list[bool]:
     if sum(broken) < max(3, len(lines) / 5, 0.9 * len(broken)):
         return []
     # Transcripts have no stops, and verse has most of its own at the ends of lines.
-    filled = list(compress(lines, full))
-    inner = len(_INNER_STOP.findall("\n".join(filled)))
-    closed = sum(map(bool, map(_ENDS_SENTENCE.match, filled)))
-    return full if inner > max(closed, len(filled) / 20) else []
+    gaps = _AFTER_STOP.findall("\n".join(compress(lines, full)))
+    return full if gaps.count(" ") > max(gaps.count("\n"), sum(full) / 20) else []
 
 
 def _is_wrapped(lines: list[str], language: str) -> bool:
