@@ -5,6 +5,7 @@ from nextword.base.errors import NextwordError
 from nextword.base.tokens import Tokens
 from nextword.ngram.arpa.writer import write_arpa
 from nextword.ngram.model import NgramModel
+from nextword.ngram.shortlists import _descending
 from nextword.ngram.trie import Trie, pack
 from nextword.store.runtime import Runtime
 from tests.ngram.slow import encode, histories, model_of, occurrences, zipf_lines
@@ -131,3 +132,10 @@ def test_tables_hold_integers_of_any_width(size):
     trie = Trie.of([3], table, table)
     assert (trie.children & trie.child_mask).tolist() == integers.tolist()
     assert trie.backoffs.tolist() == values.tolist()
+
+
+@pytest.mark.parametrize("size", [1, 63, 64, 5000])
+def test_followers_are_ranked_as_numpy_would_rank_them(size):
+    random = np.random.default_rng(size)
+    values = random.choice(np.append(random.normal(-2, 3, 900), -np.inf), size).astype(np.float32)
+    assert np.array_equal(_descending(values), np.argsort(-values, kind="stable"))

@@ -1,6 +1,7 @@
 """A back-off n-gram model, whether estimated here or read from an ARPA file."""
 
 import math
+import mmap
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -47,8 +48,8 @@ class NgramModel(LanguageModel):
         self.trie = Trie.of(sizes, entries, contexts)
         self._tables = {"entries": entries, "contexts": contexts}
         self._threads = runtime.threads
-        # Filled as contexts are met. Until then its pages take no memory.
-        self._ranked = np.zeros(sum(sizes), np.int32)
+        # Filled as contexts are met. Until then its pages take no memory; NumPy's would be huge.
+        self._ranked = np.frombuffer(mmap.mmap(-1, 4 * sum(sizes), mmap.MAP_PRIVATE), np.int32)
 
     @classmethod
     @within_tables()

@@ -25,13 +25,32 @@ def _search(words: NDArray[np.int64], mask: int, start: int, stop: int, word: in
     return start if size and words[start] & mask == word else ABSENT
 
 
+@kernel
+def _descending(values: NDArray[np.float32]) -> NDArray[np.int64]:
+    """A stable `argsort`, largest first. A common word has thousands of followers, and Numba's own
+    sort would take milliseconds over them, so they are sorted a byte at a time."""
+    if len(values) < 64:
+        return np.argsort(-values, kind="mergesort")
+    # As integers, negative floats already rise as they fall. The others are turned round.
+    keys = values.view(np.uint32).astype(np.int64)
+    keys = np.where(keys >> 31, keys, keys ^ 0x7FFFFFFF) << 31 | np.arange(len(keys))
+    spare = np.empty_like(keys)
+    for shift in range(31, 63, 8):
+        ends = np.bincount(keys >> shift & 255).cumsum()
+        for key in keys[::-1]:
+            ends[key >> shift & 255] -= 1
+            spare[ends[key >> shift & 255]] = key
+        keys, spare = spare, keys
+    return keys & 0x7FFFFFFF
+
+
 @partial(kernel, boundscheck=True)
 def _rank(trie: Trie, ranked: NDArray[np.int32], first: int, last: int) -> None:
     """Set `ranked[first + i]` to the place, from 1, of the i-th likeliest of these siblings.
 
     Zero says that it is yet to be done, so the first is written last, for other threads' sake.
     """
-    order = np.argsort(-trie.log10_probabilities[first:last], kind="mergesort")
+    order = _descending(trie.log10_probabilities[first:last].copy())
     for i in range(len(order) - 1, -1, -1):
         ranked[first + i] = order[i] + 1
 
