@@ -24,7 +24,6 @@ TOPICS = {
     "spelling": "Unknown words",
     "neural": "Neural language models",
     "gpu": "Training speed by device",
-    "busy": "A busy machine",
     "trees": "Trees",
     "vectors": "Word vectors",
     "relations": "Triples",

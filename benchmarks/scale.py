@@ -1,12 +1,25 @@
-"""The pipeline on one part of a generated dump, and then on eight."""
+"""Load: the pipeline on one part of a generated dump and on eight, and two trainings at once."""
 
 import json
+import os
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.support.datasets import growing_dump
-from benchmarks.support.harness import Figure, benchmark, main, run, scratch
+from benchmarks.support.harness import (
+    Figure,
+    benchmark,
+    main,
+    medians,
+    nextword,
+    public_data,
+    run,
+    scratch,
+    side_by_side,
+)
 from benchmarks.support.projects import Cost, costs_of_a_run, new_project
 from nextword.data.sources.files import open_bytes
 from nextword.store.results import open_result
@@ -31,6 +44,10 @@ STEPS = {
     "Mixing, with a cache": (("models/mix",), False),
     "Scoring the four models, and the report": (("scores", "report"), False),
 }
+# PyTorch comes first, as it may in a user's program, so OpenMP has read its environment.
+CALL = (
+    "import sys, torch, nextword; nextword.train('nplm', *sys.argv[1:], max_epochs=1, device='cpu')"
+)
 
 
 def project(parts: int) -> Path:
@@ -108,6 +125,44 @@ def some_steps() -> None:
         "nplm", Path(sys.argv[1]), settings, runtime, lambda own: loop_speed(own, 100, runtime)
     )
     print(json.dumps(4096 * speed))
+
+
+def busy_corpus() -> Path:
+    if not (scratch() / "busy-corpus").exists():
+        dump = public_data() / "wikipedia/uk-sample.xml.bz2"
+        nextword("corpus", dump, "-o", scratch() / "busy-corpus")
+    return scratch() / "busy-corpus"
+
+
+def two_at_once(door: str, train: Callable[[Path], object]) -> Iterator[Figure]:
+    two_cores = 0, sorted(os.sched_getaffinity(0))[:2]
+
+    def seconds(jobs: int) -> float:
+        started = time.perf_counter()
+        with ThreadPoolExecutor(jobs, initializer=os.sched_setaffinity, initargs=two_cores) as pool:
+            list(pool.map(train, [scratch() / f"busy-{door}-{job}" for job in range(jobs)]))
+        return time.perf_counter() - started
+
+    one, two = side_by_side(lambda: seconds(1), lambda: seconds(2))
+    yield Figure(
+        f"Two `nplm` trainings at once, as {door}s",
+        f"{two / one:.1f} times as long as one ({two:.1f} s against {one:.1f} s)",
+        f"an epoch of the Ukrainian sample; whole processes of two threads, two cores; {medians()}",
+        "2.5 times or less",
+        two <= 2.5 * one,
+    )
+
+
+@benchmark
+def busy_commands() -> Iterator[Figure]:
+    data, options = busy_corpus(), ("--set=max_epochs=1", "--device=cpu")
+    return two_at_once("command", lambda out: nextword("train", "nplm", data, "-o", out, *options))
+
+
+@benchmark
+def busy_calls() -> Iterator[Figure]:
+    data = busy_corpus()
+    return two_at_once("call", lambda out: run([sys.executable, "-c", CALL, data, out]))
 
 
 if __name__ == "__main__":
