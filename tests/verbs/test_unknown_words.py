@@ -101,3 +101,11 @@ def test_predict_shows_the_marks_only_as_asked(model, words_only, unknown):
 def test_one_word_in_the_wrong_case_is_refused_only_by_a_model_of_one_case(model, cli):
     assert "upper case" in cli("predict", CASES / "upper.arpa", "lamp", fails=True)
     assert len(model.predict("BETWEEN")) == 10
+
+
+@pytest.mark.parametrize(("rarity", "chosen"), [(0, "Marlington"), (1, "xqzjkwvxqz")])
+def test_rescoring_charges_spelling_as_a_part_of_rarity(model, cli, tmp_path, rarity, chosen):
+    lists, out = tmp_path / "lists.tsv", tmp_path / "chosen.txt"
+    lists.write_text("u\t-1\tHe was born in xqzjkwvxqz\nu\t-2\tHe was born in Marlington\n")
+    cli("rescore", model.path, lists, "--weights", 1, 0, 0, rarity, "-o", out)
+    assert out.read_text() == f"u He was born in {chosen}\n"

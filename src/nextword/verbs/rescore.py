@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
+from nextword.base.vocabulary import UNKNOWN
 from nextword.data.corpus.leaks import lines_overlap
 from nextword.data.sources.files import holds_anything, other_file
 from nextword.data.sources.signatures import names_a_format
@@ -108,6 +109,7 @@ def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
     if opened.result:
         counts = word_counts(opened.result) + 0.5
         surprise = np.log(counts.sum() / counts)[scores.ids]
+        surprise[scores.ids == UNKNOWN] -= scores.spelling
         rarity = np.add.reduceat(surprise, np.cumsum(scores.tokens) - scores.tokens)
     features = [scores.log10_probability * math.log(10), scores.tokens - 1, -scores.oov, rarity]
     return Lists(nbest.starts, nbest.scores, np.column_stack(features))

@@ -28,6 +28,8 @@ class LineScores:
     log10_probability: NDArray[np.float64]
     tokens: NDArray[np.int64]
     oov: NDArray[np.int64]
+    # For each unknown word, the natural log-probability of its letters, where that is charged.
+    spelling: NDArray[np.float64]
 
     @property
     def perplexity(self) -> NDArray[np.float64]:
@@ -52,11 +54,14 @@ def score_blocks(
         if number == 0 and not lowercase:
             refuse_other_case(opened, text.ids, block[:50_000].decode(errors="ignore"))
         scores, unknown = model.log_probabilities(text), np.flatnonzero(text.ids == UNKNOWN)
+        spelling = np.zeros(len(unknown))
         if to_spell:
-            scores[unknown] += opened.spelling.log_probabilities(to_spell)
+            spelling += opened.spelling.log_probabilities(to_spell)
+        scores[unknown] += spelling
         logs = np.add.reduceat(scores, text.documents[:-1], dtype=np.float64)
         oov = np.diff(np.searchsorted(unknown, text.documents))
-        yield LineScores(block, text.ids, logs / math.log(10), np.diff(text.documents), oov)
+        tokens = np.diff(text.documents)
+        yield LineScores(block, text.ids, logs / math.log(10), tokens, oov, spelling)
 
 
 def score_file(
@@ -71,6 +76,6 @@ def score_lines(opened: WordModel, lines: Iterable[str], lowercase: bool = False
     block = "".join(line.replace("\n", " ") + "\n" for line in lines).encode()
     if not block:
         none = np.empty(0, np.int64)
-        return LineScores(block, np.empty(0, np.int32), np.empty(0), none, none)
+        return LineScores(block, np.empty(0, np.int32), np.empty(0), none, none, np.empty(0))
     (scores,) = score_blocks(opened, [block], lowercase)
     return scores
