@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from nextword.base.errors import NextwordError
-from nextword.data.sources.files import plain_name
+from nextword.data.sources.files import plain_suffix
 
 _SYNTAXES = {".nt": "N-Triples", ".nq": "N-Quads", ".ttl": "Turtle"}
 _NODE = rb"(?:<[^<>\s]*>|_:\S+)"
@@ -22,7 +22,7 @@ _UNLABELLED = re.compile(r"_:[0-9a-f]{24,32}")
 
 def rdf_syntax(path: Path, opening: bytes) -> str | None:
     """The suffix of the file's form of RDF, if it is in one. N-Triples is a part of Turtle."""
-    suffix = Path(plain_name(path)).suffix.lower()
+    suffix = plain_suffix(path)
     if suffix in _SYNTAXES:
         return suffix
     return ".nq" if _QUAD.match(opening) else ".ttl" if _TURTLE.match(opening + b"\n") else None

@@ -1,6 +1,7 @@
 """What a reader tells of the table that it wants."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from nextword.data.sources.tables.table import Cells, filled
@@ -9,7 +10,7 @@ from nextword.data.sources.tables.table import Cells, filled
 Candidates = list[list[int]]
 
 
-class Layout:
+class Layout(ABC):
     """The columns that one kind of table has. Of its `roles`, the first `needed` must be there."""
 
     roles: tuple[str, ...]
@@ -19,9 +20,9 @@ class Layout:
     # The option that chooses the columns, if there is one.
     flag: str | None = "--columns"
 
+    @abstractmethod
     def by_name(self, names: list[str], rows: list[Cells]) -> Candidates:
         """The columns that a header gives each role. `names` are `plain`."""
-        raise NotImplementedError
 
     def by_content(self, columns: list[int], rows: list[Cells]) -> Candidates:
         """The same for a table that uses `columns`, and whose names say too little."""
