@@ -1,8 +1,8 @@
 """Run every benchmark, and write their figures into docs/benchmarks.md.
 
-python -m benchmarks.run              everything, which takes hours
-python -m benchmarks.run ngram trees  some topics
-python -m benchmarks.run --table      only the table, from the recorded figures
+python -m benchmarks.run                   everything, which takes hours
+python -m benchmarks.run gpu models.trees  some topics
+python -m benchmarks.run --table           only the table, from the recorded figures
 """
 
 import json
@@ -12,29 +12,30 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.support.harness import RESULTS
+from benchmarks.support.harness import results_of
 
-PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
+HERE = Path(__file__).parent
+PAGE = HERE.parent / "docs/benchmarks.md"
 MARK = "<!-- benchmarks/run.py writes everything below this line. -->\n"
 TOPICS = {
     "pipeline": "The pipeline",
     "extraction": "Wikipedia text",
     "corpus": "Corpora",
-    "ngram": "N-grams",
-    "spelling": "Unknown words",
-    "neural": "Neural language models",
+    "models.ngram": "N-grams",
+    "models.spelling": "Unknown words",
+    "models.neural": "Neural language models",
     "gpu": "Training speed by device",
-    "trees": "Trees",
-    "vectors": "Word vectors",
-    "relations": "Triples",
-    "speech": "Speech",
+    "models.trees": "Trees",
+    "models.vectors": "Word vectors",
+    "models.relations": "Triples",
+    "uses.speech": "Speech",
     "scale": "Scale",
     "interfaces": "Commands, calls and rules",
 }
 
 
 def table() -> Iterator[str]:
-    paths = {title: RESULTS / f"{topic}.json" for topic, title in TOPICS.items()}
+    paths = {title: results_of(HERE / topic.replace(".", "/")) for topic, title in TOPICS.items()}
     topics = {title: json.loads(path.read_text()) for title, path in paths.items() if path.exists()}
     machines = Counter(run["hardware"] for runs in topics.values() for run in runs.values())
     ((usual, _),) = machines.most_common(1)

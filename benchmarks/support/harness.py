@@ -2,8 +2,8 @@
 
 A topic is a module of functions marked `@benchmark`, which ends in `main()`:
 
-    python -m benchmarks.ngram            every benchmark of the topic
-    python -m benchmarks.ngram scoring    one of them
+    python -m benchmarks.models.ngram            every benchmark of the topic
+    python -m benchmarks.models.ngram scoring    one of them
 
 `NEXTWORD_DATA` names the public data, and `NEXTWORD_SCRATCH` a folder for what is built from it.
 Peers' programs are found on the PATH. `NEXTWORD_REPEATS` replaces the three runs of each timing.
@@ -29,7 +29,6 @@ from typing import Any
 
 from nextword.store.runtime import available_threads
 
-RESULTS = Path(__file__).parents[1] / "results"
 REPEATS = int(os.environ.get("NEXTWORD_REPEATS", "3"))
 NEXTWORD = [sys.executable, "-m", "nextword"]
 
@@ -135,6 +134,11 @@ def hardware() -> str:
     return f"{name}, {available_threads()} cores, {memory:.0f} GiB"
 
 
+def results_of(topic: Path) -> Path:
+    """Where the figures of the module at `topic` are recorded."""
+    return topic.parent / "results" / f"{topic.stem}.json"
+
+
 def main() -> None:
     """Run the benchmarks named on the command line, or all, and record their figures."""
     topic = Path(sys.argv[0]).stem
@@ -145,7 +149,7 @@ def main() -> None:
         for figure in _benchmarks[name]():
             print(f"{figure.what}: {figure.result}  [{figure.target or 'no target'}]", flush=True)
             figures.append(asdict(figure))
-        path = RESULTS / f"{topic}.json"
+        path = results_of(Path(sys.argv[0]))
         recorded = json.loads(path.read_text()) if path.exists() else {}
         recorded[name] = {"hardware": hardware(), "figures": figures}
         ordered = {key: recorded[key] for key in _benchmarks if key in recorded}

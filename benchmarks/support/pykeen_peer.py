@@ -1,4 +1,4 @@
-"""PyKEEN's side of `benchmarks.relations`. It runs in PyKEEN's own environment.
+"""PyKEEN's side of `benchmarks.models.relations`. It runs in PyKEEN's own environment.
 
     python pykeen_peer.py learn FOLDER SETTINGS    train as `complex` does with those, in JSON
     python pykeen_peer.py rank FOLDER DIM          rank the test split

@@ -160,7 +160,7 @@ def guessing():
 
 @benchmark
 def word_map():
-    """Also draws the picture of docs/vectors.md."""
+    """Also draws the picture of docs/models/vectors.md."""
     model = _open("mlp").model
     laid = lay_out(Space(model), model.counts)
     words, points = np.array(laid.words), np.array(laid.points)
@@ -176,7 +176,7 @@ def word_map():
         )
     order = np.argsort(colours == "#9aa1ab", kind="stable")  # the groups get their labels first
     fields = {"words": words, "points": points, "colours": colours}
-    picture = Path(__file__).parents[1] / "docs" / "images" / "map.png"
+    picture = Path(__file__).parents[2] / "docs" / "images" / "map.png"
     draw(replace(laid, **{key: value[order].tolist() for key, value in fields.items()}), picture)
     Image.open(picture).convert("RGB").quantize(32, Image.Quantize.FASTOCTREE).save(
         picture, optimize=True

@@ -219,7 +219,7 @@ def checked_errors() -> Iterator[Figure]:
 def pykeen(*arguments: object) -> Timing:
     os.environ["PYSTOW_HOME"] = str(folder() / "pykeen")
     python = Path(program("pykeen")).with_name("python")
-    return run([python, Path(__file__).parent / "support/pykeen_peer.py", *arguments])
+    return run([python, Path(__file__).parents[1] / "support/pykeen_peer.py", *arguments])
 
 
 @benchmark

@@ -1,0 +1,1 @@
+"""Each kind of model beside its peers and its published figures."""
