@@ -2,8 +2,8 @@ PYTHON ?= python$(shell cat .python-version)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 PIP := .venv/bin/pip install --quiet --constraint constraints.txt --only-binary :all:
-# These two are published only as source, which is pure Python.
-INSTALL := $(PIP) --no-binary antlr4-python3-runtime,connection-pool --editable
+# These three are published only as source, which is pure Python.
+INSTALL := $(PIP) --no-binary antlr4-python3-runtime,connection-pool,pymeeus --editable
 # OpenCC has no wheels for 3.15.
 SUPPORTED := import platform, sys, sysconfig; \
     threaded = " (free-threaded)" * bool(sysconfig.get_config_var("Py_GIL_DISABLED")); \

@@ -24,8 +24,8 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "input",
-        help="a table (CSV, TSV, .xlsx, Parquet), RDF (Turtle, N-Triples, N-Quads), "
-        "a folder or archive of splits, or family-trees",
+        help="a table (CSV, TSV, .xlsx, Parquet), RDF (Turtle, N-Triples, N-Quads), GEDCOM, "
+        "a wiki's dump, a folder or archive of splits, or family-trees",
     )
     add_reading(parser, TRIPLE_COLUMNS)
 

@@ -123,7 +123,7 @@ def test_a_first_row_that_may_be_a_header_is_not_guessed_at(tmp_path):
     path.write_text(lines([("wer", "was", "wen"), *FACTS * 7]), encoding="utf-8")
     with pytest.raises(NextwordError, match=r"line 1: .*--header.*--no-header"):
         read_triples(path, whole=True)
-    sizes = [len(read_triples(path, Reading(header=h), whole=True).triples) for h in (True, False)]
+    sizes = [len(read_triples(path, Reading(header=h), whole=True)[1]) for h in (True, False)]
     assert sizes == [21, 22]
 
 

@@ -1,8 +1,9 @@
-"""A user's triples, from a table or from RDF."""
+"""A user's triples, from a table, RDF or GEDCOM."""
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
+from nextword.data.graph.formats.rdf import parse_rdf, rdf_syntax
 from nextword.data.graph.layout import DENIAL, TripleColumns, parse_label
 from nextword.data.graph.names import Names, Triples
-from nextword.data.graph.rdf import parse_rdf, rdf_syntax
+from nextword.data.graph.sources import Sources
+from nextword.data.sources.signatures import GEDCOM
 from nextword.data.sources.tables.columns import UNSAID, Columns, Reading, find_columns
 from nextword.data.sources.tables.layout import plain
 from nextword.data.sources.tables.reader import TableSource, open_content, table_in
@@ -26,21 +29,53 @@ _BRACKETED = re.compile(r"(?:\([^)\t]*\t.*\)|\[[^]\t]*\t.*]|<[^>\t]*\t.*>)[.;\t]
 
 
 class Statements(NamedTuple):
-    """Triples in the order of their file, with its repeats. A table may say that some are false."""
+    """Triples in the order of their file, with its repeats. A table may say that some are false.
+
+    `known_values` marks those whose tails the file's format declares to be values.
+    """
 
     names: Names
     triples: Triples
     true: NDArray[np.bool_]
+    sources: Sources
+    known_values: NDArray[np.bool_]
+
+    @classmethod
+    def of(
+        cls, names: Names, triples: Triples, sources: Sources, values: Collection[str] = ()
+    ) -> "Statements":
+        """True triples. `values` are relations."""
+        dated = np.isin(triples[:, 1], [names.relation_ids[name] for name in values])
+        return cls(names, triples, np.ones(len(triples), bool), sources, dated)
 
 
-def read_triples(source: TableSource, reading: Reading = UNSAID, whole: bool = False) -> Statements:
+def read_triples(
+    source: TableSource, reading: Reading = UNSAID, whole: bool = False
+) -> tuple[Names, Triples, NDArray[np.bool_]]:
+    """The names, the triples, and which of those are true."""
+    return read_statements(source, reading, whole)[:3]
+
+
+def read_statements(source: TableSource, reading: Reading, whole: bool) -> Statements:
     """Triples that are a `whole` graph also show whether their table was read as it was meant."""
     if not isinstance(source, Path):
-        return _from_table(frame_table(source), reading, whole)
+        return _from_table(frame_table(source), "", reading, whole)
     with open_content(source, reading.encoding) as (form, file):
+        if form == GEDCOM:
+            from nextword.data.graph.formats.gedcom import DATED, parse_gedcom
+
+            return with_sources(parse_gedcom(file.read(), source, reading.encoding), DATED)
         if not form and (syntax := rdf_syntax(source, file.peek())):  # type: ignore[attr-defined]
-            return _numbered(parse_rdf(file, source, syntax))
-        return _from_table(table_in(file, form, source, 3), reading, whole)
+            names, triples = _numbered(parse_rdf(file, source, syntax))
+            return Statements.of(names, triples, Sources.unknown(len(triples)))
+        return _from_table(table_in(file, form, source, 3), f"{source.name}, ", reading, whole)
+
+
+def with_sources(facts: Iterable[Sequence[str]], values: Collection[str] = ()) -> Statements:
+    """From rows of head, relation, tail and source."""
+    rows = list(facts)
+    names, triples = _numbered(row[:3] for row in rows)
+    return Statements.of(names, triples, Sources.of([row[3] for row in rows]), values)
 
 
 class _Numbering(dict[str, int]):
@@ -58,21 +93,26 @@ class _Numbering(dict[str, int]):
         return place
 
 
-def _numbered(rows: Iterable[tuple[str, ...]]) -> Statements:
+def _numbered(rows: Iterable[Sequence[str]]) -> tuple[Names, Triples]:
     entities, relations, ids = _Numbering(), _Numbering(), array("q")
     for head, relation, tail in rows:
         ids.extend((entities[head], relations[relation], entities[tail]))
-    triples = np.array(ids).reshape(-1, 3)
-    return Statements(Names(entities.names, relations.names), triples, np.ones(len(triples), bool))
+    return Names(entities.names, relations.names), np.array(ids).reshape(-1, 3)
 
 
-def _from_table(table: Table, reading: Reading, whole: bool) -> Statements:
+def _from_table(table: Table, file: str, reading: Reading, whole: bool) -> Statements:
     columns, labels = find_columns(table, TripleColumns(), reading), list[bool]()
     _refuse_brackets(columns)
+    lines, pages = array("q"), list[str]()
+    rows = _located(columns, lines, pages)
     try:
-        found = _numbered(_unlabelled(columns, labels) if len(columns.places) > 3 else columns)
+        names, triples = _numbered(
+            _unlabelled(rows, columns, labels) if len(columns.places) > 3 else rows
+        )
     except KeyError:
         raise table.mistake("the head, the relation or the tail is missing.") from None
+    sources = Sources.of(pages) if pages else Sources.lines(file + table.row_name, lines)
+    found = Statements.of(names, triples, sources)
     if whole and len(found.triples) > _ENOUGH:
         if reading.header is None and not columns.header:
             _refuse_unknown_header(columns, found)
@@ -81,11 +121,30 @@ def _from_table(table: Table, reading: Reading, whole: bool) -> Statements:
     return found._replace(true=np.array(labels)) if labels else found
 
 
-def _unlabelled(columns: Columns, labels: list[bool]) -> Iterator[tuple[str, ...]]:
+def _located(columns: Columns, lines: "array[int]", pages: list[str]) -> Iterator[tuple[str, ...]]:
+    """The rows. Their numbers go to `lines`, or what `facts` says of their sources to `pages`."""
+    header = columns.header or []
+    if header[3:5] == ["page", "field"] and columns.places == [0, 1, 2]:
+        for row in replace(columns, places=[0, 1, 2, 3, 4]):
+            pages.append(page_source(*row[3:]))
+            yield row[:3]
+    else:
+        for row in columns:
+            lines.append(columns.table.number())
+            yield row
+
+
+def page_source(page: str, field: str) -> str:
+    return f"page {page}, field {field}"
+
+
+def _unlabelled(
+    rows: Iterable[tuple[str, ...]], columns: Columns, labels: list[bool]
+) -> Iterator[tuple[str, ...]]:
     """The triples, whose labels go to `labels`."""
     name = "".join((columns.header or [])[columns.places[3] :][:1])
     denies, seen = bool(DENIAL.fullmatch(plain(name))), set[int | None]()
-    for row in columns:
+    for row in rows:
         label = row[3].strip()
         seen.add(verdict := 0 if denies and not label else parse_label(label))
         if verdict is None or len(seen) > 2:

@@ -10,6 +10,7 @@ WORKBOOK = "an Excel workbook (.xlsx)"
 PARQUET = "a Parquet file"
 WORD = "a Word document (.docx)"
 HTML = "an HTML page"
+GEDCOM = "GEDCOM"
 
 _ZIP = rb"PK\x03\x04.*?"
 _TEXT = rb"(?:\xef\xbb\xbf)?\s*"
@@ -52,7 +53,7 @@ _FORMATS = (
     ("JSON-LD", ".jsonld", _TEXT + rb'\[?\s*\{\s*"@(?:context|id|graph)"'),
     ("JSON", ".json .jsonl .ndjson", _TEXT + rb'\[?\s*\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'),
     ("TriG or N3", ".trig .n3", None),
-    ("GEDCOM", ".ged", _TEXT + rb"0 HEAD\b"),
+    (GEDCOM, ".ged .gedcom", _TEXT + rb"0 HEAD\b|(?:\xff\xfe|\xfe\xff)?\0?0\0 \0H\0E\0A\0D"),
     ("a Graphviz or GML graph", ".gv .dot .gml", None),
     ("YAML", ".yaml .yml", None),
     ("SQL or Cypher", ".sql .cypher", None),

@@ -71,10 +71,14 @@ class Table:
 
     def mistake(self, problem: str, number: int | None = None) -> NextwordError:
         """A fault in the latest row, or in that of `number`."""
-        number = number or self._replayed or self._number()
-        return NextwordError(
-            f"{self.name}, {'line' if self.separator else 'row'} {number}: {problem}"
-        )
+        return NextwordError(f"{self.name}, {self.row_name} {number or self.number()}: {problem}")
+
+    def number(self) -> int:
+        return self._replayed or self._number()
+
+    @property
+    def row_name(self) -> str:
+        return "line" if self.separator else "row"
 
     def _replay(self, start: int) -> Iterator[Cells]:
         for number, row in self._first[start:]:

@@ -1,0 +1,1 @@
+"""Files of facts that are not tables."""

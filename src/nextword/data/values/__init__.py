@@ -1,0 +1,1 @@
+"""Dates and numbers: their one form, and the ways in which people write them."""
