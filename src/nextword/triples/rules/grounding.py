@@ -1,5 +1,6 @@
 """Following the rules from the head of a question to the answers that they propose."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,6 +74,18 @@ class Grounding:
             answers = self._search(head, relation, scratch)
             row[answers] += self.trie.confidences[scratch.strongest[answers]] @ WEIGHTS
             scratch.strongest[answers] = 0
+
+    def proposals(
+        self, heads: Indices, relations: Indices
+    ) -> Iterator[tuple[Indices, Indices, Indices]]:
+        """For each question: its answers, the nodes of their strongest rules, and the strongest's
+        path. The work does not grow with the number of entities."""
+        scratch = self._scratch()
+        for head, relation in zip(heads, relations, strict=True):
+            answers = self._search(head, relation, scratch).copy()
+            nodes = scratch.strongest[answers]
+            scratch.strongest[answers] = 0
+            yield answers, nodes, scratch.trails[answers]
 
     def proofs(self, head: int, relation: int, tails: Indices) -> list[tuple[float, int, Indices]]:
         """For each tail, its strongest rule's confidence and body, and the path's entities."""
