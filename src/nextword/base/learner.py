@@ -37,6 +37,8 @@ class Plan:
     mixed_precision: bool = False
     # A step is this many updates of the weights, each from a batch of its own, at one rate.
     updates: int = 1
+    # Whether a GPU may replay updates. It cannot if `loss` reads the values of tensors.
+    replayable: bool = True
 
 
 class Learner(ABC):

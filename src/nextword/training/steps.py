@@ -47,7 +47,8 @@ class Steps(pl.LightningModule):
         return optimizers
 
     def on_train_start(self) -> None:
-        if self.device.type == "cuda" and self.trainer.world_size == 1:
+        alone_on_gpu = self.device.type == "cuda" and self.trainer.world_size == 1
+        if alone_on_gpu and self.learner.plan.replayable:
             self.replay = Replay(self.update, self.trainer.optimizers, self.device)
 
     def on_train_end(self) -> None:
