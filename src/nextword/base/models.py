@@ -64,6 +64,10 @@ class LanguageModel(ABC):
     def advance(self, state: State, tokens: Ids) -> tuple[NDArray[np.float32], State]:
         """The log-probability of one more token of each text, and the state after it."""
 
+    def after(self, state: State, tokens: Ids) -> State:
+        """The state after one more token of each text, which a model may find without scoring."""
+        return self.advance(state, tokens)[1]
+
     @abstractmethod
     def distribution(self, state: State) -> NDArray[np.float64]:
         """The probability of each next word: (texts, vocabulary)."""

@@ -35,6 +35,11 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def respelt(self, ids: Ids) -> "Tokens":
+        """The same sentences and documents, in the `ids` of another vocabulary."""
+        sentences = np.searchsorted(Tokens.lines(self.ids).documents, self.documents)
+        return Tokens(ids, Tokens.lines(ids).documents[sentences])
+
     def head(self, size: int) -> "Tokens":
         """The fewest opening sentences that hold `size` tokens, or all of them."""
         stop = min(max(size, 1), len(self))

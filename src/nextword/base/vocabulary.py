@@ -16,10 +16,18 @@ class Vocabulary:
     """`<unk>`, `</s>`, then the words. `<s>` is never predicted, so it has no id here.
 
     It is held as the bytes of its file, a word a line, so that opening a model builds no table.
+
+    In an open vocabulary the "words" are subwords or characters: see `data.text.units`. It has the
+    `sentencepiece` model that finds them, and a `lexicon` of the training text's common whole
+    words, each on a line with a tab and its count.
     """
 
-    def __init__(self, lines: bytes) -> None:
-        self.lines = lines
+    def __init__(self, lines: bytes, sentencepiece: bytes = b"", lexicon: bytes = b"") -> None:
+        self.lines, self.sentencepiece, self.lexicon = lines, sentencepiece, lexicon
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.sentencepiece)
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Vocabulary":
@@ -34,6 +42,12 @@ class Vocabulary:
     @cached_property
     def ids(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self)), strict=True))
+
+    @cached_property
+    def whole_words(self) -> dict[str, int]:
+        """The `lexicon`, commonest first."""
+        cells = self.lexicon.replace(b"\n", b"\t").decode().split("\t")[:-1]
+        return dict(zip(cells[::2], map(int, cells[1::2]), strict=True))
 
     @cached_property
     def digest(self) -> str:

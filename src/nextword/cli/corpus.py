@@ -18,8 +18,10 @@ _FLAGS = (
     "keep_blank_lines",
     "language",
     "style",
+    "units",
     "max_vocab",
     "min_count",
+    "add_words",
     "encoding",
 )
 
@@ -43,10 +45,12 @@ def register(commands: Commands) -> None:
     add("--language", metavar="CODE", help="default: the one that the input names, or en")
     add_encoding(parser)
     add("--style", choices=["written", "speech"], help="speech: lower case, no punctuation")
-    add("--max-vocab", type=count, metavar="N", help="the largest vocabulary")
+    add("--units", choices=["words", "subwords", "characters"], help="what models predict")
+    add("--max-vocab", type=count, metavar="N", help="the largest vocabulary, in units")
     add("--min-count", type=count, metavar="N", help="default: 2, or 1 with --tokenized")
     advice = "take the words from a list or a model; repeated, from all of them"
     add("--vocab", type=Path, action="append", default=[], metavar="FILE|MODEL", help=advice)
+    add("--add-words", action="store_true", help="add this text's words to those of --vocab")
 
 
 def _corpus(args: Arguments) -> None:

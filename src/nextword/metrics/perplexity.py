@@ -1,4 +1,4 @@
-"""Perplexity: every word and one end mark a sentence, none dropped."""
+"""Perplexity, of every token and one end mark a sentence; and bits a byte, of any units."""
 
 import math
 
@@ -29,6 +29,11 @@ def token_scores(model: LanguageModel, text: Tokens) -> NDArray[np.float32]:
 
 def perplexity(scores: NDArray[np.floating]) -> float:
     return math.exp(-scores.mean(dtype=np.float64))
+
+
+def bits_per_byte(scores: NDArray[np.floating], sizes: NDArray[np.integer]) -> float:
+    """`scores` are the natural log-probabilities of stretches of text, and `sizes` their bytes."""
+    return float(-scores.sum(dtype=np.float64) / math.log(2) / sizes.sum())
 
 
 def summarize(scores: NDArray[np.float32], ids: Ids) -> dict[str, float]:

@@ -24,6 +24,8 @@ from nextword.store.replace import refuse_inputs, replacing_folder
 FORMAT = 1
 DESCRIPTION = "nextword.json"
 VOCABULARY = "vocabulary.txt"
+# The other two files of an open vocabulary.
+SENTENCEPIECE, LEXICON = "sentencepiece.model", "lexicon.txt"
 # The pipeline adds a receipt, named by its fingerprint, to a finished result.
 RECEIPT = re.compile(r"[0-9a-f]{12}\.json")
 # Opening checks so many bytes against their checksums, in about a twentieth of a second.
@@ -72,7 +74,8 @@ class Result:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        vocabulary = Vocabulary(self.read(VOCABULARY))
+        others = (SENTENCEPIECE, LEXICON) if SENTENCEPIECE in self.files else ()
+        vocabulary = Vocabulary(*map(self.read, (VOCABULARY, *others)))
         if vocabulary.digest != self.details["vocabulary"]:
             raise damaged(self.path, f"{VOCABULARY} has been changed")
         return vocabulary
@@ -117,6 +120,9 @@ class Draft:
 
     def save_vocabulary(self, vocabulary: Vocabulary) -> None:
         (self.path / VOCABULARY).write_bytes(vocabulary.lines)
+        if vocabulary.is_open:
+            (self.path / SENTENCEPIECE).write_bytes(vocabulary.sentencepiece)
+            (self.path / LEXICON).write_bytes(vocabulary.lexicon)
         self.details["vocabulary"] = vocabulary.digest
 
     def next_submodel(self) -> Path:

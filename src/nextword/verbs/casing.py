@@ -5,18 +5,21 @@ import numpy as np
 from nextword.base.errors import NextwordError
 from nextword.base.tokens import Ids
 from nextword.base.vocabulary import END, UNKNOWN
+from nextword.data.text.units import BYTES
 from nextword.verbs.load import WordModel
 
 
 def refuse_other_case(opened: WordModel, ids: Ids, sample: str) -> None:
-    """Stop if most of `ids` are unknown, and most words of `sample` are known in another case.
+    """Stop if most of `ids` are unknown or bytes, and most of `sample` is known in another case.
 
     Text that is merely foreign passes: scoring it low is how a corpus is filtered.
     """
-    if 2 * np.count_nonzero(ids == UNKNOWN) <= np.count_nonzero(ids != END):
+    vocabulary = opened.model.vocabulary
+    lost = (ids > END) & (ids < BYTES.stop) if vocabulary.is_open else ids == UNKNOWN
+    if 2 * np.count_nonzero(lost) <= np.count_nonzero(ids != END):
         return
-    ordinary = opened.model.vocabulary.words[END + 1 :]
-    known, words = opened.model.vocabulary.ids, opened.encoder.words(sample)
+    ordinary = vocabulary.whole_words if vocabulary.is_open else vocabulary.words[END + 1 :]
+    known, words = set(ordinary), opened.encoder.words(sample)
     unknown = [word for word in words if word not in known]
     for case, change in (("lower", str.lower), ("upper", str.upper)):
         if 2 * sum(change(word) in known for word in unknown) <= len(words):

@@ -1,19 +1,22 @@
 """Measuring a model on a corpus, a graph or a file of word pairs."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
 from nextword.base.models import LanguageModel
 from nextword.base.tokens import Tokens
-from nextword.base.vocabulary import END, UNKNOWN
+from nextword.base.vocabulary import UNKNOWN
 from nextword.data.corpus.leaks import unseen
 from nextword.data.corpus.stored import Corpus
 from nextword.data.sources.tables.columns import UNSAID, Reading
 from nextword.data.sources.tables.reader import TableSource
-from nextword.metrics.perplexity import summarize, token_scores
+from nextword.data.text.tokenizer import Tokenizer
+from nextword.metrics.perplexity import bits_per_byte, summarize, token_scores
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
 from nextword.uses.keyboard.gaps import WindowRanker
@@ -60,8 +63,46 @@ def evaluate_words(
         from nextword.verbs.vectors import evaluate_windows
 
         return evaluate_windows(opened.model, checked.corpus, split) | leak
-    text = split_for(opened, checked.corpus, split)
-    return summarize(token_scores(opened.model, text), text.ids) | leak
+    return score_split(opened, checked.corpus, split).metrics | leak
+
+
+@dataclass(frozen=True)
+class ScoredSplit:
+    """A split in a model's ids, and the natural log-probability of each.
+
+    `sentence_scores` include the spelling of unknown words, so with `sentence_bytes` they compare
+    models of any vocabulary. Both are None where that cannot be charged.
+    """
+
+    text: Tokens
+    scores: NDArray[np.float32]
+    sentence_scores: NDArray[np.float64] | None = None
+    sentence_bytes: NDArray[np.int64] | None = None
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        bits = None
+        if self.sentence_scores is not None and self.sentence_bytes is not None:
+            bits = bits_per_byte(self.sentence_scores, self.sentence_bytes)
+        return summarize(self.scores, self.text.ids) | {"bits_per_byte": bits}
+
+
+def score_split(opened: WordModel, corpus: Corpus, split: str) -> ScoredSplit:
+    """Score a language model on a split, whatever the corpus's own vocabulary and units."""
+    text = split_for(opened, corpus, split)
+    scores = token_scores(opened.language_model, text)
+    tokenized = corpus.tokenizer.get("tokenized") and not opened.model.vocabulary.is_open
+    if tokenized or not corpus.has_words(split):
+        return ScoredSplit(text, scores)
+    words, charged = corpus.words(split), scores.astype(np.float64)
+    if (unknown := text.ids == UNKNOWN).any():
+        charged[unknown] += opened.spelling.log_probabilities(words.select(unknown))
+    return ScoredSplit(
+        text,
+        scores,
+        np.add.reduceat(charged, Tokens.lines(text.ids).documents[:-1]),
+        np.add.reduceat(words.sizes(), np.append(0, np.flatnonzero(words.numbers == 0) + 1)[:-1]),
+    )
 
 
 def split_for(opened: WordModel, corpus: Corpus, split: str) -> Tokens:
@@ -69,13 +110,20 @@ def split_for(opened: WordModel, corpus: Corpus, split: str) -> Tokens:
     text, ours, theirs = corpus.split(split), opened.model.vocabulary, corpus.vocabulary
     if ours.digest == theirs.digest:
         return text
-    translation = ours.encode(theirs.words)
-    ids = translation[text.ids]
-    refuse_other_case(opened, ids, " ".join(theirs.words[i] for i in text.ids[:10_000] if i > END))
-    has_all_our_words = np.count_nonzero(translation) == len(ours) - 1
-    if not has_all_our_words and (text.ids == UNKNOWN).any():
+    words = corpus.words(split)
+    ids = opened.encoder.translator.ids(words)[0]
+    sample = words.select(np.flatnonzero(words.numbers[:10_000]))
+    refuse_other_case(opened, ids, sample.decode().replace("\n", " "))
+    advice = f"build it with `corpus --vocab {opened.path}`."
+    if not corpus.has_words(split) and (ours.is_open or ours.ids.keys() - theirs.ids.keys()):
         raise NextwordError(
             f"'{opened.path}' and '{corpus.result.path}' have different vocabularies, and the "
-            f"corpus has lost its unknown words: build it with `corpus --vocab {opened.path}`."
+            f"corpus has lost its unknown words: {advice}"
         )
-    return Tokens(ids, text.documents)
+    rules = opened.encoder.tokenizer, Tokenizer.stored(corpus.tokenizer)
+    if rules[0].style != rules[1].style and not any(own.tokenized for own in rules):
+        raise NextwordError(
+            f"'{opened.path}' and '{corpus.result.path}' have different vocabularies, of "
+            f"{rules[0].style} and of {rules[1].style} style: {advice}"
+        )
+    return text.respelt(ids)

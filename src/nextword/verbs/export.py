@@ -1,6 +1,7 @@
 """Writing a model in another tool's format."""
 
 import math
+from contextlib import ExitStack
 from pathlib import Path
 
 from nextword.base.errors import NextwordError
@@ -8,13 +9,19 @@ from nextword.base.models import WordVectors
 from nextword.data.sources.files import plain_name, refuse_other_file
 from nextword.store.replace import refuse_inputs, replacing_file
 from nextword.verbs.load import WordModel
+from nextword.verbs.vocabularies import sentencepiece_beside
 
 # Other tools sort the words by spelling, or put `<s>` first or second.
 _OUR_ARPA = rb"(# nextword: .*\n)?\\data\\\n(ngram .*\n)+\n\\1-grams:\n\S+\t<unk>.*\n\S+\t</s>"
+# SentencePiece puts `<s>` second unless it is told otherwise.
+_OUR_SENTENCEPIECE = rb"(?s).{,8}<unk>.{,16}</s>.{,16}<0x00>"
 
 
 def export(opened: WordModel, out: Path) -> None:
-    """The name of `out` chooses the format: ARPA, or word2vec's text or binary form."""
+    """The name of `out` chooses the format: ARPA, or word2vec's text or binary form.
+
+    An ARPA file of subwords or characters gets its SentencePiece model beside it.
+    """
     refuse_inputs(out, [opened.path])
     suffix = Path(plain_name(out)).suffix
     if suffix in (".arpa", ".lm"):
@@ -26,8 +33,15 @@ def export(opened: WordModel, out: Path) -> None:
             )
         refuse_other_file(out, "an ARPA model", _OUR_ARPA)
         charge = -opened.spelling.typical / math.log(10) if opened.charges_spelling else 0
-        with replacing_file(out) as scratch:
-            write_arpa(opened.model, scratch, opened.runtime, charge)
+        with ExitStack() as stack:
+            if opened.model.vocabulary.is_open:
+                beside = sentencepiece_beside(out)
+                refuse_other_file(beside, "a SentencePiece model", _OUR_SENTENCEPIECE)
+                pieces = stack.enter_context(replacing_file(beside, [opened.path]))
+                pieces.write_bytes(opened.model.vocabulary.sentencepiece)
+            write_arpa(
+                opened.model, stack.enter_context(replacing_file(out)), opened.runtime, charge
+            )
     elif suffix in (".vec", ".txt", ".bin"):
         from nextword.verbs.vectors import export_vectors
 

@@ -46,8 +46,11 @@ class WordModel:
     def open(cls, path: Path, runtime: Runtime) -> "WordModel":
         if path.exists() and not path.is_dir():
             from nextword.ngram.arpa.reader import read_arpa
+            from nextword.verbs.vocabularies import with_sentencepiece
 
-            return cls(path, read_arpa(path, runtime), None, runtime)
+            model = read_arpa(path, runtime)
+            model.vocabulary = with_sentencepiece(model.vocabulary, path)
+            return cls(path, model, None, runtime)
         if holds_triple_model(path):
             raise NextwordError(f"'{path}' is a model of triples, where one of words is needed.")
         result = open_result(path, "model")
@@ -72,6 +75,8 @@ class WordModel:
     @property
     def charges_spelling(self) -> bool:
         """Tokenized text and other tools' files keep KenLM's convention, of `<unk>` as a word."""
+        if self.model.vocabulary.is_open:
+            return False
         return not self.encoder.tokenizer.tokenized if self.result else self.model.of_raw_text
 
     @cached_property

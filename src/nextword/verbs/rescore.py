@@ -111,7 +111,7 @@ def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
         surprise = np.log(counts.sum() / counts)[scores.ids]
         surprise[scores.ids == UNKNOWN] -= scores.spelling
         rarity = np.add.reduceat(surprise, np.cumsum(scores.tokens) - scores.tokens)
-    features = [scores.log10_probability * math.log(10), scores.tokens - 1, -scores.oov, rarity]
+    features = [scores.log10_probability * math.log(10), scores.words, -scores.oov, rarity]
     return Lists(nbest.starts, nbest.scores, np.column_stack(features))
 
 

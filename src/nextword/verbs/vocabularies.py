@@ -9,21 +9,40 @@ from typing import Any
 from nextword.base.errors import NextwordError
 from nextword.base.vocabulary import Vocabulary
 from nextword.data.corpus.settings import MAX_VOCABULARY, Settings
-from nextword.data.sources.files import open_text
+from nextword.data.sources.files import open_text, plain_name
 from nextword.data.text.marks import START_WORD
 from nextword.data.text.tokenizer import Tokenizer
+from nextword.data.text.units import kind_of, vocabulary_of
 from nextword.store.results import is_result, open_result
 
+_OPENING_OF_UNITS = Vocabulary.of(f"<0x{byte:02X}>" for byte in range(256)).lines
 _NUMBER = re.compile(r"-?[0-9][0-9.e+-]*")
 
 
 def given_vocabulary(paths: Sequence[Path], settings: Settings) -> Vocabulary | None:
     """The words of the first of `paths`, then those that each of the others adds."""
-    if paths and (settings.max_vocab or settings.min_count):
-        raise NextwordError("--vocab fixes the words, so leave out --max-vocab and --min-count.")
-    if len(paths) < 2:
-        return read_vocabulary(paths[0]) if paths else None
-    union = Vocabulary.of({word: None for path in paths for word in read_vocabulary(path).words})
+    if not paths:
+        return None
+    first, *others = given = [read_vocabulary(path) for path in paths]
+    for path, vocabulary in zip(paths, given, strict=True):
+        if settings.units not in (None, kind := kind_of(vocabulary)):
+            raise NextwordError(
+                f"'{path}' has {kind}, where `units` asks for {settings.units}: "
+                "leave out --vocab to learn those from this text, or `units` to keep these."
+            )
+        if (first.is_open or vocabulary.is_open) and vocabulary.digest != first.digest:
+            raise NextwordError(
+                f"'{paths[0]}' and '{path}' have different units, and only whole words can be "
+                "joined: give one --vocab. Subwords and characters spell any word."
+            )
+    if (settings.max_vocab or settings.min_count) and (first.is_open or not settings.add_words):
+        advice = "" if first.is_open else ", or add --add-words"
+        raise NextwordError(
+            f"--vocab fixes the words, so leave out --max-vocab and --min-count{advice}."
+        )
+    if first.is_open or not others:
+        return first
+    union = Vocabulary.of({word: None for vocabulary in given for word in vocabulary.words})
     if len(union) > MAX_VOCABULARY:
         raise NextwordError(f"The vocabularies have over {MAX_VOCABULARY:,} words together.")
     return union
@@ -56,7 +75,29 @@ def read_vocabulary(path: Path) -> Vocabulary:
         vocabulary = Vocabulary.of(word for word in _listed(file, path) if word != START_WORD)
     if not 2 < len(vocabulary) <= MAX_VOCABULARY:
         raise NextwordError(f"'{path}' must list between 1 and {MAX_VOCABULARY:,} words.")
-    return vocabulary
+    return with_sentencepiece(vocabulary, path)
+
+
+def sentencepiece_beside(arpa: Path) -> Path:
+    """Where the SentencePiece model of an ARPA file is: `x.model`, for `x.arpa` or `x.arpa.gz`."""
+    return arpa.with_name(f"{Path(plain_name(arpa)).stem}.model")
+
+
+def with_sentencepiece(vocabulary: Vocabulary, arpa: Path) -> Vocabulary:
+    """The vocabulary of an ARPA file. It is open if the file is our export of such a model."""
+    if not vocabulary.lines.startswith(_OPENING_OF_UNITS):
+        return vocabulary
+    path = sentencepiece_beside(arpa)
+    try:
+        units = vocabulary_of(path.read_bytes())
+    except (OSError, RuntimeError, ValueError):
+        units = None
+    if units is None or units.lines != vocabulary.lines:
+        raise NextwordError(
+            f"'{arpa}' has subwords or characters, and '{path}' is not their SentencePiece model: "
+            "put there the one that was exported with it, or give the model's folder."
+        )
+    return units
 
 
 def _listed(lines: Iterable[str], path: Path) -> dict[str, None]:

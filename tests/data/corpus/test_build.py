@@ -61,10 +61,11 @@ def test_blocks_and_threads_change_nothing(tokenized, build, write, small_blocks
     assert contents(build(path, tokenized=tokenized, threads=2)) == expected
 
 
-@pytest.mark.parametrize("choice", ["all", "capped", "given"])
+@pytest.mark.parametrize("choice", ["all", "capped", "added", "subwords"])
 def test_spilling_changes_nothing(choice, build, write, small_blocks, monkeypatch):
     path = write("a", articles(300))
-    options = {"capped": {"max_vocab": 20}, "given": {"vocab": write("list", "w2\nw1")}}
+    added = {"vocab": write("list", "w2\nw1"), "add_words": True}
+    options = {"capped": {"max_vocab": 20}, "added": added, "subwords": {"units": "subwords"}}
     expected = contents(build(path, **options.get(choice, {})))
     spills, spill = [], counting._spill
     monkeypatch.setattr(counting, "_spill", lambda *arguments: spills.append(spill(*arguments)))

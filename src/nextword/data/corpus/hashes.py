@@ -55,16 +55,20 @@ def hash_sentences(numbers: Ids, keys: Hashes, ends: NDArray[np.int64]) -> tuple
 
 
 @kernel
-def hash_phrases(ids: Ids, stride: int) -> Hashes:
+def hash_phrases(ids: Ids, closes: NDArray[np.bool_], stride: int) -> Hashes:
     """Hashes of one in `stride` of the phrases of 13 known words, read across sentence ends.
 
-    The rolling hash is Gear (Xia et al. 2014), and it says which phrases are taken.
+    The rolling hash is Gear (Xia et al. 2014), and it says which phrases are taken. A word is
+    its units, up to one that `closes` it.
     """
     hashes = []
-    state, limit = np.uint64(0), ~np.uint64(0) // np.uint64(stride)
-    for word in ids:
-        if word > END:
-            state = (state << _PHRASE_SHIFT) + _mix(_ODD, np.uint64(word))
+    state, word, limit = np.uint64(0), _ODD, ~np.uint64(0) // np.uint64(stride)
+    for unit in ids:
+        if unit <= END:
+            continue
+        word = _mix(word, np.uint64(unit))
+        if closes[unit]:
+            state, word = (state << _PHRASE_SHIFT) + word, _ODD
             if state <= limit:
                 hashes.append(_mix(_ODD, state))
     return np.array(hashes, np.uint64)

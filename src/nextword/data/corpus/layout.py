@@ -102,9 +102,9 @@ class Layout:
         return int(np.diff(edges)[self.splits == split].sum())
 
     def document_edges(self, split: int) -> Numbers:
-        """Where each document starts among the tokens of `split`, and where the last ends."""
+        """Where each document starts among the sentences of `split`, and where the last ends."""
         runs = self.splits == split
-        ends = np.cumsum(np.diff(self.token_edges)[runs])
+        ends = np.cumsum(np.diff(self.sentence_edges)[runs])
         return np.append(0, ends[np.diff(self.documents[runs], append=-1) != 0])
 
     def training_on(self, sentences: Numbers) -> "Layout":

@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
-from nextword.base.tokens import Ids, Tokens
-from nextword.base.vocabulary import END, Vocabulary
+from nextword.base.tokens import Tokens
+from nextword.base.vocabulary import END
 from nextword.data.corpus.hashes import Hashes, hash_sentences
 from nextword.data.corpus.sketch import (
     Sketch,
@@ -22,10 +22,11 @@ from nextword.data.corpus.sketch import (
     sketches,
 )
 from nextword.data.corpus.stored import Corpus
-from nextword.data.text.word_table import LINE_END, WordTable
+from nextword.data.text.word_table import LINE_END
 from nextword.store.results import Draft, Result, damaged
 
 if TYPE_CHECKING:
+    from nextword.data.text.block import Block
     from nextword.data.text.tokenizer import Tokenizer
 
 logger = logging.getLogger(__name__)
@@ -73,7 +74,8 @@ def unseen(corpus: Corpus, split: str, models: Sequence[Result]) -> Unseen:
     kept, left_out = np.repeat(~seen, lengths), int(lengths[seen].sum())
     kept_in = share - left_out / len(text) if np.count_nonzero(seen) >= _FEWEST_SAMPLED else 0
     skip = result.details["sketch"] if dealt else None
-    if copied := _copied(text.ids[kept], corpus.vocabulary, models, skip) * float(kept.mean()):
+    rest = corpus.only(split, kept)
+    if copied := _copied(rest.words(split), models, skip) * float(kept.mean()):
         kept_in = max(kept_in, copied)
         share = left_out / len(text) + kept_in
         overlap = max(overlap, share)
@@ -93,9 +95,7 @@ def unseen(corpus: Corpus, split: str, models: Sequence[Result]) -> Unseen:
         logger.warning(_TOO_GOOD, finding)
         return Unseen(corpus, overlap)
     logger.warning("%s: %d of its %d tokens are left out.", finding, left_out, len(text))
-    edges = np.unique(np.append(0, np.cumsum(kept))[text.documents])
-    rest = Tokens(text.ids[kept], edges)
-    return Unseen(replace(corpus, revised={split: rest}), overlap, left_out)
+    return Unseen(rest, overlap, left_out)
 
 
 def learn_from(corpus: Corpus, parents: Sequence[Result], draft: Draft, trains: bool) -> Corpus:
@@ -121,7 +121,7 @@ def sketch_training(corpus: Corpus, draft: Draft) -> None:
     name = corpus.result.details.get("sketch") or save_sketch(
         chunks, int(corpus.counts[END]), draft
     )
-    save_phrases(text, name, draft)
+    save_phrases(text, corpus.vocabulary, name, draft)
 
 
 def lines_overlap(model: Result, lines: bytes, tokenizer: "Tokenizer", name: str) -> float | None:
@@ -134,8 +134,7 @@ def lines_overlap(model: Result, lines: bytes, tokenizer: "Tokenizer", name: str
     ends = np.flatnonzero(numbers == LINE_END) + 1
     shingles = hash_sentences(numbers, table.keys, ends)[1]
     overlap = _overlap(list(known.values()), shingles, np.diff(ends, prepend=0))[0]
-    ids = Block(numbers, table.lines).translation(WordTable.of(model.vocabulary.lines))[numbers]
-    overlap = max(overlap, _copied(ids, model.vocabulary, [model]))
+    overlap = max(overlap, _copied(Block(numbers, table.lines), [model]))
     if overlap > _CHANCE:
         logger.warning(_TOO_GOOD, _finding(overlap, name, [model]))
     return overlap
@@ -146,15 +145,13 @@ def _finding(overlap: float, text: str, models: Sequence[Result]) -> str:
     return f"{overlap:.0%} of {text} is training text of {who}"
 
 
-def _copied(
-    ids: Ids, vocabulary: Vocabulary, models: Sequence[Result], skip: str | None = None
-) -> float:
+def _copied(text: "Block", models: Sequence[Result], skip: str | None = None) -> float:
     """The share of a text's phrases that `models` have learnt, or 0 if that may be chance."""
+    from nextword.data.text.block import Translator
+
     shares = [0.0]
     for model in models:
-        same = model.vocabulary.digest == vocabulary.digest
-        theirs = ids if same else model.vocabulary.encode(vocabulary.words)[ids]
-        found = known_phrases(model, theirs, skip)
+        found = known_phrases(model, Translator(model.vocabulary).ids(text)[0], skip)
         shares += [float(held.mean()) for held in found if held.sum() >= _FEWEST_SAMPLED]
     return max(shares) if max(shares) > _CHANCE else 0.0
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from nextword.base.conversion import Limits
 from nextword.base.settings import BaseSettings, Count, parse_settings
@@ -35,10 +35,15 @@ class Settings(BaseSettings):
     spell_symbols: bool | None = None
     # simplified (the default) or traditional, or both to convert nothing.
     chinese_script: ChineseScript | None = None
-    # The largest vocabulary, counting <unk> and </s>.
+    # What models predict. Default: the units of --vocab, or else words.
+    units: Literal["words", "subwords", "characters"] | None = None
+    # The largest vocabulary, counting <unk> and </s>. Of subwords, just so many are learnt.
     max_vocab: Annotated[int, Limits(ge=3, le=MAX_VOCABULARY)] | None = None
-    # Rarer words become <unk>. Default: 2 for raw text, 1 for tokenized text.
+    # Rarer words become <unk>; with other units, rarer characters are spelt in bytes.
+    # Default: 2 for raw text, 1 for tokenized text and for add_words.
     min_count: Count | None = None
+    # The training text's words join those of --vocab.
+    add_words: bool = False
     # The share of the text that validation gets, and test too, unless they are given.
     # With 0, all of it is for training.
     held_out: Annotated[float, Limits(ge=0, le=0.2)] = 0.1

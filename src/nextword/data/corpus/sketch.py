@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.data.corpus.hashes import BLANK, Hashes, hash_phrases, hash_sentences
+from nextword.data.text.units import Units
 from nextword.data.text.word_table import WordTable
 from nextword.store.results import Draft, Result
 
@@ -63,19 +64,20 @@ def save_sketch(chunks: Iterable[Hashes], sentences: int, draft: Draft) -> str:
     return name
 
 
-def save_phrases(text: Tokens, sketch: str, draft: Draft) -> None:
+def save_phrases(text: Tokens, vocabulary: Vocabulary, sketch: str, draft: Draft) -> None:
     """Sample the phrases of the training text that the sketch of this name is of."""
     stride = max(-(-len(text) // MAX_SHINGLES), _LEAST_PHRASE_STRIDE)
-    sample = hash_phrases(text.ids, stride).astype(np.uint32)
+    sample = hash_phrases(text.ids, Units(vocabulary).closes, stride).astype(np.uint32)
     draft.save_array(_PHRASES + sketch, _packed(stride, sample))
 
 
 def known_phrases(model: Result, ids: Ids, skip: str | None) -> Iterator[NDArray[np.bool_]]:
     """For each text that `model` learnt but that of sketch `skip`: which sampled phrases it has."""
+    closes = Units(model.vocabulary).closes
     for name in _names(model, _PHRASES):
         if name.removeprefix(_PHRASES) != skip:
             array = model.array(name)
-            yield np.isin(hash_phrases(ids, int(array[0])).astype(np.uint32), array[1:])
+            yield np.isin(hash_phrases(ids, closes, int(array[0])).astype(np.uint32), array[1:])
 
 
 def _packed(stride: int, sample: NDArray[np.uint32]) -> NDArray[np.uint32]:

@@ -1,16 +1,22 @@
 """A corpus on disk."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.base.tokens import Tokens
-from nextword.base.vocabulary import END, Vocabulary
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.data.text.units import Units
 from nextword.store.arrays import word_counts
 from nextword.store.results import Result, damaged, open_result
+
+if TYPE_CHECKING:
+    from nextword.data.text.block import Block
+
+_JOINED_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -18,8 +24,8 @@ class Corpus:
     """A vocabulary, commonest word first unless it was given, and three splits of token ids."""
 
     result: Result
-    # Text that stands in for a stored split, since some of that has been left out.
-    revised: dict[str, Tokens] = field(default_factory=dict)
+    # For a split of which some sentences are left out, whether each stored token is kept.
+    kept: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
     _checked: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
@@ -43,11 +49,50 @@ class Corpus:
 
     def split(self, name: str) -> Tokens:
         """Validation and the test are empty in a corpus built with `held_out=0`."""
+        text = self._stored(name)
+        if (kept := self.kept.get(name)) is None:
+            return text
+        return Tokens(text.ids[kept], np.unique(np.append(0, np.cumsum(kept))[text.documents]))
+
+    def only(self, name: str, kept: NDArray[np.bool_]) -> "Corpus":
+        """This corpus, with only the `kept` tokens of a split. They make whole sentences."""
+        if kept.all():
+            return self
+        stored = self.kept.get(name, np.ones(len(kept), bool)).copy()
+        stored[stored] = kept
+        return replace(self, kept=self.kept | {name: stored})
+
+    def has_words(self, name: str) -> bool:
+        """Whether `words` has lost none. The first release stored no unknown word."""
+        return f"{name}-unknown.npy" in self.result.files or UNKNOWN not in self.split(name).ids
+
+    def words(self, name: str) -> "Block":
+        """A split's whole words, whatever the units. One that was not stored is `<unk>`."""
+        from nextword.data.text.block import Block
+
+        if self.vocabulary.is_open:
+            lines = map(Units(self.vocabulary).lines, _runs(self.split(name).ids))
+            return Block.of(b"".join(lines))
+        ids, words = self._stored(name).ids, self.vocabulary.lines
+        numbers = (ids + 1) * (ids != END)
+        if f"{name}-unknown.npy" in self.result.files:
+            unknown, places = self.result.array(f"{name}-unknown").tobytes(), ids == UNKNOWN
+            if unknown.count(b"\n") != np.count_nonzero(places):
+                raise damaged(self.result.path, f"its {name} split has been changed")
+            numbers[places] = len(self.vocabulary) + 1 + np.arange(np.count_nonzero(places))
+            words += unknown
+        return Block(numbers[self.kept[name]] if name in self.kept else numbers, words)
+
+    def _stored(self, name: str) -> Tokens:
         text = Tokens(self.result.array(name), self.result.array(f"{name}-documents"))
         if name not in self._checked and not _is_sound(text, len(self.vocabulary)):
             raise damaged(self.result.path, f"its {name} split has been changed")
         self._checked.add(name)
-        return self.revised.get(name, text)
+        return text
+
+
+def _runs(ids: Ids) -> list[Ids]:
+    return np.array_split(ids, len(ids) // _JOINED_AT_ONCE + 1)
 
 
 def _is_sound(text: Tokens, words: int) -> bool:

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from nextword.base.kernels import kernel
 from nextword.base.tokens import Ids
-from nextword.base.vocabulary import END, UNKNOWN
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 from nextword.data.text.cues import Cues
 from nextword.data.text.marks import strip_marks
 from nextword.data.text.symbols import phrase_cues
 from nextword.data.text.tokenizer import Tokenizer
-from nextword.data.text.word_table import LINE_END, WordTable
+from nextword.data.text.units import Units
+from nextword.data.text.word_table import LINE_END, WordTable, line_ends, select_lines
 
 
 def read_block(lines: bytes, tokenizer: Tokenizer) -> tuple[Ids, WordTable]:
@@ -42,11 +43,40 @@ class Block:
     numbers: Ids
     words: bytes
 
-    def translation(self, vocabulary: WordTable) -> Ids:
-        """The id that each number has in a vocabulary, given as a table of all its lines."""
-        ids: NDArray[np.int32] = vocabulary.find(self.words) - 1
-        ids[ids <= END] = UNKNOWN
-        return np.insert(ids, LINE_END, END)
+    @classmethod
+    def of(cls, lines: bytes) -> "Block":
+        """Closed lines of tokens, with spaces between them."""
+        numbers, table = _split(lines)
+        return cls(numbers, table.lines)
+
+    def select(self, chosen: NDArray[np.bool_] | NDArray[np.int64]) -> bytes:
+        """The chosen tokens, one a line."""
+        return select_lines(self.words, self.numbers[chosen])
+
+    def sizes(self) -> NDArray[np.int64]:
+        """The bytes of each token, with one after it. A line end has one."""
+        return np.append(1, np.diff(line_ends(self.words)))[self.numbers]
+
+
+class Translator:
+    """Blocks to the ids of one vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.units = Units(vocabulary)
+        self.table = WordTable.of(vocabulary.lines)
+
+    def ids(self, block: Block) -> tuple[Ids, bytes]:
+        """The ids, and the word that each `UNKNOWN` among them stands for, one a line."""
+        if self.units.vocabulary.is_open:
+            units, edges = self.units.split(block.words.decode().split("\n")[:-1])
+            lines = np.insert(units, edges, LINE_END)
+            ids = _expand(block.numbers, lines, edges + np.arange(len(edges)))
+            ids[ids == LINE_END] = END
+            return ids, b""
+        known = self.table.find(block.words) - 1
+        known[known <= END] = UNKNOWN
+        ids = np.insert(known, LINE_END, END).take(block.numbers)
+        return ids, block.select(ids == UNKNOWN)
 
 
 @cache

@@ -1,22 +1,26 @@
 """New text to the ids of a model's vocabulary, by the rules that made its corpus."""
 
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nextword.base.parallel import map_in_threads
 from nextword.base.tokens import Ids, Tokens
-from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.base.vocabulary import END, Vocabulary
 from nextword.data.text.marks import strip_marks
 from nextword.data.text.sentences import is_finished, sentence_lines
 from nextword.data.text.tokenizer import Tokenizer
+from nextword.data.text.units import Units
 
 if TYPE_CHECKING:
-    from nextword.data.text.word_table import WordTable
+    from nextword.data.text.block import Translator
 
+# Stands for the end of a sentence among words, none of which holds white space.
+BREAK = "\n"
 _SHARE_BYTES = 2 << 20
 
 
@@ -26,7 +30,7 @@ class TextEncoder:
     def __init__(
         self, vocabulary: Vocabulary, tokenizer: Mapping[str, Any] | None, threads: int = 1
     ) -> None:
-        self.vocabulary = vocabulary
+        self.vocabulary, self.units = vocabulary, Units(vocabulary)
         self.tokenizer = Tokenizer.stored(tokenizer or {"tokenized": True})
         self.threads = threads
 
@@ -38,20 +42,29 @@ class TextEncoder:
 
     def context(self, text: str) -> Ids:
         """The text so far, with `END` after each finished sentence."""
+        return self.ids(self.tokens(text))
+
+    def tokens(self, text: str) -> list[str]:
+        """The words so far, with `BREAK` after each finished sentence."""
         *sentences, last = text.split("\n")
         if not self.tokenizer.tokenized:
             language = self.tokenizer.language
             finished = not last.strip() or is_finished(last, language)
             sentences = sentence_lines(text, language).split("\n")[:-1]
             last = "" if finished else sentences.pop()
-        closed = [np.append(ids, END) for ids in map(self._ids, sentences) if len(ids)]
-        return np.concatenate([*closed, self._ids(last)], dtype=np.int32)
+        closed = ([*words, BREAK] for words in map(self.words, sentences) if words)
+        return [*chain.from_iterable(closed), *self.words(last)]
+
+    def ids(self, tokens: Sequence[str]) -> Ids:
+        ids, edges = self.units.split([token for token in tokens if token != BREAK])
+        breaks = np.flatnonzero([token == BREAK for token in tokens])
+        return np.insert(ids, edges[breaks - np.arange(len(breaks))], END)
 
     def lines(self, block: bytes) -> Tokens:
         """A document of one sentence for each line of UTF-8, blank ones too."""
-        if not self.tokenizer.tokenized:
+        if not self.tokenizer.tokenized or self.vocabulary.is_open:
             return self.lines_and_unknown_words(block)[0]
-        table = self._table
+        table = self.translator.table
 
         def encode(share: bytes) -> Ids:
             numbers = table.read(strip_marks(share) if b"s>" in share else share, add=False)
@@ -67,12 +80,11 @@ class TextEncoder:
         """The same, and the word that each `UNKNOWN` stands for, one a line."""
         from nextword.data.text.block import Block, read_block
 
-        vocabulary = self._table
+        translator = self.translator
 
         def encode(share: bytes) -> tuple[Ids, bytes]:
             numbers, table = read_block(share, self.tokenizer)
-            ids = Block(numbers, table.lines).translation(vocabulary).take(numbers)
-            return ids, table.select(numbers[ids == UNKNOWN].astype(np.int64))
+            return translator.ids(Block(numbers, table.lines))
 
         ids, words = zip(*self._in_shares(encode, block), strict=True)
         return Tokens.lines(np.concatenate(ids)), b"".join(words)
@@ -81,16 +93,11 @@ class TextEncoder:
         threads = self.threads if len(block) > _SHARE_BYTES else 1
         return list(map_in_threads(encode, _shares(block), threads)) or [encode(b"")]
 
-    def _ids(self, sentence: str) -> Ids:
-        ids = self.vocabulary.encode(self.words(sentence))
-        ids[ids == END] = UNKNOWN
-        return ids
-
     @cached_property
-    def _table(self) -> "WordTable":
-        from nextword.data.text.word_table import WordTable
+    def translator(self) -> "Translator":
+        from nextword.data.text.block import Translator
 
-        return WordTable.of(self.vocabulary.lines)
+        return Translator(self.vocabulary)
 
 
 def _shares(block: bytes) -> Iterator[bytes]:

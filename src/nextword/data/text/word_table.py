@@ -84,9 +84,7 @@ class WordTable:
 
     def select(self, numbers: NDArray[np.int64]) -> bytes:
         """The words with these numbers, one a line."""
-        lines = np.empty((self._ends[numbers] - self._ends[numbers - 1]).sum(), np.uint8)
-        _copy_words(self._pool, self._ends, numbers, lines)
-        return lines.tobytes()
+        return _select(self._pool, self._ends, numbers)
 
     def ordered(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
         """`numbers` by key, which is quick to sort, and by spelling where long words share one."""
@@ -106,6 +104,25 @@ class WordTable:
         self._slots = np.zeros((2 * capacity, 2), np.uint64)
         if self.size:
             _place(self.keys, self._slots)
+
+
+def line_ends(lines: bytes) -> _Offsets:
+    """Line `i`, counted from 1, is `lines[ends[i - 1]:ends[i]]`."""
+    return np.append(0, np.flatnonzero(np.frombuffer(lines, np.uint8) == _NEWLINE) + 1)
+
+
+def select_lines(lines: bytes, numbers: NDArray[np.integer]) -> bytes:
+    """The lines with these numbers, counted from 1."""
+    if not len(numbers):
+        return b""
+    pool = np.frombuffer(bytearray(lines), np.uint8)
+    return _select(pool, line_ends(lines), numbers.astype(np.int64))
+
+
+def _select(pool: _Bytes, ends: _Offsets, numbers: _Offsets) -> bytes:
+    lines = np.empty((ends[numbers] - ends[numbers - 1]).sum(), np.uint8)
+    _copy_words(pool, ends, numbers, lines)
+    return lines.tobytes()
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:

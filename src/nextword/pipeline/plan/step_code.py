@@ -9,7 +9,7 @@ ACTIONS = "nextword.pipeline.run.actions"
 _EVERY_ACTION = ["nextword.store.results", "nextword.store.runtime", "nextword.base.settings"]
 # Libraries whose version decides what a word or a sentence is. Those that only do arithmetic are
 # left out: a clone with another build of PyTorch has nothing to train again.
-_SHAPING = {"icu4py", "opencc", "regex", "sentencex"}
+_SHAPING = {"icu4py", "opencc", "regex", "sentencepiece", "sentencex"}
 # Shared verbs call these on branches that only some steps take.
 _NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader"}
 _ONLY_FOR = {
