@@ -107,10 +107,10 @@ def test_rebroken_text_is_known_in_a_wider_vocabulary_and_by_a_mixture(corpus, m
     assert scores(mixture, wider)["overlap"] > 0.9
 
 
-def test_another_vocabulary_is_refused_before_a_leak_is_named(corpus, model, build, write, caplog):
-    ngram = model("ngram", corpus(OLD, held_out=0))
+def test_another_style_is_refused_before_a_leak_is_named(corpus, model, build, write, caplog):
+    ngram = model("ngram", build(write("a.jsonl", OLD), held_out=0))
     texts = [f"{new}\n{old.splitlines()[0]}" for new, old in zip(NEW, OLD, strict=True)]
-    other = build(write("b.jsonl", texts), tokenized=True, max_vocab=100)
+    other = build(write("b.jsonl", texts), style="speech", spell_out=False, max_vocab=100)
     with pytest.raises(NextwordError, match="different vocabularies"):
         scores(ngram, other)
     assert "left out" not in caplog.text

@@ -189,6 +189,7 @@ def test_given_splits_are_kept_and_their_overlap_is_reported(build, write):
     assert card["splits"]["test"] == {
         "documents": 1,
         "sentences": 5,
+        "words": 8,
         "tokens": 13,
         "oov_rate": 2 / 13,
         "overlap": 1 / 4,

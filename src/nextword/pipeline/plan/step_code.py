@@ -15,7 +15,9 @@ _NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader"}
 _ONLY_FOR = {
     "corpus": {
         "nextword.data.corpus.leaks",
+        "nextword.data.text.block",
         "nextword.data.text.encode",
+        "nextword.data.text.units",
         "nextword.ngram.spelling",
         "nextword.report.words",
     },
