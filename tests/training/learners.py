@@ -11,6 +11,7 @@ from nextword.store.results import Result
 from nextword.verbs.train import ModelBuilder, train
 
 WORDS = {"dim": 8, "context": 3, "max_epochs": 1, "batch_size": 256}
+STREAMS = {"dim": 8, "hidden": 16, "pointer": 40, "max_epochs": 1, "batch_size": 256}
 PAPER = {"activation": "tanh", "normalize": False, "tied": False, "summary": 0, "dropout": 0}
 # Each of a kind's paths. The graph has more entities than `complex` and `family-net` rank here.
 VARIANTS = {
@@ -18,6 +19,8 @@ VARIANTS = {
     "nplm-paper": ("nplm", WORDS | PAPER | {"hidden": 16, "direct": True, "output": "full"}),
     "lbl": ("lbl", WORDS | {"samples": 20}),
     "lbl-diagonal": ("lbl", WORDS | {"weights": "diagonal", "output": "full"}),
+    "lstm": ("lstm", STREAMS | {"samples": 20}),
+    "transformer": ("transformer", STREAMS | {"context": 5, "output": "full"}),
     "serial": ("serial", WORDS | {"hidden": 16, "shortlist": 12}),
     "nplm-tree": ("nplm", WORDS | {"hidden": 16}),
     "hlbl": ("hlbl", WORDS),
@@ -39,6 +42,8 @@ TREES = {"nplm-tree": {}, "hlbl-copies": {"copies": 3}}
 _CERTAIN = {
     "nplm": {"dropout": 0, "output": "full"},
     "lbl": {"dropout": 0, "output": "full"},
+    "lstm": {"dropout": 0, "output": "full"},
+    "transformer": {"dropout": 0},
     "serial": {"dropout": 0},
     "family-net": {"noise": 0},
 }

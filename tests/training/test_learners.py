@@ -11,6 +11,8 @@ def test_every_weight_gets_the_gradient_that_finite_differences_give(learner):
 
     def loss():
         torch.manual_seed(1)  # the same dropout and sample each time
+        for tensor in learner.carried().values():
+            tensor.fill_(0.1)
         return learner.loss(batch)
 
     weights = dict(learner.module.train().named_parameters())

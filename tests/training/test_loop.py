@@ -99,7 +99,12 @@ def test_a_resumed_run_equals_an_unbroken_one(
 
 @pytest.mark.parametrize(
     ("kind", "settings"),
-    [("nplm", {"hidden": 8, "samples": 20}), ("hlbl", {}), ("window", {"scorer": "bilinear"})],
+    [
+        ("nplm", {"hidden": 8, "samples": 20}),
+        ("lstm", {"hidden": 8, "samples": 20, "pointer": 40}),
+        ("hlbl", {}),
+        ("window", {"scorer": "bilinear"}),
+    ],
 )
 def test_a_killed_model_resumes_to_the_same_bytes(
     tiny_corpus, tmp_path, monkeypatch, caplog, kind, settings

@@ -35,7 +35,8 @@ def test_the_gpus_way_trains_the_cpus_model(variant, tmp_path, monkeypatch):
 
     fit = ModelBuilder.fit
     variant = variant._replace(settings=variant.settings | {"max_epochs": 2})
-    if variant.kind in ("nplm", "lbl", "serial"):  # a GPU draws its masks in another way
+    # A GPU draws its masks in another way.
+    if variant.kind in ("nplm", "lbl", "lstm", "transformer", "serial"):
         variant = variant._replace(settings=variant.settings | {"dropout": 0})
     expected = variant.train(tmp_path / "cpu", CPU)
     monkeypatch.setattr(ModelBuilder, "fit", fit_the_gpus_way)

@@ -23,7 +23,7 @@ from nextword.verbs.trees import build_tree
 from tests.corpora import write_corpus
 
 CPU = Runtime(threads=1, device="cpu")
-SMALL = {"dim": 16, "context": 3, "hidden": 32, "max_epochs": 3}
+SMALL = {"dim": 16, "context": 3, "hidden": 32, "pointer": 40, "max_epochs": 3}
 # What a kind cannot be trained without.
 BASES = {"mix": ["arpa", "hlbl"]}
 LANGUAGE_KINDS = [

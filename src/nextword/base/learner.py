@@ -79,6 +79,10 @@ class Learner(ABC):
         """Figures for the curve, such as `valid_perplexity`. Gradients and dropout are off."""
         return {}
 
+    def carried(self) -> dict[str, "torch.Tensor"]:
+        """What `loss` keeps for this process's next batch, in place. Resuming restores it."""
+        return {}
+
     def random(self, *key: int) -> "np.random.Generator":
         """A generator that depends only on the seed and `key`."""
         return np.random.default_rng([self.plan.seed, *key])

@@ -1,7 +1,7 @@
 """Large matrices of scores, made and reduced faster than by PyTorch's plain calls on a CPU."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -14,11 +14,35 @@ _GROUP = 16
 
 def linear(inputs: Tensor, weights: Tensor, bias: Tensor | None = None) -> Tensor:
     """`functional.linear`. On AMD's cores, oneDNN is twice as fast as the MKL that it calls."""
-    plain = inputs.is_cpu and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
-    if plain and len(inputs) >= _FEWEST_ROWS and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
-        product: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weights, bias, "none", [], "")
+    plain = inputs.is_cpu and inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    many = inputs.numel() >= _FEWEST_ROWS * max(inputs.shape[-1], 1)
+    if plain and many and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
+        multiply = _Product.apply if torch.is_grad_enabled() else _Product.forward
+        product: Tensor = multiply(inputs, weights, bias)
         return product
     return functional.linear(inputs, weights, bias)
+
+
+class _Product(torch.autograd.Function):
+    """MKL is slow only where the second matrix is transposed, so it keeps the backward pass."""
+
+    @staticmethod
+    def forward(inputs: Tensor, weights: Tensor, bias: Tensor | None) -> Any:
+        return torch.ops.mkldnn._linear_pointwise(inputs, weights, bias, "none", [], "")
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+        ctx.save_for_backward(*inputs[:2])
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        (inputs, weights), needed = ctx.saved_tensors, ctx.needs_input_grad
+        rows = gradients[0].reshape(-1, len(weights))
+        return (
+            (rows @ weights).view(inputs.shape) if needed[0] else None,
+            rows.T @ inputs.reshape(len(rows), -1) if needed[1] else None,
+            rows.sum(0) if needed[2] else None,
+        )
 
 
 class Linear(nn.Linear):

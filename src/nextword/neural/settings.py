@@ -1,4 +1,4 @@
-"""The settings that `nplm`, `lbl` and `serial` share, and how they follow the corpus's size."""
+"""The settings that the neural language models share, and how they follow the corpus's size."""
 
 import math
 from dataclasses import replace
@@ -19,13 +19,11 @@ from nextword.store.results import Draft
 _LEARNING_RATE = 3e-3
 
 
-class TrainingSettings(BaseSettings):
+class NetworkSettings(BaseSettings):
     # Seeds the first weights, the order of the examples, dropout and sampling.
     seed: Seed = 0
     # Features for each word.
     dim: Count | None = None
-    # Words in the window before the predicted one.
-    context: Annotated[int, Limits(ge=1, le=128)] = 5
     # The share of features and hidden units that each step leaves out.
     dropout: Fraction | None = None
     # Passes over the training split. The learning rate falls to zero at the end of the last.
@@ -52,6 +50,11 @@ class TrainingSettings(BaseSettings):
         )
 
 
+class TrainingSettings(NetworkSettings):
+    # Words in the window before the predicted one.
+    context: Annotated[int, Limits(ge=1, le=128)] = 5
+
+
 class SoftmaxSettings(TrainingSettings):
     # The softmax of training. Scoring always uses the full one.
     output: Literal["sampled", "full"] = "sampled"
@@ -59,7 +62,7 @@ class SoftmaxSettings(TrainingSettings):
     samples: Count = 511
 
 
-def resolve[S: TrainingSettings](settings: S, tokens: int, draft: Draft, **defaults: float) -> S:
+def resolve[S: NetworkSettings](settings: S, tokens: int, draft: Draft, **defaults: float) -> S:
     """Fill in what the user left open, and record it. `defaults` are a kind's own choices."""
     batch_size = settings.batch_size or 2 ** min(round(math.log2(tokens) / 2 - 0.4), 13)
     defaults = {

@@ -27,15 +27,25 @@ class Steps(pl.LightningModule):
         self.stride = -(-_GPU_UPDATES // learner.plan.updates) if self.gpus_way else 1
         self.replay: Replay | None = None
         self.resumed_state: dict[str, Tensor] = {}
+        self.resumed_carried: list[dict[str, Tensor]] = []
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["learner"] = self.fused.state() if self.fused else {}
+        shares = [{name: own.cpu() for name, own in self.learner.carried().items()}]
+        if self.trainer.world_size > 1:
+            own, shares = shares[0], shares * self.trainer.world_size
+            torch.distributed.all_gather_object(shares, own)
+        checkpoint["carried"] = shares
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.resumed_state = checkpoint["learner"]
+        self.resumed_carried = checkpoint.get("carried", [])
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer] | None:
         self.learner.prepare(self.device)
+        if self.resumed_carried:
+            for name, tensor in self.learner.carried().items():
+                tensor.copy_(self.resumed_carried[self.global_rank][name])
         if self.fused:
             for name, tensor in self.resumed_state.items():
                 self.fused.state()[name].copy_(tensor)

@@ -39,6 +39,8 @@ KINDS = {
     "ngram": Kind("nextword.ngram.kind", "corpus"),
     "nplm": Kind("nextword.neural.nplm", "corpus", tree=True, gpu="all"),
     "lbl": Kind("nextword.neural.lbl", "corpus", gpu="all"),
+    "lstm": Kind("nextword.neural.lstm", "corpus", bases=True, gpu="all"),
+    "transformer": Kind("nextword.neural.transformer", "corpus", bases=True, gpu="all"),
     "serial": Kind(
         "nextword.neural.serial.model", "corpus", bases=True, submodels=("ngram",), gpu="all"
     ),

@@ -30,8 +30,11 @@ class Softmax(OutputLayer):
         self.words = words
         self.bias = nn.Parameter(log_unigram(counts))
 
+    def logits(self, predicted: Tensor) -> Tensor:
+        return linear(predicted, self.words.weight, self.bias)
+
     def log_distribution(self, predicted: Tensor) -> Tensor:
-        return functional.linear(predicted, self.words.weight, self.bias).log_softmax(1)
+        return self.logits(predicted).log_softmax(1)
 
     def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
         return self.log_distribution(predicted).double().softmax(1).cpu().numpy()
@@ -47,18 +50,22 @@ class Softmax(OutputLayer):
         return self._own_logits(predicted, targets) - sums.logsumexp(0)
 
     def loss(self, predicted: Tensor, targets: Tensor, *room: int) -> Tensor:
+        return -self.estimates(predicted, targets).mean()
+
+    def estimates(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        """The targets' log-probabilities, as training sees them."""
         size = max(1, _MOST_LOGITS // len(self.bias))
         if len(predicted) <= size:
-            return self._summed_loss(predicted, targets) / len(targets)
+            return self._exact(predicted, targets)
         # Each slice's logits are computed again in the backward pass, instead of being kept.
-        sums = [
-            checkpoint(self._summed_loss, *part, use_reentrant=False, preserve_rng_state=False)
+        parts = [
+            checkpoint(self._exact, *part, use_reentrant=False, preserve_rng_state=False)
             for part in zip(predicted.split(size), targets.split(size), strict=True)
         ]
-        return torch.stack(sums).sum() / len(targets)
+        return torch.cat(parts)
 
-    def _summed_loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
-        return -self.log_distribution(predicted).gather(1, targets[:, None]).float().sum()
+    def _exact(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        return self.log_distribution(predicted).gather(1, targets[:, None])[:, 0].float()
 
     def _own_logits(self, predicted: Tensor, targets: Tensor) -> Tensor:
         products = (predicted * self.words(targets)).sum(1, dtype=torch.float32)
@@ -89,6 +96,14 @@ class SampledSoftmax(Softmax):
         return ranks.topk(self.samples, largest=False, sorted=False).indices.sort().values
 
     def loss(self, predicted: Tensor, targets: Tensor, *room: int) -> Tensor:
+        own = self._own_logits(predicted, targets) - self.log_chances[targets]
+        return -self._against_sample(predicted, targets, own).mean()
+
+    def estimates(self, predicted: Tensor, targets: Tensor) -> Tensor:
+        """With the target's logit left as it is, the sum estimates that of the whole vocabulary."""
+        return self._against_sample(predicted, targets, self._own_logits(predicted, targets))
+
+    def _against_sample(self, predicted: Tensor, targets: Tensor, own: Tensor) -> Tensor:
         sample = self.draw()
         # A target takes its own column if it was drawn, and otherwise a spare last one.
         columns = functional.pad(sample, (0, 1))
@@ -96,10 +111,9 @@ class SampledSoftmax(Softmax):
         place = torch.where(columns[place] == targets, place, self.samples)[:, None]
         bias = self.bias.gather(0, sample) - self.log_chances[sample]
         bias = functional.pad(bias, (0, 1), value=-math.inf)
-        logits = functional.linear(predicted, self.words(columns), bias)  # (examples, samples + 1)
-        own = self._own_logits(predicted, targets) - self.log_chances[targets]
+        logits = linear(predicted, self.words(columns), bias)  # (examples, samples + 1)
         logits.scatter_(1, place, own[:, None].to(logits.dtype))
-        return -logits.log_softmax(1).gather(1, place).float().mean()
+        return logits.log_softmax(1).gather(1, place)[:, 0].float()
 
 
 def softmax_layer(

@@ -1,0 +1,105 @@
+"""A trained `lstm` or `transformer`, ready to score."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from nextword.base.models import LanguageModel, State
+from nextword.base.tokens import Ids, Tokens
+from nextword.base.vocabulary import END, Vocabulary
+from nextword.neural.repeats import first_alike
+from nextword.neural.spans import cut_spans
+from nextword.neural.streams.network import Reading, StreamNetwork, with_copies
+from nextword.store import gpu
+
+# Text is read about this many tokens at a time, from at most this many streams.
+_TOKENS, _STREAMS = 2048, 32
+_LONGEST_RUN = 256
+
+
+class StreamModel(LanguageModel):
+    """A state holds each text's latest tokens, their reach, the network's memory, the vector that
+    it has predicted, and the distribution of the next token."""
+
+    def __init__(
+        self, network: StreamNetwork, vocabulary: Vocabulary, device: torch.device
+    ) -> None:
+        self.network, self.vocabulary, self.device = gpu.placed(network, device), vocabulary, device
+
+    def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
+        scores = np.empty(len(text), np.float32)
+        self._score(text, scores)
+        return scores
+
+    @gpu.scoring
+    @torch.inference_mode()
+    def _score(self, text: Tokens, scores: NDArray[np.float32]) -> None:
+        first = first_alike(text) if len(text.documents) > 2 else np.arange(len(text))
+        for places, targets, reading in self._readings(text):
+            rows = np.flatnonzero((places >= 0) & (first[places] == places))
+            if len(rows):
+                chosen = torch.from_numpy(rows).to(self.device)
+                own = torch.zeros(targets.numel(), device=self.device)
+                own[chosen] = self.network.output.log_probabilities(
+                    reading.predicted.flatten(0, 1)[chosen], targets.flatten()[chosen]
+                )
+                own = with_copies(reading, targets, own.view(targets.shape))
+                scores[places[rows]] = own.flatten()[chosen].cpu().numpy()
+        scores[:] = scores[first]
+
+    def _readings(self, text: Tokens) -> Iterator[tuple[NDArray[np.int64], torch.Tensor, Reading]]:
+        """Streams of whole documents, side by side. A place past its stream's end is -1."""
+        even = np.linspace(0, len(text), min(_STREAMS, len(text) // _LONGEST_RUN + 1) + 1)
+        edges = np.unique(text.documents[text.documents.searchsorted(even)])
+        starts, stops = edges[:-1], edges[1:]
+        memory = self.network.blank(len(starts))
+        while len(starts):
+            length = int(min(_TOKENS // len(starts), _LONGEST_RUN, (stops - starts).max()))
+            ids, reach = cut_spans(text, starts, self.network.history + 1, length).to(self.device)
+            reading = self.network(ids[:, :-1], reach, memory)
+            places = starts[:, None] + np.arange(length)
+            yield np.where(places < stops[:, None], places, -1).ravel(), ids[:, -length:], reading
+            going = np.flatnonzero(starts + length < stops)
+            starts, stops, memory = starts[going] + length, stops[going], reading.memory[going]
+
+    @torch.inference_mode()
+    def read(self, context: Ids) -> State:
+        history, memory = self.network.history, self.network.blank(1)
+        ids = np.append(np.full(history + 1, END), context)[None]
+        for start in range(0, len(context) + 1, _LONGEST_RUN):
+            run = ids[:, start : start + history + _LONGEST_RUN]
+            reach = start + np.arange(1, run.shape[1] - history + 1)[None]
+            reading = self._forward(run, reach, memory)
+            memory = reading.memory
+        memory = self.network.remembering(*self.network.tensors(memory))  # for a beam to share
+        return self._state(ids, reach, reading._replace(memory=memory))
+
+    @torch.inference_mode()
+    def advance(self, state: State, tokens: Ids) -> tuple[NDArray[np.float32], State]:
+        ids, reach, memory, _, probabilities = state.columns
+        ids = np.column_stack([ids, tokens])
+        after = self._state(ids, reach + 1, self._forward(ids, reach + 1, memory))
+        return np.log(probabilities[np.arange(len(ids)), tokens]), after
+
+    def distribution(self, state: State) -> NDArray[np.float64]:
+        return np.asarray(state.columns[-1], np.float64)
+
+    def word_vectors(self) -> NDArray[np.float32]:
+        return self.network.words.weight.detach().cpu().numpy()
+
+    def _forward(self, ids: NDArray[np.int64], reach: NDArray[np.int64], memory: State) -> Reading:
+        tensors = (torch.from_numpy(array).to(self.device) for array in (ids, reach))
+        return self.network.forward(*tensors, memory=memory)
+
+    def _state(self, ids: NDArray[np.int64], reach: NDArray[np.int64], reading: Reading) -> State:
+        predicted = reading.predicted[:, -1]
+        probabilities = self.network.output.logits(predicted).softmax(1)
+        if reading.pointed:
+            attention, tokens = reading.pointed
+            probabilities.mul_(attention[:, -1, -1:])
+            probabilities.scatter_add_(1, tokens.long(), attention[:, -1, :-1])
+        probabilities.clamp_(min=torch.finfo(torch.float32).tiny)
+        ids = ids[:, -self.network.history :]
+        return State(ids, reach[:, -1:], reading.memory, predicted, probabilities.cpu().numpy())
