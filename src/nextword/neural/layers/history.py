@@ -8,7 +8,6 @@ from torch import Tensor
 from nextword.base.models import State
 
 
-
 class History(State):
     """`older` and then `recent`, both (texts, tokens, width).
 
