@@ -1,6 +1,7 @@
 """A trained model, with methods named like the commands."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -125,13 +126,15 @@ class Model:
         columns: Chosen = None,
         header: bool | None = None,
         encoding: str | None = None,
+        graph: Tabular | None = None,
     ) -> pd.DataFrame:
         """A row for each line, or for each triple. Lines are strings, or a `Path` to a file."""
-        if self._of_triples:
+        if self._of_triples or graph is not None:
             from nextword.verbs.triples.queries import score_triples
 
             reading = Reading(columns, header, encoding)
-            return pd.DataFrame(score_triples(self._triples, table_source(data), reading))
+            model = self if graph is None else self.on(graph)
+            return pd.DataFrame(score_triples(model._triples, table_source(data), reading))
         blocks: Iterable[score.LineScores]
         if isinstance(data, PathLike):
             blocks = score.score_file(self._words, Path(data), lowercase, encoding)
@@ -183,12 +186,28 @@ class Model:
         return _frame(guess(self._words, sentences, k), _PREDICTION)
 
     def complete(
-        self, entity: str, relation: str, k: int = 10, *, heads: bool = False, new: bool = False
+        self,
+        entity: str,
+        relation: str,
+        k: int = 10,
+        *,
+        heads: bool = False,
+        new: bool = False,
+        graph: Tabular | None = None,
     ) -> pd.DataFrame:
         """The likeliest tails of (entity, relation), or with `heads` the likeliest heads."""
         from nextword.verbs.triples.queries import complete
 
-        return pd.DataFrame(complete(self._triples, entity, relation, k, heads, new))
+        model = self if graph is None else self.on(graph)
+        return pd.DataFrame(complete(model._triples, entity, relation, k, heads, new))
+
+    def on(self, graph: Tabular) -> "Model":
+        """A `path-net` or `rules` that completes and scores from the facts of another graph."""
+        from nextword.verbs.triples.elsewhere import with_graph
+
+        other = copy(self)
+        other._opened = with_graph(self._triples, table_source(graph))
+        return other
 
     def export(self, out: Where) -> None:
         """Write an ARPA file (.arpa) or word vectors (.vec, .bin)."""

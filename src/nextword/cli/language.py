@@ -13,10 +13,9 @@ from nextword.cli.options import (
     count,
     open_words,
     reading_of,
-    runtime_of,
     show,
 )
-from nextword.cli.triples import TRIPLE_COLUMNS
+from nextword.cli.triples import TRIPLE_COLUMNS, add_other_graph, open_triples
 
 if TYPE_CHECKING:
     from nextword.verbs.score import LineScores
@@ -54,6 +53,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
     add_reading(parser, TRIPLE_COLUMNS)
+    add_other_graph(parser)
 
     parser = add_command(commands, "rescore", _rescore, "reorder a recogniser's n-best lists")
     parser.add_argument("model", type=Path, help=_MODEL)
@@ -95,7 +95,7 @@ def _score(args: Arguments) -> None:
     from nextword.verbs.load import holds_triple_model
     from nextword.verbs.score import score_file
 
-    if holds_triple_model(args.model):
+    if args.graph or holds_triple_model(args.model):
         _score_triples(args)
         return
     for scores in score_file(open_words(args), args.file, args.lowercase, args.encoding):
@@ -118,12 +118,9 @@ def _format(args: Arguments, scores: "LineScores") -> bytes:
 
 
 def _score_triples(args: Arguments) -> None:
-    from nextword.store.results import open_result
-    from nextword.verbs.triples.load import GraphModel
     from nextword.verbs.triples.queries import score_triples
 
-    opened = GraphModel.open(open_result(args.model), runtime_of(args))
-    rows = score_triples(opened, args.file, reading_of(args))
+    rows = score_triples(open_triples(args), args.file, reading_of(args))
     if not args.json:
         show(args, rows)
         return

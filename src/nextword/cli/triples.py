@@ -1,6 +1,8 @@
 """The commands for graphs of triples."""
 
+from argparse import ArgumentParser
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nextword.cli.options import (
     Arguments,
@@ -13,6 +15,9 @@ from nextword.cli.options import (
     settings_of,
     show,
 )
+
+if TYPE_CHECKING:
+    from nextword.verbs.triples.load import GraphModel
 
 TRIPLE_COLUMNS = "HEAD,RELATION,TAIL"
 _SHOWN_SUSPECTS = 10
@@ -38,6 +43,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--new", action="store_true", help="leave out the facts of its graph, in any split"
     )
+    add_other_graph(parser)
 
     parser = add_command(
         commands, "audit", _audit, "list triples, most suspect first", output="FILE", settings=True
@@ -45,6 +51,21 @@ def register(commands: Commands) -> None:
     parser.add_argument("input", help="triples, in any form that `graph` reads or writes")
     parser.add_argument("-k", type=count, help="how many to write (default: all)")
     add_reading(parser, TRIPLE_COLUMNS)
+
+
+def add_other_graph(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--graph", help="facts for `path-net` or `rules` to reason over, in place of its own"
+    )
+
+
+def open_triples(args: Arguments) -> "GraphModel":
+    from nextword.store.results import open_result
+    from nextword.verbs.triples.elsewhere import with_graph
+    from nextword.verbs.triples.load import GraphModel
+
+    opened = GraphModel.open(open_result(args.model, "model"), runtime_of(args))
+    return with_graph(opened, args.graph)
 
 
 def _graph(args: Arguments) -> None:
@@ -57,11 +78,9 @@ def _graph(args: Arguments) -> None:
 
 
 def _complete(args: Arguments) -> None:
-    from nextword.store.results import open_result
-    from nextword.verbs.triples.load import GraphModel
     from nextword.verbs.triples.queries import complete
 
-    opened = GraphModel.open(open_result(args.model, "model"), runtime_of(args))
+    opened = open_triples(args)
     show(args, complete(opened, args.entity, args.relation, args.k, args.heads, args.new))
 
 

@@ -6,6 +6,7 @@ et al. 2021). The weights are fitted on the validation split, and drawn towards 
 
 import logging
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from nextword.base.errors import NextwordError
 from nextword.base.models import TripleModel
 from nextword.base.settings import BaseSettings, Count, Positive
-from nextword.data.graph.edges import both_ways
+from nextword.data.graph.edges import Edges, both_ways
 from nextword.data.graph.names import Indices, Triples
 from nextword.data.graph.stored import Facts
 from nextword.metrics.ranking import Scores, blocks, by_question, checked_scores
@@ -40,8 +41,12 @@ class Settings(BaseSettings):
 class Mixture(TripleModel):
     """`weights` is (2R, members)."""
 
-    def __init__(self, members: Sequence[TripleModel], weights: Weights) -> None:
+    def __init__(self, members: Sequence[Any], weights: Weights) -> None:
         self.members, self.weights = members, weights.astype(np.float32)
+
+    def on(self, edges: Edges) -> "Mixture":
+        """The same mixture over other facts, if each member can be given them."""
+        return Mixture([member.on(edges) for member in self.members], self.weights)
 
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         total = None

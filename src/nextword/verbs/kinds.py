@@ -51,6 +51,7 @@ KINDS = {
     "family-net": Kind("nextword.triples.family_net", "graph"),
     "complex": Kind("nextword.triples.complex.model", "graph", gpu="large"),
     "rules": Kind("nextword.triples.rules.model", "graph"),
+    "path-net": Kind("nextword.triples.path_net.kind", "graph"),
     "plausibility": Kind(
         "nextword.triples.plausibility.model",
         "graph",

@@ -6,7 +6,6 @@ A rule's confidence is the share of the pairs joined by its body that its relati
 Every answer can name the facts that led to it.
 """
 
-import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +23,7 @@ from nextword.metrics.ranking import Scores
 from nextword.store.job import Job
 from nextword.store.results import Result, damaged
 from nextword.store.runtime import Runtime
+from nextword.triples.reasons import Reasons, spell
 from nextword.triples.rules.mining import mine
 from nextword.triples.rules.paths import Walker
 
@@ -36,7 +36,6 @@ _USUAL_PATHS = 30_000
 _FLOOR = 1e-3
 # The weight of how often an entity is the relation's answer, whatever the head.
 _USUAL = 0.1
-_PREPOSITIONS = {"at", "by", "for", "from", "in", "of", "on", "to", "with"}
 
 
 class Settings(BaseSettings):
@@ -83,11 +82,9 @@ class Rules(TripleModel):
         scores: Scores = np.log(evidence, out=evidence)
         return scores
 
-    def reasons(
-        self, head: int, relation: int, tails: Indices, names: Names
-    ) -> list[tuple[float, str | None]]:
+    def reasons(self, head: int, relation: int, tails: Indices, names: Names) -> Reasons:
         """For each tail, the confidence of its strongest rule, and that rule's facts in words."""
-        found: list[tuple[float, str | None]] = []
+        found: Reasons = []
         for confidence, body, trail in self.grounding.proofs(head, relation, tails):
             people = [names.entities[e] for e in trail[: len(self.walker.steps(body)) + 1]]
             rule = body * self.width + relation
@@ -95,17 +92,9 @@ class Rules(TripleModel):
         return found
 
     def spell(self, rule: int, people: list[str], names: Names, link: str) -> str:
-        """A rule in words, with `people` along its path. Each fact reads as it was stored."""
-
-        def fact(head: str, relation: int, tail: str) -> str:
-            inverse, relation = divmod(relation, self.width // 2)
-            head, tail = (tail, head) if inverse else (head, tail)
-            name = names.relations[relation]
-            return f"{head} {name} {tail}" if _is_verb(name) else f"{head}'s {name} is {tail}"
-
+        """A rule in words, with `people` along its path."""
         body, relation = divmod(rule, self.width)
-        facts = map(fact, people, self.walker.steps(body), people[1:])
-        return f"{fact(people[0], relation, people[-1])}, {link} {' and '.join(facts)}"
+        return spell(relation, self.walker.steps(body), people, names, link)
 
     def strongest(self, names: Names) -> list[tuple[float, str]]:
         """The most confident rule of each relation, most confident first."""
@@ -118,13 +107,6 @@ class Rules(TripleModel):
             sentence = self.spell(rule, ["X", *between, "Y"], names, "if")
             found.append((float(self.confidences[place]), sentence))
         return found
-
-
-def _is_verb(relation: str) -> bool:
-    """Whether an English name reads as `treats`, `lives in` or `hasPart` do, and not as `wife`."""
-    words = re.findall(r"[A-Z]?[a-z]+", re.split(r"[/#:]", relation)[-1]) or [""]
-    first, last = words[0].lower(), words[-1].lower()
-    return bool(re.fullmatch(r"is|.*[^isu]s|.{2,}ed", first)) or last in _PREPOSITIONS
 
 
 def _affordable_length(walker: Walker) -> int:

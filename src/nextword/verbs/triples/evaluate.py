@@ -10,21 +10,28 @@ from numpy.typing import NDArray
 from nextword.base.errors import NextwordError
 from nextword.data.graph.corruption import Corrupter
 from nextword.data.graph.edges import Edges, both_ways
-from nextword.data.graph.names import Triples
+from nextword.data.graph.names import NO_TRIPLES, Triples
 from nextword.data.graph.stored import SPLITS, Graph
 from nextword.metrics import verdicts
 from nextword.metrics.bootstrap import ratio_interval
 from nextword.metrics.ranking import rank_metrics, tail_ranks
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
+from nextword.verbs.triples.elsewhere import is_portable, name_unknown_relations, over
 from nextword.verbs.triples.load import GraphModel
 from nextword.verbs.triples.train import draw_models
 
 
 class Trial:
-    """A model beside one draw of a graph's splits, whose names are numbered as the model's."""
+    """A model beside one draw of a graph's splits, whose names are numbered as the model's.
+
+    A model that can be given other facts reasons over the graph's training split.
+    """
 
     def __init__(self, opened: GraphModel, graph: Graph) -> None:
+        self.trained = opened
+        if is_portable(opened.model):
+            opened = over(opened, graph.names, graph.split("train"), NO_TRIPLES)
         self.opened, self.graph = opened, graph
         self.names = opened.names.joined(graph.names)
         everything = np.concatenate([graph.split(name) for name in SPLITS])
@@ -78,7 +85,14 @@ class Trial:
 
 
 def trials(result: Result, graph: Graph, runtime: Runtime) -> Iterator[Trial]:
-    for model, draw in zip(draw_models(result, len(graph.draws)), graph.draws, strict=True):
+    first, *others = graph.draws
+    opened = GraphModel.open(result, runtime)
+    if result.details.get("splits", 1) == 1 and is_portable(opened.model):
+        yield from (Trial(opened, draw) for draw in graph.draws)
+        return
+    models = draw_models(result, len(graph.draws))
+    yield Trial(opened, first)
+    for model, draw in zip(models[1:], others, strict=True):
         yield Trial(GraphModel.open(model, runtime), draw)
 
 
@@ -92,22 +106,31 @@ def evaluate_graph(result: Result, graph: Graph, split: str, runtime: Runtime) -
         advice = ": with held_out=0 all is for training, so build another to score on" * whole
         raise NextwordError(f"'{graph.result.path}' has no {split} split{advice}.")
     ranks, relations, unseen, accuracy = [], [], 0, {}
+    notes: dict[str, Any] = {}
     for trial in trials(result, graph, runtime):
-        triples = trial.split(split)
+        if not ranks and (unknown := name_unknown_relations(trial.opened, graph.names)):
+            notes["unknown_relations"] = unknown
+        fair = ~_learnt(trial, split)
+        if not fair.all():
+            notes["left_out"] = notes.get("left_out", 0) + int((~fair).sum())
+        triples = trial.split(split)[fair]
         familiar = trial.familiar(triples)
-        if split != "train":
-            _refuse_leak(trial, triples[familiar], split)
         if not familiar.any():
             raise NextwordError(
                 f"'{result.path}' knows the names of no {split} triple of '{graph.result.path}': "
                 "train it on this graph."
             )
         ranks.append(trial.ranks(triples))
-        relations.append(trial.graph.split(split)[:, 1])
+        relations.append(trial.graph.split(split)[fair, 1])
         unseen += int((~familiar).sum())
         if graph.result.details.get(f"{split}_negatives"):
             accuracy = trial.accuracy(triples, trial.split(f"{split}_negatives"))
 
+    if "left_out" in notes:
+        logging.getLogger(__name__).warning(
+            f"The model was trained on {notes['left_out']:,} of the {split} triples. "
+            "They are left out."
+        )
     pooled, asked = np.hstack(ranks), np.concatenate(relations)
     found: dict[str, Any] = rank_metrics(pooled) | {"triples": len(asked), "unseen": unseen}
     if len(ranks) > 1:
@@ -122,16 +145,32 @@ def evaluate_graph(result: Result, graph: Graph, split: str, runtime: Runtime) -
         for r, count in enumerate(np.bincount(asked).tolist())
         if count
     ]
-    return found | accuracy | {"by_relation": by_relation}
+    return found | notes | accuracy | {"by_relation": by_relation}
 
 
-def _refuse_leak(trial: Trial, triples: Triples, split: str) -> None:
-    """An overlap within the graph is its owner's choice. One with another split is a mistake."""
-    learnt = triples[trial.opened.known.holds(triples)]
-    if len(learnt):
+def _learnt(trial: Trial, split: str) -> NDArray[np.bool_]:
+    """Which triples of the split the model was trained on, though the graph holds them out.
+
+    An overlap within the graph is its owner's choice. One with another split of the same facts is a
+    mistake. A graph that has grown is split anew, so a model that can use it is judged on the rest.
+    """
+    trained, graph = trial.trained, trial.graph
+    triples = trained.names.adopt(graph.split(split), graph.names)
+    learnt = (triples >= 0).all(axis=1) & (split != "train")
+    learnt[learnt] = trained.known.holds(triples[learnt])
+    if learnt.any():
         train = Edges(trial.split("train"), trial.known.entities, trial.known.relations)
-        if leaked := int((~train.holds(learnt)).sum()):
-            raise NextwordError(
-                f"'{trial.opened.result.path}' was trained on {leaked:,} of the {split} triples of "
-                f"'{trial.graph.result.path}', so it had another split: train it on this graph."
-            )
+        learnt &= ~train.holds(trial.split(split))
+    if learnt.any() and (learnt.all() or not (is_portable(trained.model) and _has_grown(trial))):
+        raise NextwordError(
+            f"'{trained.result.path}' was trained on {int(learnt.sum()):,} of the {split} triples "
+            f"of '{graph.result.path}', so it had another split: train it on this graph."
+        )
+    return np.asarray(learnt)
+
+
+def _has_grown(trial: Trial) -> bool:
+    """Whether the graph's training split has a fact that no split of the model's graph had."""
+    trained = trial.trained
+    triples = trained.names.adopt(trial.graph.split("train"), trial.graph.names)
+    return (triples < 0).any() or not trained.facts.edges(trained.held_out).holds(triples).all()

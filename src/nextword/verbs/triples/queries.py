@@ -11,7 +11,7 @@ from nextword.data.graph.reading import read_triples
 from nextword.data.sources.tables.columns import UNSAID, Reading
 from nextword.data.sources.tables.reader import TableSource
 from nextword.metrics.ranking import checked_scores
-from nextword.triples.rules.model import Rules
+from nextword.mixture.triples import Mixture
 from nextword.verbs.triples.load import GraphModel
 
 Row = dict[str, Any]
@@ -28,7 +28,7 @@ def complete(
 ) -> list[Row]:
     """The `k` likeliest tails of (entity, relation, ?), or with `heads` of (?, relation, entity).
 
-    `new` leaves out the facts of every split. A model with rules in it gives reasons.
+    `new` leaves out the facts of every split. A model that follows paths gives reasons.
     """
     names = opened.names
     asked = _find(entity, names.entity_ids, "entity")
@@ -38,7 +38,8 @@ def complete(
     known = np.zeros(len(scores), bool)
     for split in (opened.facts.train, opened.held_out):
         own = split[:, :: -1 if heads else 1]
-        known[own[(own[:, 0] == asked) & (own[:, 1] == link % len(names.relations)), 2]] = True
+        own = own[np.flatnonzero(own[:, 0] == asked)]
+        known[own[own[:, 1] == link % len(names.relations), 2]] = True
     options = np.flatnonzero(~known) if new else np.arange(len(scores))
     if not len(options):
         return []
@@ -51,17 +52,21 @@ def complete(
         triple = [entity, relation, names.entities[answer]][:: -1 if heads else 1]
         row: Row = dict(zip(COLUMNS, triple, strict=True))
         rows.append(row | {"probability": float(share), "known": bool(known[answer])})
-    if rules := find_rules(opened.model):
-        for row, found in zip(rows, rules.reasons(asked, link, answers, names), strict=True):
-            row["confidence"], row["reason"] = found
+    for model in _reasoners(opened.model, link):
+        for row, found in zip(rows, model.reasons(asked, link, answers, names), strict=True):
+            if not row.get("reason"):
+                row["confidence"], row["reason"] = found
     return rows
 
 
-def find_rules(model: Any) -> Rules | None:
-    """The model itself, or the first of those that it is built on that has rules."""
-    if isinstance(model, Rules):
-        return model
-    return next(filter(None, map(find_rules, getattr(model, "members", ()))), None)
+def _reasoners(model: Any, relation: int) -> list[Any]:
+    """The model, or those that it is built on, that give reasons. The weightiest come first."""
+    if hasattr(model, "reasons"):
+        return [model]
+    members = getattr(model, "members", ())
+    if isinstance(model, Mixture):
+        members = [members[place] for place in largest(model.weights[relation], len(members))]
+    return [found for member in members for found in _reasoners(member, relation)]
 
 
 def _find(name: str, ids: Ids, what: str) -> int:

@@ -1,0 +1,1 @@
+"""A network that reasons along paths, and has no vector for any entity."""

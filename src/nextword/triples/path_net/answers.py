@@ -1,0 +1,70 @@
+"""A trained network over the facts of one graph."""
+
+import numpy as np
+import torch
+
+from nextword.base.models import TripleModel
+from nextword.base.parallel import map_in_threads
+from nextword.data.graph.edges import Edges
+from nextword.data.graph.names import Indices, Names
+from nextword.metrics.ranking import Scores
+from nextword.triples.path_net.fans import Fans
+from nextword.triples.path_net.model import PathNet
+from nextword.triples.path_net.paths import best_paths
+from nextword.triples.path_net.search import Trace, one_thread_each, write_evidence
+from nextword.triples.path_net.weights import Weights
+from nextword.triples.reasons import Reasons, spell
+
+# A known answer gets this many times the evidence of all new ones together.
+_KNOWN = 10.0
+
+
+class Answers(TripleModel):
+    """It searches on the CPU, wherever `module` is."""
+
+    def __init__(self, module: PathNet, edges: Edges, threads: int) -> None:
+        self.module, self.threads = module, threads
+        self.fans = Fans.of(edges.questions, edges.tails, edges.entities, edges.relations)
+        self.most_edges = self.fans.most_edges(module.shape.widest)
+
+    def on(self, edges: Edges) -> "Answers":
+        """The same network, over other facts."""
+        return Answers(self.module, edges, self.threads)
+
+    def score_tails(self, heads: Indices, relations: Indices) -> Scores:
+        """The log of each new answer's share of the evidence. Known answers stand above them."""
+        scores = np.empty((len(heads), self.fans.entities), np.float32)
+        asked, places = np.unique(relations, return_inverse=True)
+        weights, fans, threads = self._weights(asked), self.fans, min(self.threads, len(heads))
+
+        def work(thread: int) -> None:
+            trace, shape = self.empty_trace(), self.module.shape
+            for row in range(thread, len(heads), threads):
+                question = places[row], heads[row], relations[row]
+                write_evidence(weights, fans, shape, trace, *question, _KNOWN, scores[row])
+                np.log(scores[row], out=scores[row])
+
+        with one_thread_each(threads):
+            list(map_in_threads(work, range(threads), threads))
+        return scores
+
+    def reasons(self, head: int, relation: int, tails: Indices, names: Names) -> Reasons:
+        """For each tail, the path that brought it the most evidence: its share, and its facts."""
+        weights, trace = self._weights(np.array([relation])), self.empty_trace()
+        unused = np.empty(self.fans.entities, np.float32)
+        question = 0, head, relation
+        write_evidence(weights, self.fans, self.module.shape, trace, *question, _KNOWN, unused)
+        found: Reasons = []
+        for path in best_paths(trace, self.fans, relation, tails):
+            people = [names.entities[entity] for entity in path.entities] if path else []
+            words = spell(relation, path.relations, people, names, "because") if path else None
+            found.append((path.share if path else 0.0, words))
+        return found
+
+    def empty_trace(self) -> Trace:
+        return Trace.empty(self.module.shape, self.fans.entities, self.most_edges)
+
+    @torch.no_grad()
+    def _weights(self, asked: Indices) -> Weights:
+        tensors = self.module.weights(torch.from_numpy(asked).to(self.module.codes.device))
+        return Weights(*(own.cpu().contiguous().numpy() for own in tensors))
