@@ -7,9 +7,9 @@ from pathlib import Path
 from nextword.base.errors import NextwordError
 from nextword.base.models import WordVectors
 from nextword.data.sources.files import plain_name, refuse_other_file
+from nextword.ngram.arpa.pieces import sentencepiece_beside
 from nextword.store.replace import refuse_inputs, replacing_file
 from nextword.verbs.load import WordModel
-from nextword.verbs.vocabularies import sentencepiece_beside
 
 # Other tools sort the words by spelling, or put `<s>` first or second.
 _OUR_ARPA = rb"(# nextword: .*\n)?\\data\\\n(ngram .*\n)+\n\\1-grams:\n\S+\t<unk>.*\n\S+\t</s>"

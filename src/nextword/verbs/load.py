@@ -45,8 +45,8 @@ class WordModel:
     @classmethod
     def open(cls, path: Path, runtime: Runtime) -> "WordModel":
         if path.exists() and not path.is_dir():
+            from nextword.ngram.arpa.pieces import with_sentencepiece
             from nextword.ngram.arpa.reader import read_arpa
-            from nextword.verbs.vocabularies import with_sentencepiece
 
             model = read_arpa(path, runtime)
             model.vocabulary = with_sentencepiece(model.vocabulary, path)

@@ -9,13 +9,13 @@ from typing import Any
 from nextword.base.errors import NextwordError
 from nextword.base.vocabulary import Vocabulary
 from nextword.data.corpus.settings import MAX_VOCABULARY, Settings
-from nextword.data.sources.files import open_text, plain_name
+from nextword.data.sources.files import open_text
 from nextword.data.text.marks import START_WORD
 from nextword.data.text.tokenizer import Tokenizer
-from nextword.data.text.units import kind_of, vocabulary_of
+from nextword.data.text.units import kind_of
+from nextword.ngram.arpa.pieces import with_sentencepiece
 from nextword.store.results import is_result, open_result
 
-_OPENING_OF_UNITS = Vocabulary.of(f"<0x{byte:02X}>" for byte in range(256)).lines
 _NUMBER = re.compile(r"-?[0-9][0-9.e+-]*")
 
 
@@ -76,28 +76,6 @@ def read_vocabulary(path: Path) -> Vocabulary:
     if not 2 < len(vocabulary) <= MAX_VOCABULARY:
         raise NextwordError(f"'{path}' must list between 1 and {MAX_VOCABULARY:,} words.")
     return with_sentencepiece(vocabulary, path)
-
-
-def sentencepiece_beside(arpa: Path) -> Path:
-    """Where the SentencePiece model of an ARPA file is: `x.model`, for `x.arpa` or `x.arpa.gz`."""
-    return arpa.with_name(f"{Path(plain_name(arpa)).stem}.model")
-
-
-def with_sentencepiece(vocabulary: Vocabulary, arpa: Path) -> Vocabulary:
-    """The vocabulary of an ARPA file. It is open if the file is our export of such a model."""
-    if not vocabulary.lines.startswith(_OPENING_OF_UNITS):
-        return vocabulary
-    path = sentencepiece_beside(arpa)
-    try:
-        units = vocabulary_of(path.read_bytes())
-    except (OSError, RuntimeError, ValueError):
-        units = None
-    if units is None or units.lines != vocabulary.lines:
-        raise NextwordError(
-            f"'{arpa}' has subwords or characters, and '{path}' is not their SentencePiece model: "
-            "put there the one that was exported with it, or give the model's folder."
-        )
-    return units
 
 
 def _listed(lines: Iterable[str], path: Path) -> dict[str, None]:
