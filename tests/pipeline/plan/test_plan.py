@@ -133,7 +133,7 @@ def test_a_folder_of_texts_is_one_input_that_follows_each_file():
 
 def test_a_new_tokenizer_library_builds_the_corpus_again(monkeypatch):
     before, version = steps(), metadata.version
-    monkeypatch.setattr(metadata, "version", lambda n: "99" if n == "icu4py" else version(n))
+    monkeypatch.setattr(metadata, "version", lambda n: "99" if n == "opencc" else version(n))
     assert {"tokens/part-001", "corpus"} <= changed(before, steps())
     assert "models/rules" not in changed(before, steps())
     assert steps()["scores/rules"].fingerprint == before["scores/rules"].fingerprint
