@@ -25,6 +25,16 @@ def extract(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
 
 
 @as_found()
+def facts(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
+    """Write what the infoboxes of MediaWiki dumps say as a table of triples. Gives the counts."""
+    from nextword.data.wiki.articles import Settings
+    from nextword.verbs.triples.facts import write_facts
+
+    runtime = take_runtime(settings)
+    return write_facts(paths(dumps), Path(out), parse_settings(Settings, settings), runtime)
+
+
+@as_found()
 def build_corpus(
     inputs: Several,
     out: Where,
@@ -48,8 +58,9 @@ def build_graph(triples: Tabular, out: Where, **settings: Any) -> Path:
     """Read and split triples: a file, a folder or archive of splits, rows, or `family-trees`."""
     from nextword.data.graph import build
 
+    threads = take_runtime(settings).threads
     parsed = parse_settings(build.Settings, settings)
-    return build.build_graph(table_source(triples), Path(out), parsed).result.path
+    return build.build_graph(table_source(triples), Path(out), parsed, threads).result.path
 
 
 @seeds_as_found()

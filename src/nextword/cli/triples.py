@@ -73,7 +73,7 @@ def _graph(args: Arguments) -> None:
     from nextword.data.graph.build import Settings, build_graph
 
     settings = parse_settings(Settings, vars(reading_of(args)) | settings_of(args))
-    graph = build_graph(args.input, args.output, settings)
+    graph = build_graph(args.input, args.output, settings, runtime_of(args).threads)
     show(args, {"graph": str(args.output)} | graph.result.details)
 
 

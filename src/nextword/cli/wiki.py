@@ -1,5 +1,6 @@
-"""`fetch` and `extract`."""
+"""`fetch`, `extract` and `facts`."""
 
+from argparse import ArgumentParser
 from pathlib import Path
 
 from nextword.cli.options import (
@@ -37,6 +38,20 @@ def register(commands: Commands) -> None:
         output="FILE.jsonl",
         settings=True,
     )
+    _add_dumps(parser)
+
+    parser = add_command(
+        commands,
+        "facts",
+        _facts,
+        "turn the infoboxes of MediaWiki dumps into triples",
+        output="FACTS.tsv",
+        settings=True,
+    )
+    _add_dumps(parser)
+
+
+def _add_dumps(parser: ArgumentParser) -> None:
     parser.add_argument("dumps", nargs="+", type=Path, metavar="DUMP", help="a file or a folder")
     parser.add_argument("--language", metavar="CODE", help="default: the dump's own")
     parser.add_argument("--max-articles", type=count, metavar="N", help="only the first N")
@@ -69,4 +84,17 @@ def _extract(args: Arguments) -> None:
         summary |= {f"skipped_{reason}": n for reason, n in summary["skipped"].items()}
         summary["templates_to_blame"] = list(summary["templates_to_blame"])[:5]
     if args.output.is_file():  # a pipe may be standard output, which then holds articles alone
+        show(args, summary)
+
+
+def _facts(args: Arguments) -> None:
+    from nextword.base.settings import parse_settings
+    from nextword.data.wiki.articles import Settings
+    from nextword.verbs.triples.facts import write_facts
+
+    settings = parse_settings(Settings, settings_of(args, "language", "max_articles", "namespaces"))
+    summary = write_facts(args.dumps, args.output, settings, runtime_of(args))
+    if not args.json:
+        summary["infoboxes"] = list(summary["infoboxes"])[:5]
+    if args.output.is_file():
         show(args, summary)

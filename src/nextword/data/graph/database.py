@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from nextword.data.sources.tables.columns import UNSAID, Reading
 from nextword.data.sources.tables.reader import source_name
 from nextword.store.results import Draft, is_result
 
+_ORIGIN = ("site", "wiki", "language", "date", "licence", "articles")
 _PARTS = SPLITS + NEGATIVES + ("train_negatives",)
 
 
@@ -35,10 +37,14 @@ class Database:
     sources: Sources
     values: Values
     splits: dict[str, Triples]
+    # What `facts` says of the dump, if they come from one.
+    origin: dict[str, Any] | None = None
 
     def save(self, graph: Draft) -> None:
         """What a graph holds beside its names and splits."""
         values = self.values
+        if self.origin:
+            graph.details["source"] = {key: self.origin.get(key) for key in _ORIGIN}
         if len(values):
             graph.save_array("values", np.column_stack([values.heads, values.links]))
             graph.save_json("values", {"relations": values.relations, "texts": values.texts})
@@ -100,7 +106,7 @@ def _database(files: dict[str, Statements], chosen: Sequence[str] | None) -> Dat
     true = np.flatnonzero(is_link & is_true)
     true = true[np.unique(pack(links[true], *sizes), return_index=True)[1]]
     values = _values(names, triples[rows], links[rows, 0], sources.take(rows))
-    return Database(own, links[true], sources.take(true), values, splits)
+    return Database(own, links[true], sources.take(true), values, splits, files["train"].origin)
 
 
 def _parts(split: str, file: Statements) -> np.ndarray:

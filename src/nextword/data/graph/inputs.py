@@ -10,11 +10,12 @@ import numpy as np
 from nextword.base.errors import NextwordError
 from nextword.data.graph import family
 from nextword.data.graph.names import Names
-from nextword.data.graph.reading import Statements, read_statements
+from nextword.data.graph.reading import Statements, page_source, read_statements, with_sources
 from nextword.data.graph.sources import Sources
 from nextword.data.graph.stored import NEGATIVES, SPLITS
 from nextword.data.sources.archives import unpacked
 from nextword.data.sources.files import open_bytes, plain_name
+from nextword.data.sources.formats import is_dump
 from nextword.data.sources.signatures import format_name
 from nextword.data.sources.tables.columns import Reading
 from nextword.data.sources.tables.reader import TableSource
@@ -33,6 +34,8 @@ def read_files(source: GraphSource, reading: Reading, threads: int) -> dict[str,
     if is_family(source):
         return {"train": _family()}
     with _tables(source) as tables:
+        if isinstance(dumps := tables["train"], Path) and (dumps.is_dir() or _is_dump(dumps)):
+            return {"train": _infoboxes(dumps, threads)}
         return {s: read_statements(table, reading, s == "train") for s, table in tables.items()}
 
 
@@ -62,6 +65,20 @@ def _tables(source: GraphSource) -> Iterator[dict[str, TableSource]]:
         yield {**_split_files(path, source)} if path.is_dir() else {"train": path}
 
 
+def _is_dump(path: Path) -> bool:
+    """A pipe cannot be looked into and then read."""
+    return path.is_file() and is_dump(path)
+
+
+def _infoboxes(dumps: Path, threads: int) -> Statements:
+    from nextword.data.wiki.articles import Settings
+    from nextword.data.wiki.facts.infoboxes import Infoboxes
+
+    facts = Infoboxes([dumps], Settings(), threads)
+    found = with_sources((*fact[:3], page_source(fact.page, fact.field)) for fact in facts)
+    return found._replace(origin=facts.summary())
+
+
 def _family() -> Statements:
     facts = family.triples()
     names = Names([*family.ENGLISH, *family.ITALIAN], sorted({fact[1] for fact in facts}))
@@ -89,6 +106,8 @@ def _split_files(folder: Path, source: Path | str) -> dict[str, Path]:
         return {split: found[split][0] for split in SPLITS + NEGATIVES if split in found}
     if len(files) == 1:
         return {"train": files[0]}
+    if any(map(is_dump, files[:20])):
+        return {"train": folder}
     raise NextwordError(
         f"'{source}' has no train.txt (or .tsv, .csv, .nt and so on). Name the splits train, "
         "valid and test, or give one file of triples."

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from nextword.data.sources.tables.layout import plain
 from nextword.data.sources.tables.reader import TableSource, open_content, table_in
 from nextword.data.sources.tables.table import Table, normal_form
 from nextword.data.sources.tables.typed import frame_table
+from nextword.data.wiki.tally import read_summary
 
 # Fewer triples than this say too little about the columns that they stand in.
 _ENOUGH = 20
@@ -39,6 +40,8 @@ class Statements(NamedTuple):
     true: NDArray[np.bool_]
     sources: Sources
     known_values: NDArray[np.bool_]
+    # The summary of the dump that they come from.
+    origin: dict[str, Any] | None = None
 
     @classmethod
     def of(
@@ -68,7 +71,8 @@ def read_statements(source: TableSource, reading: Reading, whole: bool) -> State
         if not form and (syntax := rdf_syntax(source, file.peek())):  # type: ignore[attr-defined]
             names, triples = _numbered(parse_rdf(file, source, syntax))
             return Statements.of(names, triples, Sources.unknown(len(triples)))
-        return _from_table(table_in(file, form, source, 3), f"{source.name}, ", reading, whole)
+        found = _from_table(table_in(file, form, source, 3), f"{source.name}, ", reading, whole)
+    return found._replace(origin=read_summary(source))
 
 
 def with_sources(facts: Iterable[Sequence[str]], values: Collection[str] = ()) -> Statements:

@@ -18,8 +18,8 @@ _SHARE_OF_SLACK = 0.05
 _MONTH, _DAY = 1 / 12, 1 / 372
 _MOMENT = _DAY / 2
 
-ERA = "[A-Z]{2,3}"
-UNIT = r"%|°[CF]?|(?:[kcm]?m|mi|ft)[23]?|km/h|mph|in|ha|acre|[km]?g|t|lb|s|min|h|[kMG]?W|[kMG]B"
+ERA = "[A-Z][A-Za-z]?[A-Z]"
+UNIT = r"%|°[CF]?|(?:[kcm]?m|mi|ft)[23]?|km/h|mph|in|ha|acre|[km]?g|t|lb|s|min|h|k[WB]|[A-Z]{2,3}"
 _DATE = re.compile(
     rf"(?:({ERA}) )?([0-9]{{1,4}})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12][0-9]|3[01]))?)?( BC)?"
 )

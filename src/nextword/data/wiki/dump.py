@@ -4,7 +4,7 @@ import codecs
 import logging
 import re
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import unescape
 from pathlib import Path
 from typing import BinaryIO
@@ -33,7 +33,10 @@ class Site:
     language: str | None
     date: str | None
     licence: str | None
-    namespaces: dict[str, int]
+    namespaces: dict[str, int] = field(hash=False)
+    name: str | None = None
+    # Whether the first letter of a title is always a capital.
+    capital_links: bool = True
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,10 @@ def _site(start: bytes, path: Path) -> Site:
     date = re.search(r"-(20\d\d)-?([01]\d)-?([0-3]\d)-", path.name)
     names = re.findall(r"""<namespace key=["'](-?\d+)["'][^<>/]*>([^<]+)<""", header)
     namespaces = {unescape(name).lower(): int(key) for key, name in names}
-    return Site(wiki, language, "-".join(date.groups()) if date else None, licence, namespaces)
+    name = unescape(first("<sitename>([^<]+)<") or "") or None
+    capitals = "<case>case-sensitive<" not in header
+    day = "-".join(date.groups()) if date else None
+    return Site(wiki, language, day, licence, namespaces, name, capitals)
 
 
 def batches(path: Path, threads: int = 1) -> Generator[Batch, None, None]:

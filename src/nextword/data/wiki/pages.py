@@ -29,6 +29,7 @@ class Page(NamedTuple):
     title: str
     wikitext: str
     skipped: str | None
+    redirect: str = ""
 
 
 def namespace_numbers(asked: Iterable[int | str], batch: Batch) -> frozenset[int]:
@@ -62,7 +63,14 @@ def read_pages(batch: Batch, namespaces: Collection[int] = (0,)) -> Iterator[Pag
             text = _PAGE_MARGINS.sub("", text)
         elif model != "wikitext":
             skipped = skipped or "not_wikitext"
-        yield Page(page.findtext("id", "").strip(), title, text, skipped)
+        target = _target(page, text) if skipped == "redirect" else ""
+        yield Page(page.findtext("id", "").strip(), title, text, skipped, target)
+
+
+def _target(redirect: ElementTree.Element, text: str) -> str:
+    """Old schemas name it only in the text."""
+    named = [element.get("title", "") for element in redirect.findall("redirect")]
+    return "".join(named) or re.split(r"[|\]]", text.partition("[[")[2], maxsplit=1)[0]
 
 
 def _reason_to_skip(

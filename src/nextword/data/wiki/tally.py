@@ -31,12 +31,12 @@ class Tally:
         self.blamed.update(other.blamed)
 
     def summary(self, origins: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-        """The counts, with the wiki, language, date and licence of each dump that went in."""
+        """The counts, with the site, wiki, language, date and licence of each dump that went in."""
         blamed = sorted(self.blamed.items(), key=lambda item: (-item[1], item[0]))
         return {
             **{
-                key: _listed(origin[key] for origin in origins)
-                for key in ("wiki", "language", "date", "licence")
+                key: _listed(origin.get(key) for origin in origins)
+                for key in ("site", "wiki", "language", "date", "licence")
             },
             "pages": self.pages,
             "articles": self.articles,

@@ -34,15 +34,21 @@ class Templates:
         self._patterns = [name for name in reversed(self._table) if re.search(r"[*\[]", name)]
         self._any_pattern = re.compile("|".join(f"({translate(name)})" for name in self._patterns))
         self._conventions = conventions_of(language)
+        self.rule_of = lru_cache(maxsize=20_000)(self._rule_of)
         self._look_up = lru_cache(maxsize=20_000)(self._find_rule)
 
-    def _find_rule(self, written: str) -> tuple[Rule | None, str, str]:
-        """A template's rule, and its hole without and with unnamed arguments."""
+    def _rule_of(self, written: str) -> str | None:
+        """A template's rule, as the table has it."""
         name = normal_name(written)
         rule = self._table.get(name)
         if rule is None and (match := self._any_pattern.match(name)) and match.lastindex:
             rule = self._table[self._patterns[match.lastindex - 1]]
-        if rule is None:
+        return rule
+
+    def _find_rule(self, written: str) -> tuple[Rule | None, str, str]:
+        """A template's rule, and its hole without and with unnamed arguments."""
+        name = normal_name(written)
+        if (rule := self._rule_of(name)) is None:
             return None, hole(Kind.TAG, name), hole(Kind.UNKNOWN, name)
         return compile_rule(rule), hole(Kind.TEXT, name), hole(Kind.TEXT, name)
 

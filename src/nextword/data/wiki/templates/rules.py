@@ -15,6 +15,8 @@ type Render = Callable[[Call], str | None]
 # A string is the result whatever the arguments, which then need not be read.
 type Rule = Render | str
 
+INFOBOX = "<infobox>"
+
 _PLACEHOLDER = re.compile(r"\$(?:(\$|\w+)|\{([^{}:]+)(?::([^{}]*))?\})", re.ASCII)
 # What tells apart two pages of one name: "Mary Holt (botaniste)", "Louis II de Bavière".
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -48,6 +50,7 @@ def _phonetic(call: Call) -> str:
 _NAMED: dict[str, Rule] = {
     "silent": SILENT,
     "block": BREAK,
+    "infobox": BREAK,
     "drop": lambda call: None,
     "aside": f"{ASIDE}{hole(Kind.UNKNOWN, '(pronunciation)')}{END_ASIDE}",
     "phonetic": _phonetic,

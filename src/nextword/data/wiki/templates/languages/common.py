@@ -25,8 +25,10 @@ TABLE = {
         use * dates, use * english, engvarb, italic title, lowercase, lowercase title, pp, pp-*
         good article, featured article, link fa, link ga, qualify evidence, hwe, hyphenated word end
     """,
-    "<block>": """
+    "<infobox>": """
         infobox*, * infobox, taxobox, speciesbox, automatic taxobox, chembox, drugbox, geobox
+    """,
+    "<block>": """
         * sidebar, sidebar *, navbox*, main, main article, further, see also, seealso, details
         about, for, redirect, other uses, otheruses, distinguish, hatnote, toc*, clear, clr, -
         clear left, clear right, paragraph break, pb, reflist, notelist, refbegin, refend, legend

@@ -59,8 +59,9 @@ _SPANISH = {
         harvnp, refn, cita requerida, cr, demostrar, sin referencias, aclarar, cuál
         cuándo, quién, dónde, enlace roto, bandera, ancla, nota
     """,
+    "<infobox>": "ficha de *",
     "<block>": """
-        ficha de *, ap, vt, artículo principal, véase también, otros usos, referencias, listaref
+        ap, vt, artículo principal, véase también, otros usos, referencias, listaref
         control de autoridades, redirige aquí
     """,
     "<aside>": "pronunciación, afi-*",

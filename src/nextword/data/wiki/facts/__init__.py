@@ -1,0 +1,1 @@
+"""From the infoboxes of a dump to facts."""

@@ -1,0 +1,71 @@
+"""What the whole dump shows of its templates and fields, which no one page can."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from nextword.data.wiki.facts.fields import name_relations
+from nextword.data.wiki.facts.items import LINK, TEXT, VALUE
+
+# So many infoboxes must begin with one word, such as "Картка", for it to mark the others too.
+_FAMILY = 3
+_FIRST_WORD = re.compile(r"[^\s:/]+(?=[\s:/])")
+# In a relation with this share of links or values, other text is a remark unless it is a name.
+_MOSTLY = 0.6
+
+
+@dataclass
+class Census:
+    # For each template: its uses in a lead, those that are surely an infobox's, and the others.
+    leading: Counter[str] = field(default_factory=Counter)
+    telling: Counter[str] = field(default_factory=Counter)
+    elsewhere: Counter[str] = field(default_factory=Counter)
+    # The items of each template, field and kind.
+    items: Counter[tuple[str, str, int]] = field(default_factory=Counter)
+    # Whether the table of templates calls one an infobox, where it knows.
+    declared: dict[str, bool] = field(default_factory=dict)
+
+    def add(self, other: "Census") -> None:
+        self.leading.update(other.leading)
+        self.telling.update(other.telling)
+        self.elsewhere.update(other.elsewhere)
+        self.items.update(other.items)
+        self.declared.update(other.declared)
+
+    @cached_property
+    def infoboxes(self) -> set[str]:
+        """An infobox mostly stands in the lead, where a citation or a table seldom does."""
+        used = {
+            name
+            for name, uses in self.leading.items()
+            if 4 * self.telling[name] >= uses >= self.elsewhere[name]
+        }
+        words = Counter(_first_word(name) for name in used)
+        families = {word for word, names in words.items() if word and names >= _FAMILY}
+        known = self.leading.keys() | self.elsewhere.keys()
+        return {
+            name
+            for name in known
+            if self.declared.get(name, name in used or _first_word(name) in families)
+        }
+
+    def relations(self) -> tuple[dict[str, str], dict[str, int]]:
+        """The relation of each field, and the usual kind of item of each relation."""
+        uses, kinds = Counter[str](), Counter[tuple[str, int]]()
+        items = [(key[1:], n) for key, n in self.items.items() if key[0] in self.infoboxes]
+        for (name, _), count in items:
+            uses[name] += count
+        relations = name_relations(uses)
+        for (name, kind), count in items:
+            kinds[relations[name], kind] += count
+        usual = dict.fromkeys(relations.values(), TEXT)
+        for relation in usual:
+            links, values, texts = (kinds[relation, kind] for kind in (LINK, VALUE, TEXT))
+            if links + values >= _MOSTLY * (links + values + texts):
+                usual[relation] = LINK if links > values else VALUE
+        return relations, usual
+
+
+def _first_word(template: str) -> str:
+    return word[0] if (word := _FIRST_WORD.match(template)) else ""

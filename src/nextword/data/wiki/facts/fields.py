@@ -1,0 +1,53 @@
+"""The names of fields: which hold only layout, and which are spellings of one relation."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+
+_LAYOUT = re.compile(
+    r"""(?x)
+    image|img|caption|photo(?!gr)|picture|screenshot|signature|thumb|footnote|pushpin|mapframe
+    |style(?<!^style)|^(?:bg|text|title|header|border|ribbon|box|font|bar)_?colou?r|background
+    |(?:^|_)(?:alt|logo|icon|map|px|upright|refs?|notes?|footer|header|embed|align|nocat|float
+        |collapsed?|collapsible|border|legend|pronun\w*|ipa|audio|gallery|sound|padding)(?:_|$)
+    |(?:logo|map|flag|seal|symbol|shield|cover|coat|icon|box)_?(?:size|width|link|alt|type)|^map[a-z]
+    |^(?:name|child|module|references?|sources?|cover|coordinates|italic_title|display|above|below)$
+    |^bild|unterschrift|^légende|^legend[ae]|^imagen|^imagem|^immagine|didascalia|^pie_de|^taille_
+    |afbeelding|onderschrift|zdjęci|grafik[ai]|^podpis|obrázek|^popisek|^nom$|^nombre$|^nome$
+    |зображ|изображ|^підпис|^подпись|^фото|логотип|^розмір|^размер|^ширина|^автограф|^примітки
+    |^примечани|^мапа|^карта|вікісховище|викисклад|^ім.?я$|^имя$|^назва$|^название$
+    |画像|写真|キャプション|脚注|注記|サイズ|^名前$|^名称$|图片|圖片|图像|圖像|그림|사진|^이름$
+    """
+)
+# A number that counts a field's repeats, unlike those of "km2" and "iso639-1".
+_NUMBER = re.compile(r"(?<![0-9])(?<!km)(?<!_m)(?<!cm)[ _-]?([0-9]{1,2})(?![0-9])")
+_PART_OF_NAME = re.compile("[0-9]{3}")
+_GAPS = re.compile(r"[\s_-]+")
+
+
+@lru_cache(1 << 14)
+def is_layout(field: str) -> bool:
+    """Also true of what a slip in the markup has made a field's name."""
+    plain = _GAPS.sub("_", _NUMBER.sub("", field)).strip("_")
+    return bool(not plain or _LAYOUT.search(plain) or re.search(r"[\x00-\x1f{}<>\]|]|''", field))
+
+
+def name_relations(uses: Mapping[str, int]) -> dict[str, str]:
+    """The relation of each field: its commonest spelling, without its number."""
+    keys = {_GAPS.sub("", field) for field in uses}
+
+    def unnumbered(field: str) -> str:
+        if _PART_OF_NAME.search(field) or not (number := _NUMBER.search(field)):
+            return field
+        first = (_GAPS.sub("", _NUMBER.sub(n, field)) for n in ("", "1", "2"))
+        counts = int(number[1]) < 4 or not keys.isdisjoint(first)
+        return _NUMBER.sub("", field).strip(" _-") if counts else field
+
+    bare = {field: " ".join(unnumbered(field).split()) for field in uses}
+    spellings = Counter[str]()
+    for field, count in uses.items():
+        spellings[bare[field]] += count
+    ranked = sorted(spellings, key=lambda name: (spellings[name], name))
+    commonest = {_GAPS.sub("", name): name for name in ranked}
+    return {field: commonest[_GAPS.sub("", name)] for field, name in bare.items()}
