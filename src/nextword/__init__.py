@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nextword.api.model import Model, load
-    from nextword.api.verbs import audit, build_corpus, build_graph, build_tree, extract, facts, mix, train
+    from nextword.api.verbs import (
+        audit,
+        build_corpus,
+        build_graph,
+        build_tree,
+        extract,
+        facts,
+        mix,
+        train,
+    )
     from nextword.base.errors import NextwordError
 
 __all__ = [

@@ -106,7 +106,11 @@ class Items:
         while at < len(pieces):
             # A date may have a comma in it.
             pair = pieces[at : at + 2]
-            if len(pair) == 2 and _ends_date(*map(shown, pair)) and (date := value(", ".join(pair))):
+            if (
+                len(pair) == 2
+                and _ends_date(*map(shown, pair))
+                and (date := value(", ".join(pair)))
+            ):
                 yield date, VALUE
                 at += 2
                 continue
