@@ -9,6 +9,10 @@ class NextwordError(Exception):
     """A mistake in the input or the settings. The message names the cause and the fix."""
 
 
+class TooFewFacts(NextwordError):
+    """A source holds too few facts to learn from."""
+
+
 def nearest(name: str, choices: Iterable[str]) -> str:
     """The choice that is spelt most like `name`."""
     return difflib.get_close_matches(name, list(choices), n=1, cutoff=0)[0]

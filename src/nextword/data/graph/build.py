@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from nextword.base.conversion import Limits
-from nextword.base.errors import NextwordError
+from nextword.base.errors import NextwordError, TooFewFacts
 from nextword.base.settings import BaseSettings, Count, Seed
 from nextword.data.graph import family
 from nextword.data.graph.database import read_database
@@ -55,7 +55,7 @@ def build_graph(source: GraphSource, out: Path, settings: Settings, threads: int
         database = read_database(source, reading, settings.values, threads)
         names, given = database.names, database.splits
         if not len(given["train"]):
-            raise NextwordError(
+            raise TooFewFacts(
                 "The facts hold only values, and no links between entities to train on. "
                 "If some of those are entities, set `values` to the relations that are not."
             )

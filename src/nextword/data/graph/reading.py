@@ -25,6 +25,8 @@ from nextword.data.wiki.tally import read_summary
 
 # Fewer triples than this say too little about the columns that they stand in.
 _ENOUGH = 20
+# How a table from `facts` begins.
+_OUR_HEADER = ["head", "relation", "tail", "page", "field"]
 # `(a, b, c)`, as programs and people write a triple. A name's own bracket closes within its cell.
 _BRACKETED = re.compile(r"(?:\([^)\t]*\t.*\)|\[[^]\t]*\t.*]|<[^>\t]*\t.*>)[.;\t]*")
 
@@ -105,7 +107,8 @@ def _numbered(rows: Iterable[Sequence[str]]) -> tuple[Names, Triples]:
 
 
 def _from_table(table: Table, file: str, reading: Reading, whole: bool) -> Statements:
-    columns, labels = find_columns(table, TripleColumns(), reading), list[bool]()
+    is_ours = any(row.cells[:5] == _OUR_HEADER for row in table.opening[:1])
+    columns, labels = find_columns(table, TripleColumns(), reading, say=not is_ours), list[bool]()
     _refuse_brackets(columns)
     lines, pages = array("q"), list[str]()
     rows = _located(columns, lines, pages)
@@ -127,8 +130,7 @@ def _from_table(table: Table, file: str, reading: Reading, whole: bool) -> State
 
 def _located(columns: Columns, lines: "array[int]", pages: list[str]) -> Iterator[tuple[str, ...]]:
     """The rows. Their numbers go to `lines`, or what `facts` says of their sources to `pages`."""
-    header = columns.header or []
-    if header[3:5] == ["page", "field"] and columns.places == [0, 1, 2]:
+    if (columns.header or [])[:5] == _OUR_HEADER and columns.places == [0, 1, 2]:
         for row in replace(columns, places=[0, 1, 2, 3, 4]):
             pages.append(page_source(*row[3:]))
             yield row[:3]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nextword.base.errors import NextwordError
+from nextword.base.errors import TooFewFacts
 from nextword.data.graph.names import NO_TRIPLES, Names, Triples
 
 # Fewer held-out triples than this, if more were wanted, say little about a model.
@@ -35,8 +35,9 @@ def hold_out(
 
     held = random.permutation(np.flatnonzero(spare))[: valid + test]
     if len(held) < min(valid + test, _ENOUGH):
-        raise NextwordError(
-            f"No useful split exists: of {len(triples):,} triples over {size:,} entities, only "
+        raise TooFewFacts(
+            f"There are too few facts to learn from. No useful split exists: of {len(triples):,} "
+            f"triples over {size:,} entities, only "
             f"{len(held):,} can be held out while the rest still connect their two entities.\n"
             "A model infers a triple from others about the same entities: add more of those, or "
             "set held_out=0 to train with no scores."

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from nextword.base.errors import NextwordError
+from nextword.base.errors import TooFewFacts
 from nextword.base.progress import progress
 from nextword.data.wiki.articles import Settings
 from nextword.data.wiki.dump import Site, find_dumps
@@ -72,7 +72,7 @@ class Infoboxes:
                     self._pages += bool(facts)
                     yield from facts
         if not self._facts:
-            raise NextwordError(
+            raise TooFewFacts(
                 f"There are no infoboxes with facts in {self._pass.where}: of its "
                 f"{self._pass.tally.articles:,} articles, none opens with a template of named "
                 "fields that hold anything."
