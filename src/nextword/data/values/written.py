@@ -1,16 +1,17 @@
 """Dates and numbers as people write them, brought into the one form."""
 
-import datetime
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
+from nextword.data.values.amounts import number_text
 from nextword.data.values.form import ABOUT, AFTER, BEFORE, ERA, TO, UNIT, date_text, parse_value
+from nextword.data.values.locales import month_numbers
 
 # No value is longer, and the patterns are spared a paragraph.
 _LONGEST = 70
 _QUALIFIERS = {
-    ABOUT: r"about|abt|around|approx(?:imately)?|circa|ca?|est|cal|~|≈|um|etwa|vers|environ|hacia"
+    ABOUT: r"(?:before or )?around|possibly|probably|presumably"
+    r"|about|abt|approx(?:imately)?|circa|ca?|est|cal|~|≈|um|etwa|vers|environ|hacia"
     r"|ok|около|ок|близько|бл|приблизно|прибл|約|约",
     BEFORE: r"before|bef|by|vor|avant|antes de|prima del|przed|до|не пізніше|не позднее",
     AFTER: r"after|aft|nach|après|después de|dopo il|после|після|не раніше|не ранее",
@@ -21,8 +22,15 @@ _QUALIFIER = re.compile(
     )
 )
 _ABOUT_AFTER = re.compile(r"\s*(?:\?|頃|ごろ|左右|경)$")
-_BETWEEN = re.compile(r"(?i)(?:between|bet\.?|from) (.+?) (?:and|to) (.+)")
-_DASH = re.compile(r"\s*[–—〜～]\s*| (?:-|to|or) |(?<=[0-9]{3})-(?=[0-9]{3,4}$)")
+_BETWEEN = re.compile(r"(?i)(?:(?:sometime )?between|bet\.?|from) (.+?) (?:and|to) (.+)")
+_DASH = re.compile(r"\s*[–—〜～]\s*| (?:-|to|or) ")
+_HYPHENATED_YEARS = re.compile(r"([12][0-9]{3})-([12][0-9]{3})")
+# "1–3 May 1990" and "May 1st-3rd, 1990"
+_DAYS = re.compile(
+    r"([^\W\d]+ )?([0-9]{1,2})(?:st|nd|rd|th)?(?: ?[-–] ?| or )([0-9]{1,2}\w*)(,? .+)"
+)
+_LAST_YEAR = re.compile(rf" (?:{ERA} )?[0-9]{{1,4}}$")
+_CENTURY = re.compile(r"([0-9]{1,2})(?:(?:st|nd|rd|th)[ -]century|\. Jahrhundert|世[紀纪]|세기)")
 _BEFORE_CHRIST = re.compile(
     r"(?i)^(?:紀元前|公元前|前|기원전 ?)|\s*(?:(?<![a-z])b\.?c\.?(?:e\.?)?|v\. ?chr\.|av\. j\.-c\."
     r"|a\. ?c\.|p\.n\.e\.|до н\. ?[эе]\.)$"
@@ -47,11 +55,7 @@ _DATES = [
     )
 ]
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})")
-_AMOUNT = re.compile(rf"([-−+]?)([0-9][0-9 .,'’]*?)(?: ?({UNIT}))?")
-_UNITS = str.maketrans({"²": "2", "³": "3", "\xa0": " ", "\u202f": " ", "\u2009": " "})
-_UNIT_NAMES = {"км": "km", "м": "m", "см": "cm", "мм": "mm", "кг": "kg", "га": "ha", "хв": "min"}
-_UNIT_NAMES |= {"minutes": "min", "分": "min", "metres": "m", "meters": "m", "人": ""}
-_UNIT_NAME = re.compile(rf"(?<=[0-9]) ?({'|'.join(_UNIT_NAMES)})([23]?)\.?$")
+_SIGNS = str.maketrans({"²": "2", "³": "3", "\xa0": " ", "\u202f": " ", "\u2009": " "})
 
 
 class Spelling:
@@ -64,13 +68,16 @@ class Spelling:
         """The one form of `text`, if all of it is a date or a number."""
         if len(text) > _LONGEST:
             return None
-        text = " ".join(text.translate(_UNITS).split())
+        text = " ".join(text.translate(_SIGNS).split())
         if found := self._qualified(text):
             return found
-        between = _BETWEEN.fullmatch(text)
-        parts = between.groups() if between else _DASH.split(text)
-        ends = [*map(self._qualified, parts)] if len(parts) == 2 else [None]
-        return None if None in ends else _span(str(ends[0]), str(ends[1]))
+        parts = _ends(text)
+        if len(parts) != 2 or not (last := self._qualified(parts[1])):
+            return None
+        # "8 March – 30 August 1981"
+        year = "".join(_LAST_YEAR.findall(parts[1]))
+        first = self._qualified(parts[0]) or (year and self._qualified(parts[0] + year))
+        return _span(first, last) if first else None
 
     def _qualified(self, text: str) -> str | None:
         if match := _QUALIFIER.match(text):
@@ -78,8 +85,8 @@ class Spelling:
         elif match := _ABOUT_AFTER.search(text):
             word, text = ABOUT, text[: match.start()]
         else:
-            return self._date(text) or self._number(text)
-        found = self._date(text) or self._number(text)
+            return self._date(text) or number_text(text, self.language)
+        found = self._date(text) or number_text(text, self.language)
         return found and f"{word} {found}"
 
     def _date(self, text: str) -> str | None:
@@ -92,7 +99,12 @@ class Spelling:
             )
         if (value := parse_value(bare)) and value.date and value.exact:
             return f"{bare} {era}".rstrip()
+        if match := _CENTURY.fullmatch(bare):
+            years = [100 * int(match[1]) - 99, 100 * int(match[1])][:: -1 if era else 1]
+            return f" {TO} ".join(date_text(year, era=era) for year in years)
         for parts in self._readings(bare):
+            if parts["name"] and int(parts["year"]) < 32 and not (era or parts["era"]):
+                continue  # "April 27" has no year
             month = parts.get("month") or month_numbers(self.language).get(parts["name"].lower())
             day = int(parts["day"]) if parts["day"] else None
             if (month or not parts["name"]) and 0 < int(month or 1) < 13 and 0 < (day or 1) < 32:
@@ -108,18 +120,15 @@ class Spelling:
             if match := pattern.fullmatch(text):
                 yield absent | match.groupdict("")
 
-    def _number(self, text: str) -> str | None:
-        text = _UNIT_NAME.sub(lambda name: f" {_UNIT_NAMES[name[1]]}{name[2]}".rstrip(), text)
-        if not (match := _AMOUNT.fullmatch(text)):
-            return text if "e" in text and text[-1].isdecimal() and parse_value(text) else None
-        sign, digits, unit = match.groups("")
-        for mark in decimal_mark(self.language), ".", ",":
-            whole, _, fraction = digits.partition(mark)
-            grouped = r"0|[1-9][0-9]*|[1-9][0-9]{0,2}([ .,'’])[0-9]{3}(?:\1[0-9]{3})*"
-            if re.fullmatch(grouped, whole) and (fraction.isdecimal() or whole == digits):
-                number = re.sub(r"\D", "", whole) + f".{fraction}".rstrip("0").rstrip(".")
-                return f"{'-' * (sign in ('-', '−'))}{number} {unit}".rstrip()
-        return None
+
+def _ends(text: str) -> Sequence[str]:
+    """The two ends of a span. A hyphen also joins the parts of a postcode."""
+    if match := _HYPHENATED_YEARS.fullmatch(text):
+        return match.groups() if 0 < int(match[2]) - int(match[1]) < 150 else ()
+    if match := _DAYS.fullmatch(text):
+        month, first, last, rest = match.groups("")
+        return month + first + rest, month + last + rest
+    return match.groups() if (match := _BETWEEN.fullmatch(text)) else _DASH.split(text)
 
 
 def _span(first: str, last: str) -> str | None:
@@ -137,27 +146,3 @@ def puts_month_first(texts: list[str]) -> bool:
     """Whether dates such as 05/24/1819 show that the month leads."""
     dates = [match for text in texts if (match := _NUMERIC_DATE.fullmatch(text))]
     return sum(int(date[3]) > 12 for date in dates) > sum(int(date[1]) > 12 for date in dates)
-
-
-def _formatted(pattern: str, language: str, value: object) -> str:
-    from icu4py.messageformat import MessageFormat
-
-    return str(MessageFormat(pattern, language).format({"x": value}))
-
-
-@cache
-def decimal_mark(language: str) -> str:
-    return "," if language != "en" and "," in _formatted("{x,number}", language, 0.5) else "."
-
-
-@cache
-def month_numbers(language: str) -> dict[str, int]:
-    """The months' names in lower case, long and short, alone and as a date inflects them."""
-    numbers = {"sept": 9}
-    for own in dict.fromkeys(("en", language)):
-        for month in range(1, 13):
-            date = datetime.datetime(2001, month, 15, tzinfo=datetime.UTC)
-            for form in ("MMMM", "LLLL", "MMM"):
-                name = _formatted(f"{{x,date,{form}}}", own, date).lower().rstrip(".")
-                numbers[re.split("[ ’]", name)[-1]] = month
-    return numbers

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from nextword.data.wiki.facts.fields import name_relations
-from nextword.data.wiki.facts.items import LINK, TEXT, VALUE
+from nextword.data.wiki.facts.items import LINK, PHRASE, TEXT, VALUE
 
 # So many infoboxes must begin with one word, such as "Картка", for it to mark the others too.
 _FAMILY = 3
@@ -62,6 +62,7 @@ class Census:
         usual = dict.fromkeys(relations.values(), TEXT)
         for relation in usual:
             links, values, texts = (kinds[relation, kind] for kind in (LINK, VALUE, TEXT))
+            texts += kinds[relation, PHRASE]
             if links + values >= _MOSTLY * (links + values + texts):
                 usual[relation] = LINK if links > values else VALUE
         return relations, usual

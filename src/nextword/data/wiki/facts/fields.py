@@ -8,20 +8,28 @@ from functools import lru_cache
 _LAYOUT = re.compile(
     r"""(?x)
     image|img|caption|photo(?!gr)|picture|screenshot|signature|thumb|footnote|pushpin|mapframe
-    |style(?<!^style)|^(?:bg|text|title|header|border|ribbon|box|font|bar)_?colou?r|background
+    |(?:box|body|title|header|label|data|above|below|name|css)_?style
+    |^(?:bg|text|title|header|border|ribbon|box|font|bar)_?colou?r|background
     |(?:^|_)(?:alt|logo|icon|map|px|upright|refs?|notes?|footer|header|embed|align|nocat|float
         |collapsed?|collapsible|border|legend|pronun\w*|ipa|audio|gallery|sound|padding)(?:_|$)
-    |(?:logo|map|flag|seal|symbol|shield|cover|coat|icon|box)_?(?:size|width|link|alt|type)|^map[a-z]
-    |^(?:name|child|module|references?|sources?|cover|coordinates|italic_title|display|above|below)$
+    |(?:logo|map|flag|seal|symbol|shield|cover|coat|icon|box)_?(?:size|width|link|alt)|^map[a-z]
+    |^(?:name|module|references?|cover|coordinates|italic_title|display|above|below)$
     |^bild|unterschrift|^légende|^legend[ae]|^imagen|^imagem|^immagine|didascalia|^pie_de|^taille_
     |afbeelding|onderschrift|zdjęci|grafik[ai]|^podpis|obrázek|^popisek|^nom$|^nombre$|^nome$
     |зображ|изображ|^підпис|^подпись|^фото|логотип|^розмір|^размер|^ширина|^автограф|^примітки
     |^примечани|^мапа|^карта|вікісховище|викисклад|^ім.?я$|^имя$|^назва$|^название$
+    |commons|magnitude|familycolor|^color_as|^ремарки|背景色|^色$|アイコン|見出し|大きさ
     |画像|写真|キャプション|脚注|注記|サイズ|^名前$|^名称$|图片|圖片|图像|圖像|그림|사진|^이름$
     """
 )
+# These label a picture or an address, unless they name a page.
+_LABEL = re.compile(
+    r"url|web_?site|homepage|^link$|imdb|_label$|(?:symbol|flag)_type|сайт|веб|^опис_|説明|サイト|リンク"
+)
 # A number that counts a field's repeats, unlike those of "km2" and "iso639-1".
-_NUMBER = re.compile(r"(?<![0-9])(?<!km)(?<!_m)(?<!cm)[ _-]?([0-9]{1,2})(?![0-9])")
+_NUMBER = re.compile(
+    r"(?<![0-9])(?<!km)(?<!_m)(?<!cm)(?<!icd)(?<!icd1)(?<!iso)[ _-]?([0-9]{1,2})(?![0-9])"
+)
 _PART_OF_NAME = re.compile("[0-9]{3}")
 _GAPS = re.compile(r"[\s_-]+")
 
@@ -33,16 +41,21 @@ def is_layout(field: str) -> bool:
     return bool(not plain or _LAYOUT.search(plain) or re.search(r"[\x00-\x1f{}<>\]|]|''", field))
 
 
+@lru_cache(1 << 14)
+def is_label(field: str) -> bool:
+    return bool(_LABEL.search(_GAPS.sub("_", field)))
+
+
 def name_relations(uses: Mapping[str, int]) -> dict[str, str]:
     """The relation of each field: its commonest spelling, without its number."""
-    keys = {_GAPS.sub("", field) for field in uses}
+    variants = Counter(_GAPS.sub("", _NUMBER.sub("", field)) for field in uses)
 
     def unnumbered(field: str) -> str:
         if _PART_OF_NAME.search(field) or not (number := _NUMBER.search(field)):
             return field
-        first = (_GAPS.sub("", _NUMBER.sub(n, field)) for n in ("", "1", "2"))
-        counts = int(number[1]) < 4 or not keys.isdisjoint(first)
-        return _NUMBER.sub("", field).strip(" _-") if counts else field
+        name = _NUMBER.sub("", field).strip(" _-")
+        # A high number with no others, as in "m49", is part of the name.
+        return name if int(number[1]) < 10 or variants[_GAPS.sub("", name)] > 1 else field
 
     bare = {field: " ".join(unnumbered(field).split()) for field in uses}
     spellings = Counter[str]()

@@ -8,7 +8,7 @@ from nextword.data.wiki.articles import Settings
 from nextword.data.wiki.dump import Batch, Site
 from nextword.data.wiki.facts.boxes import Box, find_boxes, split_page
 from nextword.data.wiki.facts.census import Census
-from nextword.data.wiki.facts.fields import is_layout
+from nextword.data.wiki.facts.fields import is_label, is_layout
 from nextword.data.wiki.facts.items import LINK, TEXT, Items
 from nextword.data.wiki.pages import namespace_numbers, read_pages
 from nextword.data.wiki.tally import Tally
@@ -27,7 +27,8 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 class Harvest(NamedTuple):
     site: Site
     pages: list[Harvested]
-    redirects: list[tuple[str, str]]
+    # Each with its target, if it is a redirect.
+    titles: list[tuple[str, str | None]]
     census: Census
 
 
@@ -38,8 +39,9 @@ def harvest(settings: Settings, limit: int | None, batch: Batch) -> tuple[Harves
         if page.skipped:
             tally.skipped[page.skipped] += 1
             if target := reader.items.title(page.redirect):
-                found.redirects.append((page.title, target))
+                found.titles.append((page.title, target))
             continue
+        found.titles.append((page.title, None))
         lead, sections = split_page(page.wikitext)
         boxes = [reader.count(box, page.title, found.census) for box in find_boxes(lead)]
         for names, _ in sections:
@@ -69,7 +71,7 @@ class Reader:
             for field, text in box.fields.items()
             if text and text not in headings and not is_layout(field)
             for tail, kind in self.items.of(text, title)
-            if kind != TEXT or tail not in headings
+            if kind < TEXT or not (tail in headings or is_label(field))
         ]
 
     def is_about(self, box: Box, title: str) -> bool:

@@ -19,9 +19,9 @@ from nextword.data.wiki.dump import Site, find_dumps
 from nextword.data.wiki.facts.boxes import find_boxes
 from nextword.data.wiki.facts.census import Census
 from nextword.data.wiki.facts.harvest import Harvested, Read, harvest, reader_of
-from nextword.data.wiki.facts.items import LINK, TEXT, VALUE
+from nextword.data.wiki.facts.items import LINK, PHRASE, TITLE, VALUE
 from nextword.data.wiki.facts.phrases import is_name
-from nextword.data.wiki.facts.redirects import Redirects
+from nextword.data.wiki.facts.titles import Titles
 from nextword.data.wiki.stream import Pass
 
 _MOST_LISTED = 30
@@ -54,19 +54,19 @@ class Infoboxes:
         with (
             tempfile.TemporaryFile() as leads,
             tempfile.TemporaryFile() as boxes,
-            closing(Redirects()) as redirects,
+            closing(Titles()) as titles,
         ):
             with closing(self._pass.map(harvest, "Reading infoboxes")) as batches:
                 for batch in batches:
                     pickle.dump((batch.site, batch.pages), leads)
-                    redirects.add(batch.redirects)
+                    titles.add(batch.titles)
                     self._census.add(batch.census)
             for site, pages in _read_back(leads, "Choosing infoboxes"):
                 pickle.dump([*self._chosen(site, pages)], boxes)
             relations, usual = self._census.relations()
             for pages in _read_back(boxes, "Following redirects"):
                 for title, own in pages:
-                    facts = _facts(title, own, relations, usual, redirects)
+                    facts = _facts(title, own, relations, usual, titles)
                     self._facts.update([fact.template for fact in facts])
                     self._relations.update([fact.relation for fact in facts])
                     self._pages += bool(facts)
@@ -119,23 +119,30 @@ def _facts(
     boxes: list[Read],
     relations: dict[str, str],
     usual: dict[str, int],
-    redirects: Redirects,
+    titles: Titles,
 ) -> list[Fact]:
     """The facts of one page, each once."""
     facts: dict[tuple[str, str], Fact] = {}
     for template, items in boxes:
+        whole = None
         for field, tail, kind in items:
             relation = relations[field]
+            if field == whole:
+                continue
             if kind == LINK:
                 # What redirects to this very page is a part of it, such as a minor character.
-                tail = tail if (target := redirects.follow(tail)) == title else target
-            elif kind == TEXT and _is_remark(tail, usual[relation]):
+                tail = tail if (target := titles.follow(tail)) == title else target
+            elif kind == TITLE:
+                if not titles.is_article(tail):
+                    continue
+                whole = field
+            elif kind != VALUE and _is_remark(tail, kind, usual[relation]):
                 continue
             if (relation, tail) not in facts:
                 facts[relation, tail] = Fact(title, relation, tail, title, field, template)
     return [*facts.values()]
 
 
-def _is_remark(text: str, usual: int) -> bool:
+def _is_remark(text: str, kind: int, usual: int) -> bool:
     """Such as "never married", where other pages give a link."""
-    return usual == VALUE or (usual == LINK and not is_name(text))
+    return usual == VALUE or (usual == LINK and (kind == PHRASE or not is_name(text)))

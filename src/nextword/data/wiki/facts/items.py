@@ -7,30 +7,19 @@ from functools import lru_cache
 from nextword.data.values.written import Spelling
 from nextword.data.wiki.dump import Site
 from nextword.data.wiki.facts import phrases
+from nextword.data.wiki.facts.lines import MARKUP, WIKILINK, Links, plain_lines
 from nextword.data.wiki.facts.nested import Nested
-from nextword.data.wiki.marks import ANY_HOLE, BREAK, HOLE
 from nextword.data.wiki.prose import inline, links
 
-LINK, VALUE, TEXT = range(3)
+# A phrase has a link within it. A title is all of a field that was cut up: it may name a page.
+LINK, VALUE, TEXT, PHRASE, TITLE = range(5)
 # A tail, and which of those it is.
 type Item = tuple[str, int]
 
-_LINK = re.compile(r"\[\[([^\[\]|\n]*+)(?:\|([^\[\]\n]*+))?\]\]([a-zà-ÿа-яіїєґ]*+)")
-# While a line is cut up, each link is one character of a private plane.
-_FIRST_TOKEN = 0x100000
-_TOKEN = re.compile(phrases.TOKEN)
-_LINE_BREAK = re.compile(rf"(?i)</?(?:br|li|p|div|hr|ul|ol|tr|td|dd|dt)\b[^<>]*+>|{BREAK}")
-_SMALL = re.compile(r"(?i)<(small|s|del|strike)\b[^<>]*+>((?:[^<]++|<(?!/?\1>))*+)</\1>")
-_RAISED = re.compile(r"(?i)<sup\b[^<>]*+>(?:([23])|[^<]*+)</sup>")
-_TAG = re.compile(r"</?[A-Za-z][^<>]*+>")
-_ADDRESS = re.compile(r"\[(?:https?:)?//[^\s\]]*+ *+([^\[\]\n]*+)\]|(?:https?://|www\.)\S++")
-_MARKS = re.compile("[\x03\x04\x06\x07†‡]|''+")
-_HEADING = re.compile(r";.*|'''[^']*+'''\s*+:?|.*[:：]'*")
-_NOTE = re.compile(r"[(（\[［][^()（）\[\]［］]*+[)）\]］]")
-_OPEN_NOTE = re.compile(r"[(（].*")
-_MARKUP = re.compile(r"[\x00-\x1f\[\]{}|<>]|''|&#?\w+;|__[A-Z]")
+_TITLE = re.compile(r"[^\W\d][^\[\]{}<>|\n]{0,120}")
 _DIGIT = re.compile("[0-9]")
 _CACHED = 300
+_WORDS_OF_AN_ITEM = 4
 
 
 class Items:
@@ -56,7 +45,7 @@ class Items:
             target = inline.decode_entities(target)
         title = " ".join(target.partition("#")[0].replace("_", " ").split()).lstrip(": ")
         prefix, colon, _ = title.partition(":")
-        if _MARKUP.search(title) or (colon and prefix.lower() in {*self._hidden, "media"}):
+        if MARKUP.search(title) or (colon and prefix.lower() in {*self._hidden, "media"}):
             return ""
         first = title[:1].upper()
         # Georgian has capitals that no title uses, and some letters have none of one character.
@@ -64,66 +53,57 @@ class Items:
         return title if keeps else first + title[1:]
 
     def _items(self, field: str, page: str) -> tuple[Item, ...]:
+        if sole := WIKILINK.fullmatch(field):
+            return self._sole_link(sole[1], sole[2] or sole[1])
         text = self.nested.expand(field, page)
         if self._converts:
             text = inline.choose_variants(text)
         if ":" in text:
             text = links.remove_hidden_links(text, self._hidden, frozenset())
-        found: list[tuple[str, str]] = []
-
-        def token(link: re.Match[str]) -> str:
-            found.append((link[1], (link[2] or link[1]) + link[3]))
-            return chr(_FIRST_TOKEN + len(found) - 1) if len(found) < 1 << 15 else HOLE
-
-        if not text.isascii():
-            text = _TOKEN.sub("", text)
-        if "[[" in text:
-            text = _LINK.sub(token, text)
-        items = [item for line in _lines(text) for item in self._line(line, found)]
+        own = Links()
+        items = [item for line in plain_lines(own.hide(text)) for item in self._line(line, own)]
+        if items and items[0] != (field, TEXT) and _TITLE.fullmatch(field):
+            items.insert(0, (field, TITLE))
         return tuple(dict.fromkeys(item for item in items if item[0]))
 
-    def _line(self, line: str, found: list[tuple[str, str]]) -> Iterator[Item]:
-        def shown(text: str) -> str:
-            if not found:
-                return text
-            labels = _TOKEN.sub(lambda token: found[ord(token[0]) - _FIRST_TOKEN][1], text)
-            return _clean(_TAG.sub("", labels))
+    def _sole_link(self, target: str, label: str) -> tuple[Item, ...]:
+        """The page that it leads to, unless that only files a year, as "1997 in film" does."""
+        title = label if target.startswith(f"{label} in ") else self.title(target)
+        is_value = title[:1].isdecimal() and self._spelling.value(title)
+        tail = title if is_value else self.title(target)
+        return ((tail, VALUE if is_value else LINK),) if tail else ()
 
-        def value(text: str) -> str | None:
-            if len(text) == 1 and _TOKEN.match(text):
-                # A link is a value only if it leads to that value's page, and is no mere number.
-                target, label = found[ord(text) - _FIRST_TOKEN]
-                if label[:4] not in target:
-                    return None
-            text = shown(text)
-            return self._spelling.value(text) if _DIGIT.search(text) else None
-
-        if whole := value(line):
+    def _line(self, line: str, own: Links) -> Iterator[Item]:
+        if len(line) == 1 and (link := own.targets(line)):
+            yield from self._sole_link(link[0], own.shown(line))
+            return
+        if whole := self._value(own.shown(line)):
             yield whole, VALUE
             return
-        pieces = phrases.split_list(line)
-        at = 0
-        while at < len(pieces):
-            # A date may have a comma in it.
-            pair = pieces[at : at + 2]
-            if (
-                len(pair) == 2
-                and _ends_date(*map(shown, pair))
-                and (date := value(", ".join(pair)))
-            ):
-                yield date, VALUE
-                at += 2
-                continue
-            piece, at = pieces[at], at + 1
-            if len(pieces) > 1 and (own := value(piece)):
-                yield own, VALUE
+        pieces = phrases.split_list(line)[::-1]
+        is_list = len(pieces) > 1
+        while pieces:
+            piece = pieces.pop()
+            text = own.shown(piece)
+            # A date may have a comma before its year.
+            dated = pieces and not text[-3:].isdecimal() and own.shown(pieces[-1])[-1:].isdecimal()
+            if dated and (value := self._value(f"{text}, {own.shown(pieces[-1])}")):
+                pieces.pop()
+                yield value, VALUE
+            elif is_list and (value := self._value(text)):
+                yield value, VALUE
             elif named := phrases.named_links(piece):
-                own_links = [found[ord(token) - _FIRST_TOKEN] for token in named]
-                if len(piece) == 1 or not any(self._is_date(label) for _, label in own_links):
-                    yield from ((self.title(target), LINK) for target, _ in own_links)
-            elif not any(found[ord(t) - _FIRST_TOKEN][0][:1] == "#" for t in _TOKEN.findall(piece)):
-                text = phrases.short_text(shown(piece))
-                yield "" if _MARKUP.search(text) else text, TEXT
+                if not any(self._is_date(own.shown(token)) for token in named):
+                    yield from ((self.title(target), LINK) for target in own.targets(named))
+            else:
+                targets = own.targets(piece)
+                if not MARKUP.search(text) and not any(t.startswith("#") for t in targets):
+                    yield phrases.short_text(text), PHRASE if targets else TEXT
+                if text.count(" ") > _WORDS_OF_AN_ITEM and (targets or not phrases.is_name(text)):
+                    return  # a sentence has begun, and its commas part no list
+
+    def _value(self, text: str) -> str | None:
+        return self._spelling.value(text) if _DIGIT.search(text) else None
 
     def _is_date(self, label: str) -> bool:
         """A year, or a day that lacks one."""
@@ -131,39 +111,3 @@ class Items:
         return label[:1].isdecimal() | label[-1:].isdecimal() and any(
             map(self._spelling.value, forms)
         )
-
-
-def _ends_date(day: str, year: str) -> bool:
-    return year[-1:].isdecimal() and not day[-3:].isdecimal()
-
-
-def _clean(text: str) -> str:
-    text = _MARKS.sub("", text)
-    return " ".join(
-        (text if text.isascii() and "&" not in text else inline.decode_entities(text)).split()
-    )
-
-
-def _lines(text: str) -> Iterator[str]:
-    """Each line of a field, with nothing in it but words and the tokens of links."""
-    if "<" in text or BREAK in text:
-        if _MARKS.sub("", _TAG.sub("", bare := _SMALL.sub("", text))).strip():
-            text = bare
-        text = _TAG.sub("", _LINE_BREAK.sub("\n", _RAISED.sub(r"\1", text)))
-    if HOLE in text:
-        text = ANY_HOLE.sub(HOLE, text)
-    if "//" in text or "www." in text:
-        text = _ADDRESS.sub(lambda link: "" if "." in (link[1] or ".") else link[1], text)
-    if "(" in text or "（" in text or "[" in text:
-        # A note may run over lines, and hold another.
-        text = _OPEN_NOTE.sub("", _NOTE.sub("", _NOTE.sub("", text)))
-    lines = [line for raw in text.split("\n") if (line := raw.strip().lstrip("*#:•・ "))]
-    for line in lines:
-        if (
-            len(lines) > 1
-            and _HEADING.fullmatch(line)
-            and (line[-1] in ":：" or not _TOKEN.search(line))
-        ):
-            continue
-        if line := _clean(line).strip(f" ,;{HOLE}"):
-            yield line

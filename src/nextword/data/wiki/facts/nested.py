@@ -54,7 +54,7 @@ class Nested:
         if "{{" not in text:
             return text
         if country := _COUNTRY.fullmatch(text):
-            return country[1] if self.templates.rule_of(country[1]) is None else ""
+            return f"[[{country[1]}]]" if self.templates.rule_of(country[1]) is None else ""
         pieces, done = [], 0
         for start, end in outermost(text):
             call = text[start:end]
@@ -105,11 +105,18 @@ def _date(call: str, unnamed: list[str]) -> str:
     """A date by the shape of its arguments, or a year whose template is named for its era."""
     if not unnamed or not unnamed[0].isdecimal():
         return ""
-    if match := _YEAR_FIRST.fullmatch(three := "|".join(unnamed[:3])):
-        return date_text(*map(int, match.groups()))  # type: ignore[arg-type]
-    if match := _DAY_FIRST.fullmatch(three):
-        return date_text(int(match[3]), int(match[2]), int(match[1]))
+    # With two dates it tells of a death and the age then, whichever of them it has first.
+    if dates := [*filter(None, (_day("|".join(unnamed[at : at + 3])) for at in (0, 3)))]:
+        return date_text(*max(dates))
     era = call[2:].partition("|")[0].strip()
     if _ERA.fullmatch(era) and len(unnamed[0]) < 5 and not any(map(str.isdecimal, unnamed[1:])):
         return date_text(int(unnamed[0]), era={"BCE": "BC", "AD": "", "CE": ""}.get(era, era))
     return ""
+
+
+def _day(arguments: str) -> tuple[int, int, int] | None:
+    if match := _YEAR_FIRST.fullmatch(arguments):
+        return int(match[1]), int(match[2]), int(match[3])
+    if match := _DAY_FIRST.fullmatch(arguments):
+        return int(match[3]), int(match[2]), int(match[1])
+    return None

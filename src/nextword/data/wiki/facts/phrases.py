@@ -7,17 +7,20 @@ TOKEN = "[\U00100000-\U0010ffff]"
 _TOKEN = re.compile(TOKEN)
 _AND = r"and|or|&|\+|und|oder|et|ou|y|e|o|en|och|og|i|oraz|un|ve|и|или|і|й|та|або"
 _COMMA = re.compile(
-    r"\s*+(?:[;；、，•·|]|,(?![0-9]{3})(?! (?:Inc|Ltd|LLC|Jr|Sr|Co|D\.C)\b)| / )\s*+"
+    r"\s*+(?:[;；、，•·|]|,(?![0-9])(?! (?:Inc|Ltd|LLC|Jr|Sr|Co|D\.C)\b)| / )\s*+"
     rf"(?:(?:{_AND}) )?"
     rf"|(?<={TOKEN})\s*+(?:[/・]|(?:{_AND}) )\s*+| (?:{_AND}) (?={TOKEN})"
 )
 _LAST = re.compile(rf" (?:{_AND}) (?![a-z])")
+_ADJECTIVE = re.compile("(?:An?|The) [a-z-]+")
 _LABEL = re.compile(r"[^:：\U00100000-\U0010ffff]{1,30}(?:: |：)")
 _WORD = re.compile(r"[^\W\d_]+")
 _ARTICLES = {"the", "a", "an", "in", "at", "possibly", "probably", "presumably", "м", "с", "смт"}
 # A link after one of these is not the answer.
 _DENIALS = {"after", "before", "not", "no", "near", "see", "unlike", "between", "див", "см"}
-_QUOTES = "\"“”„«»「」『』'‘’ .,:;-–—"
+_QUOTES = "\"“”„«»「」『』'‘’ .,:;–—"
+_QUOTE = re.compile('["“”«»「」『』]')
+_ABBREVIATED = re.compile(r"\b(?:[A-Z]|Inc|Ltd|Jr|Sr|Co)\.$")
 
 _PLACEHOLDER = re.compile(
     r"(?i)(?:unknown|unnamed|none|n/?a|tb[ad]|various|see (?:below|above|list)|unbekannt|inconnue?"
@@ -25,8 +28,8 @@ _PLACEHOLDER = re.compile(
     r"|不明|なし|無し?|不詳|.*を?参照|他|ほか|など|\W*"
 )
 _SETTING = re.compile(
-    r"(?i).*\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|mp[34]|wav|pdf)|[0-9x ]+(?:px|em)"
-    r"|#[0-9a-f]{3,8}|\S+=.*"
+    r"(?i).*\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|mp[34]|map|wav|pdf)|[0-9x ]+(?:px|em)"
+    r"|#[0-9a-f]{3,8}|(?-i:[a-z-]+):\S.*|\S+=.*"
 )
 _MOST_WORDS, _MOST_LETTERS, _MOST_UNSPACED = 8, 80, 30
 
@@ -37,12 +40,19 @@ def split_list(line: str) -> list[str]:
         return [line]
     if (label := _LABEL.match(line)) and _TOKEN.match(line, label.end()):
         line = line[label.end() :]
+    if line.lower().startswith("between "):
+        return [line]
     pieces = [piece for piece in _COMMA.split(line) if piece]
-    if len(pieces) > 1 and not _TOKEN.search(line):
-        if max(piece.count(" ") for piece in pieces) > 5:
-            return [line]
-        pieces[-1:] = _LAST.split(pieces[-1])
-    return pieces
+    if not pieces or _TOKEN.search(line):
+        return pieces
+    last = _LAST.split(pieces[-1])
+    # "Barnes and Noble" is one name.
+    if len(pieces) > 1 or all(" " in name and name.istitle() for name in last):
+        pieces[-1:] = last
+    is_list = all(
+        piece.count(" ") < 2 or (piece.count(" ") < 6 and is_name(piece)) for piece in pieces
+    )
+    return pieces if is_list and not _ADJECTIVE.fullmatch(pieces[0]) else [line]
 
 
 def named_links(piece: str) -> list[str]:
@@ -68,13 +78,9 @@ def _is_title(word: str) -> bool:
 
 def short_text(text: str) -> str:
     """`text`, if it could be a name: no sentence, picture, size, or way of saying "unknown"."""
-    inner = text.strip(_QUOTES)
-    if not any(mark in inner for mark in '"“”«»「」『』'):
-        text = inner + "." * (
-            text.endswith(".")
-            and inner.rpartition(" ")[2].istitle()
-            and len(inner.rpartition(" ")[2]) < 4
-        )
+    inner = text.rstrip(_QUOTES).lstrip(_QUOTES.replace(".", ""))
+    if not _QUOTE.search(inner):
+        text = inner + "." * bool(_ABBREVIATED.search(text))
     longest = _MOST_LETTERS if " " in text else _MOST_UNSPACED
     if len(text) > longest or text.count(" ") >= _MOST_WORDS:
         return ""
@@ -83,5 +89,5 @@ def short_text(text: str) -> str:
 
 def is_name(text: str) -> bool:
     """Whether text could be the title of a page that nobody linked, as "Two wives" could not."""
-    words = text.split()
-    return not text[0].isdecimal() and not any(w[0].islower() for w in (words[0], words[-1]))
+    first, last = text[:1], text.rpartition(" ")[2][:1]
+    return not (first.isdecimal() or first.islower() or last.islower())
