@@ -60,6 +60,7 @@ TREES = {
 # name: kind, settings, tree, bases
 MODELS = dict(variant for kind in LANGUAGE_KINDS for variant in variants(kind)) | {
     "unigram": ("ngram", {"order": 1}, None, []),
+    "mix-hidden": ("mix", {"cache": True}, None, ["ngram", "lstm"]),
     "pruned": ("ngram", {"order": 3, "prune": [0, 1, 2]}, None, []),
 }
 

@@ -12,8 +12,9 @@ from nextword.base.vocabulary import END
 
 CACHES = ((0, 100), (0, 500), (0, 2000), (1, 2000), (2, 2000))
 _HISTORY = max(history for history, _ in CACHES)
+LONGEST = max(window for _, window in CACHES)
 # No cache looks further back than this.
-MEMORY = _HISTORY + max(window for _, window in CACHES)
+MEMORY = _HISTORY + LONGEST
 _BLOCK = 1 << 18
 
 

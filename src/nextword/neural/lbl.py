@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from nextword.base.settings import parse_settings
 from nextword.data.corpus.stored import Corpus
+from nextword.neural.adapting import fit_network, inherit
 from nextword.neural.layers.logbilinear import LogBilinear
 from nextword.neural.layers.softmax import softmax_layer
 from nextword.neural.learner import NetworkLearner
@@ -21,7 +22,7 @@ from nextword.store.arrays import word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.weights import load_weights, save_weights
+from nextword.store.weights import load_weights
 
 
 class Settings(SoftmaxSettings):
@@ -39,7 +40,7 @@ def _network(settings: Settings, counts: NDArray[np.int64]) -> Network:
 def train(data: Corpus, settings: Settings, job: Job) -> None:
     tokens = len(data.split("train"))
     settings = resolve(
-        settings,
+        inherit(settings, tokens, "lbl", job),
         tokens,
         job.draft,
         dim=192 if tokens > 8_000_000 else 128,
@@ -48,8 +49,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     )
     torch.manual_seed(settings.seed)
     network = _network(settings, data.counts)
-    job.services.fit(NetworkLearner(network, data, settings.schedule()))
-    save_weights(network, job.draft)
+    fit_network(NetworkLearner(network, data, settings.schedule()), job)
 
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:

@@ -92,7 +92,7 @@ class Lstm(Reader):
 def train(data: Corpus, settings: Settings, job: Job) -> None:
     large = len(data.split("train")) > 1e6
     shape = {"dim": 192 if large else 128, "hidden": 384 if large else 256, "layers": 1}
-    train_reader(Lstm, data, settings, job, **shape)
+    train_reader("lstm", Lstm, data, settings, job, **shape)
 
 
 def load(result: Result, runtime: Runtime) -> StreamModel:

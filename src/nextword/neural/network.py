@@ -114,6 +114,10 @@ class NeuralModel(LanguageModel):
         return scores.cpu().numpy(), self.network.encoder.advance(state, tokens)
 
     @torch.inference_mode()
+    def after(self, state: State, tokens: Ids) -> State:
+        return self.network.encoder.advance(state, tokens)
+
+    @torch.inference_mode()
     def distribution(self, state: State) -> NDArray[np.float64]:
         return self.network.output.distribution(state.columns[-1])
 

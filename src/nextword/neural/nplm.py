@@ -19,6 +19,7 @@ from nextword.base.conversion import Limits
 from nextword.base.matrices import Linear
 from nextword.base.settings import Natural, parse_settings
 from nextword.data.corpus.stored import Corpus
+from nextword.neural.adapting import fit_network, inherit
 from nextword.neural.layers.dropout import Dropout
 from nextword.neural.layers.embedding import Embedding
 from nextword.neural.layers.softmax import softmax_layer
@@ -32,7 +33,7 @@ from nextword.store.arrays import word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.weights import load_weights, save_weights
+from nextword.store.weights import load_weights
 
 
 class Settings(SoftmaxSettings):
@@ -108,7 +109,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     tokens = len(data.split("train"))
     large = tokens > 8_000_000
     settings = resolve(
-        settings,
+        inherit(settings, tokens, "nplm", job),
         tokens,
         job.draft,
         dim=192 if large else 128,
@@ -123,8 +124,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     else:
         output = _softmax(encoder, settings, data.counts)
     network = Network(encoder, output)
-    job.services.fit(NetworkLearner(network, data, settings.schedule()))
-    save_weights(network, job.draft)
+    fit_network(NetworkLearner(network, data, settings.schedule()), job)
 
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:

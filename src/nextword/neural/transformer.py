@@ -105,7 +105,7 @@ class Transformer(Reader):
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
     dim = settings.dim or (192 if len(data.split("train")) > 1e6 else 128)
-    train_reader(Transformer, data, settings, job, dim=dim, hidden=3 * dim, layers=2)
+    train_reader("transformer", Transformer, data, settings, job, dim=dim, hidden=3 * dim, layers=2)
 
 
 def load(result: Result, runtime: Runtime) -> StreamModel:

@@ -37,8 +37,8 @@ class Kind:
 
 KINDS = {
     "ngram": Kind("nextword.ngram.kind", "corpus"),
-    "nplm": Kind("nextword.neural.nplm", "corpus", tree=True, gpu="all"),
-    "lbl": Kind("nextword.neural.lbl", "corpus", gpu="all"),
+    "nplm": Kind("nextword.neural.nplm", "corpus", tree=True, bases=True, gpu="all"),
+    "lbl": Kind("nextword.neural.lbl", "corpus", bases=True, gpu="all"),
     "lstm": Kind("nextword.neural.lstm", "corpus", bases=True, gpu="all"),
     "transformer": Kind("nextword.neural.transformer", "corpus", bases=True, gpu="all"),
     "serial": Kind(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nextword.base.conversion import Limits
 from nextword.base.settings import Count, Positive
 from nextword.data.corpus.stored import Corpus
+from nextword.neural.adapting import fit_network, inherit
 from nextword.neural.layers.embedding import Embedding
 from nextword.neural.layers.softmax import softmax_layer
 from nextword.neural.settings import NetworkSettings, resolve
@@ -20,7 +21,7 @@ from nextword.store.arrays import word_counts
 from nextword.store.job import Job
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
-from nextword.store.weights import load_weights, save_weights
+from nextword.store.weights import load_weights
 
 
 class StreamSettings(NetworkSettings):
@@ -48,7 +49,7 @@ def network[S: StreamSettings](
 
 
 def train_reader[S: StreamSettings](
-    reader: Callable[[S], Reader], data: Corpus, settings: S, job: Job, **shape: float
+    kind: str, reader: Callable[[S], Reader], data: Corpus, settings: S, job: Job, **shape: float
 ) -> None:
     tokens = len(data.split("train"))
     defaults = {
@@ -57,11 +58,10 @@ def train_reader[S: StreamSettings](
         "batch_size": 2048 if tokens > 1e6 else 1024 if tokens > 1e5 else 256,
         "weight_decay": 0.1,
     }
-    settings = resolve(settings, tokens, job.draft, **defaults | shape)
+    settings = resolve(inherit(settings, tokens, kind, job), tokens, job.draft, **defaults | shape)
     torch.manual_seed(settings.seed)
     module = network(reader, settings, data.counts)
-    job.services.fit(StreamLearner(module, data, settings.schedule()))
-    save_weights(module, job.draft)
+    fit_network(StreamLearner(module, data, settings.schedule()), job)
 
 
 def load_reader[S: StreamSettings](

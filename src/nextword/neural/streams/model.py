@@ -1,6 +1,7 @@
 """A trained `lstm` or `transformer`, ready to score."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +20,18 @@ _TOKENS, _STREAMS = 2048, 32
 _LONGEST_RUN = 256
 
 
+class Run(NamedTuple):
+    """The next tokens of some streams: (streams, length)."""
+
+    # Which streams of the run before these are.
+    rows: NDArray[np.int64]
+    # Where the targets are in the text, or -1 past the end of a stream.
+    places: NDArray[np.int64]
+    targets: torch.Tensor
+    reach: torch.Tensor
+    reading: Reading
+
+
 class StreamModel(LanguageModel):
     """A state holds each text's latest tokens, their reach, the network's memory, the vector that
     it has predicted, and the distribution of the next token."""
@@ -28,41 +41,38 @@ class StreamModel(LanguageModel):
     ) -> None:
         self.network, self.vocabulary, self.device = gpu.placed(network, device), vocabulary, device
 
-    def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
-        scores = np.empty(len(text), np.float32)
-        self._score(text, scores)
-        return scores
-
     @gpu.scoring
     @torch.inference_mode()
-    def _score(self, text: Tokens, scores: NDArray[np.float32]) -> None:
-        first = first_alike(text) if len(text.documents) > 2 else np.arange(len(text))
-        for places, targets, reading in self._readings(text):
-            rows = np.flatnonzero((places >= 0) & (first[places] == places))
+    def log_probabilities(self, text: Tokens) -> NDArray[np.float32]:
+        scores = np.empty(len(text), np.float32)
+        first = first_alike(text) if len(text.documents) > 2 else None
+        for run in self.runs(text):
+            places, targets = run.places.ravel(), run.targets.flatten()
+            rows = np.flatnonzero((places >= 0) & (first is None or first[places] == places))
             if len(rows):
                 chosen = torch.from_numpy(rows).to(self.device)
-                own = torch.zeros(targets.numel(), device=self.device)
-                own[chosen] = self.network.output.log_probabilities(
-                    reading.predicted.flatten(0, 1)[chosen], targets.flatten()[chosen]
-                )
-                own = with_copies(reading, targets, own.view(targets.shape))
+                predicted = run.reading.predicted.flatten(0, 1)[chosen]
+                own = predicted.new_zeros(len(places))
+                own[chosen] = self.network.output.log_probabilities(predicted, targets[chosen])
+                own = with_copies(run.reading, run.targets, own.view(run.targets.shape))
                 scores[places[rows]] = own.flatten()[chosen].cpu().numpy()
-        scores[:] = scores[first]
+        return scores if first is None else scores[first]
 
-    def _readings(self, text: Tokens) -> Iterator[tuple[NDArray[np.int64], torch.Tensor, Reading]]:
-        """Streams of whole documents, side by side. A place past its stream's end is -1."""
+    def runs(self, text: Tokens) -> Iterator[Run]:
+        """Read `text` as several streams of whole documents, side by side."""
         even = np.linspace(0, len(text), min(_STREAMS, len(text) // _LONGEST_RUN + 1) + 1)
         edges = np.unique(text.documents[text.documents.searchsorted(even)])
         starts, stops = edges[:-1], edges[1:]
-        memory = self.network.blank(len(starts))
+        memory, rows = self.network.blank(len(starts)), np.arange(len(starts))
         while len(starts):
             length = int(min(_TOKENS // len(starts), _LONGEST_RUN, (stops - starts).max()))
             ids, reach = cut_spans(text, starts, self.network.history + 1, length).to(self.device)
-            reading = self.network(ids[:, :-1], reach, memory)
+            reading = self.network(ids[:, :-1], reach, memory[rows])
             places = starts[:, None] + np.arange(length)
-            yield np.where(places < stops[:, None], places, -1).ravel(), ids[:, -length:], reading
-            going = np.flatnonzero(starts + length < stops)
-            starts, stops, memory = starts[going] + length, stops[going], reading.memory[going]
+            places[places >= stops[:, None]] = -1
+            yield Run(rows, places, ids[:, -length:], reach, reading)
+            rows = np.flatnonzero(starts + length < stops)
+            starts, stops, memory = starts[rows] + length, stops[rows], reading.memory
 
     @torch.inference_mode()
     def read(self, context: Ids) -> State:
@@ -85,6 +95,11 @@ class StreamModel(LanguageModel):
 
     def distribution(self, state: State) -> NDArray[np.float64]:
         return np.asarray(state.columns[-1], np.float64)
+
+    def hidden(self, state: State) -> torch.Tensor:
+        """The vector that each text has predicted."""
+        predicted: torch.Tensor = state.columns[-2]
+        return predicted
 
     def word_vectors(self) -> NDArray[np.float32]:
         return self.network.words.weight.detach().cpu().numpy()
