@@ -1,1 +1,1 @@
-"""N-best lists and rescoring."""
+"""N-best lists, rescoring and decoding."""

@@ -55,7 +55,7 @@ def read_nbest(
     folder = source if isinstance(source, Path) and source.is_dir() else None
     if folder and not references and (folder / "ref.txt").is_file():
         references = folder / "ref.txt"
-    truths = _references(references, reading.encoding) if references else {}
+    truths = read_references(references, reading.encoding) if references else {}
     if folder:
         hypotheses = list(_espnet(folder, reading.encoding))
     else:
@@ -98,7 +98,7 @@ def _espnet(folder: Path, encoding: str | None) -> Iterator[_Hypothesis]:
             yield _Hypothesis(name, score, text)
 
 
-def _references(path: Path, encoding: str | None) -> dict[str, str]:
+def read_references(path: Path, encoding: str | None) -> dict[str, str]:
     if not plain_name(path).lower().endswith(_TABLE_SUFFIXES):
         return _keyed(path, encoding)
     with open_table(path, 2, encoding, phrase=True) as table:
@@ -108,19 +108,19 @@ def _references(path: Path, encoding: str | None) -> dict[str, str]:
 def _keyed(path: Path, encoding: str | None) -> dict[str, str]:
     """Kaldi's form: an utterance's name, white space, and the rest of the line."""
     with open_text(path, encoding=encoding) as file:
-        return _by_name(path, (_tidy(line).partition(" ")[::2] for line in file))
+        return _by_name(path, (tidy(line).partition(" ")[::2] for line in file))
 
 
 def _by_name(path: Path, rows: Iterable[Sequence[str]]) -> dict[str, str]:
     values: dict[str, str] = {}
     for row in rows:
-        name, text = map(_tidy, row)
+        name, text = map(tidy, row)
         if name and values.setdefault(name, text) != text:
             raise NextwordError(f"'{path}' has two different lines for '{name}'.")
     return values
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return " ".join(normal_form(text).split())
 
 
@@ -129,7 +129,7 @@ def _table(source: TableSource, reading: Reading) -> list[_Hypothesis]:
     with open_table(source, 3, reading.encoding, phrase=True) as table:
         columns = find_columns(table, HypothesisColumns(), reading)
         for row in columns:
-            name, written, *texts = map(_tidy, row)
+            name, written, *texts = map(tidy, row)
             if (score := parse_score(written)) is None or not name:
                 raise table.mistake(
                     f"expected an utterance and a finite score, not {[name, written]}. "

@@ -1,0 +1,1 @@
+"""Decoding a CTC recogniser's frames with a language model."""

@@ -1,0 +1,70 @@
+"""Favouring names and phrases, with an automaton that finds them (Aho and Corasick 1975).
+
+Each letter of a phrase earns a bonus. It is paid as the letter is written, which keeps the phrase
+in the beam, and is taken back if the phrase is not finished.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nextword.base.kernels import kernel
+from nextword.uses.speech.ctc.alphabet import SPACE, splits_words
+from nextword.uses.speech.ctc.automaton import at, inner_kernel
+from nextword.uses.speech.ctc.prefix_tree import (
+    OUTSIDE,
+    ROOT,
+    Ints,
+    PrefixTree,
+    child,
+    code_points,
+    prefix_tree,
+)
+
+
+class Hotwords(NamedTuple):
+    """A state is the longest beginning of a phrase that a text ends with."""
+
+    tree: PrefixTree
+    # The next longest.
+    links: Ints
+    # What is paid on arriving at a state, and how much of that is taken back on leaving it.
+    payments: NDArray[np.float64]
+    loans: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, phrases: Sequence[str], bonus: float) -> "Hotwords":
+        """`phrases` are in the model's letters. They match whole words only."""
+        lines = "".join(f"{_edge(text[0])}{text}{_edge(text[-1])}\n" for text in phrases)
+        tree, ends = prefix_tree(code_points(lines))
+        size = len(tree.letters)
+        hotwords = cls(tree, np.zeros(size, np.int32), np.zeros(size), np.zeros(size))
+        _link(hotwords, np.isin(np.arange(size), ends), bonus)
+        return hotwords
+
+
+def _edge(character: str) -> str:
+    return "" if splits_words(character) else " "
+
+
+@kernel
+def _link(hotwords: Hotwords, is_phrase: NDArray[np.bool_], bonus: float) -> None:
+    tree, links, payments, loans = hotwords
+    for node in range(1, len(links)):
+        parent, letter = tree.parents[node], tree.letters[node]
+        links[node] = link = ROOT if parent == ROOT else follow(hotwords, links[parent], letter)
+        earned = loans[parent] + bonus * (letter != SPACE)
+        loans[node] = 0 if is_phrase[node] else earned
+        kept = max(earned - loans[node], payments[link] - loans[link])
+        payments[node] = kept + loans[node]
+
+
+@inner_kernel
+def follow(hotwords: Hotwords, state: int, letter: int) -> int:
+    while True:
+        after = child(hotwords.tree, state, letter)
+        if after != OUTSIDE or state == ROOT:
+            return max(after, ROOT)
+        state = hotwords.links[at(state)]
