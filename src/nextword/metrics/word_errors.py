@@ -1,6 +1,7 @@
 """The errors in a transcript."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import regex
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from nextword.data.text.unspaced import UNSPACED
+from nextword.metrics.bootstrap import ratio_interval
 
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _CHARACTER = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
@@ -26,6 +28,11 @@ def units(text: str, unit: str) -> list[str]:
     return _CHARACTER.findall(text) if unit == "character" else text.split()
 
 
+def unit_spans(text: str) -> list[tuple[int, int]]:
+    """Where each word is or, in a script without spaces, each character."""
+    return [match.span() for match in _CHARACTER.finditer(text)]
+
+
 def word_errors(
     hypotheses: Sequence[str], references: Sequence[str], unit: str = "word"
 ) -> NDArray[np.int64]:
@@ -34,3 +41,14 @@ def word_errors(
     return np.array(
         [Levenshtein.distance(units(a, unit), units(b, unit)) for a, b in pairs], np.int64
     )
+
+
+def error_rates(counts: Mapping[str, NDArray[np.int64]], references: Sequence[str]) -> dict[str, Any]:
+    """Each count, which has a number for each utterance, as a rate with its 95% interval."""
+    unit = error_unit(references)
+    words = np.array([len(units(reference, unit)) for reference in references])
+    rates = {name: float(count.sum() / max(words.sum(), 1)) for name, count in counts.items()}
+    intervals = {
+        f"{name}_interval": list(ratio_interval(count, words)) for name, count in counts.items()
+    }
+    return {**rates, **intervals, "unit": unit}

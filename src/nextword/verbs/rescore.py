@@ -15,8 +15,7 @@ from nextword.data.sources.files import holds_anything, other_file
 from nextword.data.sources.signatures import names_a_format
 from nextword.data.sources.tables.columns import UNSAID, Reading
 from nextword.data.sources.tables.reader import TableSource, source_name
-from nextword.metrics.bootstrap import ratio_interval
-from nextword.metrics.word_errors import error_unit, units, word_errors
+from nextword.metrics.word_errors import error_rates, error_unit, word_errors
 from nextword.store.arrays import word_counts
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime
@@ -59,14 +58,14 @@ def rescore(
         )
     overlaps = {}
     if target.references:
-        overlaps["overlap"] = _overlap(opened, target, nbest, lowercase)
+        overlaps["overlap"] = reference_overlap(opened, target.references, source_name(nbest), lowercase)
     if tune is not None:
         tuning = read_nbest(tune, tune_references, reading)
         if tuning.references is None:
             raise NextwordError(
                 f"{source_name(tune)} has no references to tune on: give --tune-references."
             )
-        overlaps["tune_overlap"] = _overlap(opened, tuning, tune, lowercase)
+        overlaps["tune_overlap"] = reference_overlap(opened, tuning.references, source_name(tune), lowercase)
         weights = tune_weights(_lists(opened, tuning, lowercase), _errors(tuning)).tolist()
     lists = _lists(opened, target, lowercase)
     chosen = lists.choose(np.array(weights, np.float64))
@@ -115,12 +114,13 @@ def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
     return Lists(nbest.starts, nbest.scores, np.column_stack(features))
 
 
-def _overlap(opened: WordModel, nbest: NBest, source: TableSource, lowercase: bool) -> float | None:
+def reference_overlap(opened: WordModel, references: Sequence[str], source: str, lowercase: bool) -> float | None:
+    """The share of the references that the model was trained on, if that can be known."""
     if not opened.result:
         return None
-    text = "".join(line.replace("\n", " ") + "\n" for line in nbest.references or ())
+    text = "".join(line.replace("\n", " ") + "\n" for line in references)
     lines = (text.lower() if lowercase else text).encode()
-    name = f"the reference text of {source_name(source)}"
+    name = f"the reference text of {source}"
     return lines_overlap(opened.result, lines, opened.encoder.tokenizer, name)
 
 
@@ -131,16 +131,11 @@ def _errors(nbest: NBest) -> NDArray[np.int64]:
 
 
 def _error_rates(nbest: NBest, chosen: NDArray[np.int64]) -> dict[str, Any]:
-    errors, unit = _errors(nbest), error_unit(nbest.references or ())
-    words = np.array([len(units(reference, unit)) for reference in nbest.references or ()])
+    errors = _errors(nbest)
     counts = {
         "wer_before": errors[nbest.starts],
         "wer_after": errors[chosen],
         "wer_oracle": np.minimum.reduceat(errors, nbest.starts),
         "wer_gain": errors[nbest.starts] - errors[chosen],
     }
-    rates = {name: float(count.sum() / max(words.sum(), 1)) for name, count in counts.items()}
-    intervals = {
-        f"{name}_interval": list(ratio_interval(count, words)) for name, count in counts.items()
-    }
-    return {**rates, **intervals, "unit": unit}
+    return error_rates(counts, nbest.references or ())

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.base.kernels import kernel
 from nextword.base.vocabulary import END
 from nextword.uses.speech.ctc.alphabet import SPACE
 from nextword.uses.speech.ctc.automaton import at, inner_kernel
@@ -24,8 +23,9 @@ from nextword.uses.speech.ctc.hypotheses import (
     Workspace,
     add_event,
     add_token,
-    begin,
     close,
+    end_word,
+    may_close,
     mixed,
     write,
 )
@@ -45,17 +45,15 @@ class Margins(NamedTuple):
     lattice: float
 
 
-@kernel
-def open_beam(tables: Tables, weights: Weights, work: Workspace) -> None:
+@inner_kernel
+def open_beam(tables: Tables, work: Workspace) -> None:
     """The empty text, as if it followed a space."""
-    hypothesis = work.beam[0]
-    hypothesis.label, hypothesis.context = 1, tables.words.start
-    hypothesis.latest, hypothesis.last_label = len(tables.characters) - 1, tables.blank
-    hypothesis.hot = follow(tables.hotwords, ROOT, SPACE)
-    begin(tables, weights, hypothesis, tables.start)
-    hypothesis.key, counts = _key(hypothesis), work.counts[0]
-    counts.hypotheses, counts.events, counts.scale = 1, 1, math.log(hypothesis.label)
-    hypothesis.blank, hypothesis.label = 1, 0
+    hypothesis, counts = work.beam[0], work.counts[0]
+    hypothesis.blank, hypothesis.last_label = 1, tables.blank
+    hypothesis.context, hypothesis.speller = tables.words.start, tables.speller.start
+    hypothesis.latest = len(tables.characters) - 2
+    hypothesis.hot = follow(tables.hotwords, np.int32(ROOT), np.int32(SPACE))
+    hypothesis.key, counts.hypotheses, counts.events = _key(hypothesis), 1, 1
 
 
 @inner_kernel
@@ -122,29 +120,33 @@ def _grow(
     tables: Tables, weights: Weights, margins: Margins, work: Workspace, floor: float, share: float
 ) -> float:
     """Write the last label of `stack[0]`, in each way that tokens allow. Gives the new floor."""
-    label, top, has_units = work.stack[0].last_label, 1, tables.start != ROOT
-    work.stack[0].next = tables.labels[at(label)]
+    label, top = work.stack[0].last_label, np.int64(1)
+    work.stack[0].next, stop = tables.labels[at(label)], tables.labels[at(label + 1)]
     while top:
-        place = top - 1
-        hypothesis = work.stack[at(place)]
+        hypothesis = work.stack[at(top - 1)]
         if hypothesis.label <= floor:
             top -= 1
-        elif hypothesis.next == tables.labels[at(label + 1)]:
+            continue
+        can, must = may_close(tables, hypothesis)
+        if must or (can and hypothesis.next < stop):
+            top = close(tables, weights, work, hypothesis, top)
+        if must:
+            hypothesis.label = 0
+        elif hypothesis.next == stop:
             floor, top = max(floor, share * hypothesis.label), top - 1
             _offer(work, hypothesis, margins.lattice)
         elif tables.characters[at(hypothesis.next)].letter == CLOSE:
-            add_token(tables, weights, work, hypothesis, END, 0.0)
-            hypothesis.context = hypothesis.prefix = hypothesis.hot = hypothesis.letters = 0
-            hypothesis.next += 1
+            add_token(tables, weights, work, hypothesis, np.int32(END), 0.0)
+            hypothesis.context, hypothesis.hot, hypothesis.next = 0, ROOT, stop
         else:
             character = tables.characters[at(hypothesis.next)]
-            is_space, has_begun = character.letter == SPACE, hypothesis.node != tables.start
+            is_space = character.letter == SPACE
             splits = character.splits or tables.characters[at(hypothesis.latest)].splits
-            ends_word = has_begun and (is_space or (splits and hypothesis.node != ROOT))
-            ends_unit = has_units and not is_space and hypothesis.node != ROOT
-            for way in range(1 - ends_word, 1 + ends_unit):
-                top = close(tables, weights, work, place, top, ROOT if way else tables.start)
-            if is_space and has_begun:
+            if hypothesis.in_word and (is_space or splits):
+                work.stack[at(top)] = hypothesis
+                end_word(tables, weights, work.stack[at(top)])
+                top += 1
+            if hypothesis.in_word and is_space:
                 hypothesis.label = 0
             else:
                 write(tables, weights, work, hypothesis, floor)
@@ -167,7 +169,7 @@ def _offer(work: Workspace, grown: Any, margin: float) -> None:
     better, worse = (grown.history, other.history) if odds > 1 else (other.history, grown.history)
     loss = abs(math.log(odds)) if margin > 0 and better != worse else np.inf
     if loss < margin:
-        better = add_event(work, MERGE, better, worse)
+        better = add_event(work, np.int32(MERGE), better, worse)
         work.events[at(better)].loss = loss
     if other.text == grown.text:
         other.label += grown.label
@@ -202,8 +204,8 @@ def _prune(work: Workspace, floor: float) -> None:
 
 @inner_kernel
 def _key(hypothesis: Any) -> Any:
-    future = mixed(hypothesis.prefix, hypothesis.context)
-    return mixed(future, np.int64(hypothesis.hot) << 32 | hypothesis.last_label)
+    future = mixed(hypothesis.prefix, at(hypothesis.context))
+    return mixed(future, at(np.int64(hypothesis.hot) << 32 | hypothesis.last_label))
 
 
 @inner_kernel

@@ -27,11 +27,12 @@ class FirstPass:
             slots=np.zeros(2 << room.bit_length(), np.int64),
             ranking=np.empty(beam),
             labels=np.empty(_MOST_LABELS, np.int64),
-            stack=np.empty(4 * MOST_FORMS * (longest + 1), HYPOTHESIS),
+            stack=np.empty(6 * MOST_FORMS * (longest + 1), HYPOTHESIS),
             answers=np.zeros(_ANSWERS, ANSWER),
             events=np.zeros(_FIRST_EVENTS, EVENT),
         )
-        open_beam(tables, weights, self._work)
+        self._stopped_at = -1
+        open_beam(tables, self._work)
 
     @property
     def frames(self) -> int:
@@ -47,8 +48,6 @@ class FirstPass:
             if 2 * kept > len(events) or self._stopped_at == self.frames:
                 self._work = self._work._replace(events=np.append(events, np.zeros_like(events)))
             self._stopped_at = self.frames
-
-    _stopped_at = -1
 
     def finish(self) -> Lattice:
         """The texts that end here. The search cannot go on afterwards."""

@@ -16,6 +16,8 @@ from nextword.uses.speech.nbest import read_references, tidy
 _BLOCK = 1 << 18
 # A blank is always possible, so that no frame can empty the beam.
 _LEAST_BLANK = 1e-30
+# So many frames show which label is the blank.
+_ENOUGH_FRAMES = 500
 _LABEL_FILES = ("labels.json", "vocab.json")
 
 
@@ -26,7 +28,7 @@ def checked(given: Any, labels: Labels, where: str) -> NDArray[np.floating]:
         frames = frames[0]
     if frames.ndim <= 2 and frames.shape[:1] == (0,):
         return np.empty((0, len(labels)), np.float32)
-    if frames.ndim != 2 or not np.can_cast(frames.dtype, np.longdouble) or frames.dtype.kind in "biu":
+    if frames.ndim != 2 or frames.dtype.kind in "biu" or not np.can_cast(frames.dtype, "g"):
         raise NextwordError(
             f"{where} holds {frames.dtype} in the shape {frames.shape}, where floats in the shape "
             "(frames, labels) are needed."
@@ -49,13 +51,7 @@ def probabilities(
         with np.errstate(over="ignore", divide="ignore"):
             block = np.array(frames[start : start + size], np.float32, order="C")
             highest = block.max(axis=1, keepdims=True)
-            if not (finite := np.isfinite(highest)).all():
-                row = int(finite.argmin())
-                fault = "NaN" if np.isnan(highest[row, 0]) else "no finite best score"
-                raise NextwordError(
-                    f"{where} has {fault} in frame {first + start + row}: run the recogniser "
-                    "again, in float32 if it overflowed."
-                )
+            _refuse_faults(highest[:, 0], where, first + start)
             if (maybe := np.flatnonzero((highest > 0) & (highest <= 1))).size:
                 rows = maybe[(block[maybe] >= 0).all(1) & (abs(block[maybe].sum(1) - 1) < 0.02)]
                 block[rows], highest[rows] = np.log(block[rows]), np.log(highest[rows])
@@ -66,10 +62,14 @@ def probabilities(
         yield block
 
 
-def greedy_text(best: NDArray[np.integer], labels: Labels) -> str:
-    """What the likeliest label of each frame writes."""
-    changes = best[np.diff(best, prepend=-1) != 0]
-    return " ".join("".join(map(labels.texts.__getitem__, changes.tolist())).split())
+def _refuse_faults(highest: NDArray[np.floating], where: str, first: int = 0) -> None:
+    """`highest` has the best score of each frame."""
+    if len(faults := np.flatnonzero(~np.isfinite(highest))):
+        fault = "NaN" if np.isnan(highest[faults[0]]) else "no finite best score"
+        raise NextwordError(
+            f"{where} has {fault} in frame {first + faults[0]}: run the recogniser again, "
+            "in float32 if it overflowed."
+        )
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ class Emissions:
     labels: Labels
     names: list[str]
     files: list[Path]
+    labels_file: Path
     references: list[str] | None
 
     @classmethod
@@ -104,7 +105,31 @@ class Emissions:
             if missing := next((name for name in files if name not in said), None):
                 raise NextwordError(f"'{truths}' has no reference for '{missing}'.")
             references = [said[name] for name in files]
-        return cls(path, read_labels(listed), list(files), list(files.values()), references)
+        return cls(path, read_labels(listed), list(files), list(files.values()), listed, references)
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [*self.files, self.labels_file, self.path / "ref.txt"]
+
+    def greedy_texts(self) -> list[str]:
+        """What the likeliest label of each frame writes."""
+        texts, wins = [], np.zeros(len(self.labels), np.int64)
+        for file in self.files:
+            frames = self.frames(file)
+            best = frames.argmax(axis=1)
+            _refuse_faults(frames[np.arange(len(best)), best], f"'{file}'")
+            wins += np.bincount(best, minlength=len(wins))
+            changes = best[np.diff(best, prepend=-1) != 0].tolist()
+            texts.append(" ".join("".join(map(self.labels.texts.__getitem__, changes)).split()))
+        commonest, total = self.labels.texts[wins.argmax()].strip(), wins.sum()
+        is_amiss = wins[self.labels.blank] < 0.01 * total and wins.max() > 0.3 * total
+        if commonest and is_amiss and total >= _ENOUGH_FRAMES:
+            raise NextwordError(
+                f"The frames of '{self.path}' do not match '{self.labels_file}': the blank should "
+                f"be their commonest label, but that is column {wins.argmax()}, '{commonest}'. "
+                "List the labels in the order of the columns."
+            )
+        return texts
 
     def frames(self, file: Path) -> NDArray[np.floating]:
         try:

@@ -4,13 +4,16 @@ Each letter of a phrase earns a bonus. It is paid as the letter is written, whic
 in the beam, and is taken back if the phrase is not finished.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.errors import NextwordError
 from nextword.base.kernels import kernel
+from nextword.data.sources.files import open_text
 from nextword.uses.speech.ctc.alphabet import SPACE, splits_words
 from nextword.uses.speech.ctc.automaton import at, inner_kernel
 from nextword.uses.speech.ctc.prefix_tree import (
@@ -22,6 +25,18 @@ from nextword.uses.speech.ctc.prefix_tree import (
     code_points,
     prefix_tree,
 )
+from nextword.uses.speech.nbest import tidy
+
+
+def read_hotwords(given: Path | Iterable[str], encoding: str | None = None) -> list[str]:
+    """Names and phrases, or a file with one on each line."""
+    if isinstance(given, Path):
+        with open_text(given, encoding=encoding) as file:
+            return read_hotwords(file)
+    phrases = list(given)
+    if not all(isinstance(phrase, str) for phrase in phrases):
+        raise NextwordError("Hotwords are strings: a name or a phrase each.")
+    return [phrase for phrase in map(tidy, phrases) if phrase]
 
 
 class Hotwords(NamedTuple):

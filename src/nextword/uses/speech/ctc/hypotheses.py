@@ -32,6 +32,7 @@ HYPOTHESIS = np.dtype(
         ("node", "i4"),
         ("speller", "i4"),
         ("spelling", "f4"),
+        ("in_word", "i4"),
         ("hot", "i4"),
         ("last_label", "i4"),
         # Places among the labels' characters: the latest that it wrote, and the next to write.
@@ -72,13 +73,13 @@ class Workspace(NamedTuple):
 
 
 @inner_kernel
-def mixed(hashed: Any, number: Any) -> Any:
-    product = (at(hashed) ^ at(number) + at(1)) * at(0x9E3779B97F4A7C15)
+def mixed(hashed: np.uint64, number: np.uint64) -> Any:
+    product = (hashed * at(0xD1B54A32D192ED03) + number + at(1)) * at(0x9E3779B97F4A7C15)
     return product ^ product >> at(32)
 
 
 @inner_kernel
-def add_event(work: Workspace, token: int, before: int, other: int) -> int:
+def add_event(work: Workspace, token: int, before: int, other: int) -> np.int32:
     """Events past the last place overwrite it, and the search then takes that frame again."""
     counts = work.counts[0]
     number = min(counts.events, len(work.events) - 1)
@@ -86,70 +87,86 @@ def add_event(work: Workspace, token: int, before: int, other: int) -> int:
     event.token, event.before, event.other = token, before, other
     event.frame, event.loss = counts.frame, 0
     counts.events = number + 1
-    return int(number)
+    return np.int32(number)
 
 
 @inner_kernel
-def write(
-    tables: Tables, weights: Weights, work: Workspace, hypothesis: Any, floor: float
-) -> None:
-    """Write its next character. A boundary comes here only once the token before it is closed."""
-    character, latest = tables.characters[at(hypothesis.next)], hypothesis.latest
-    letter, gain = character.letter, 0.0
+def write(tables: Tables, weights: Weights, work: Workspace, hypothesis: Any, floor: float) -> None:
+    """Write its next character. A boundary comes here only after its word has ended."""
+    character = tables.characters[at(hypothesis.next)]
+    latest = tables.characters[at(hypothesis.latest)]
     hypothesis.latest, hypothesis.next = hypothesis.next, hypothesis.next + 1
-    if character.written == tables.characters[at(latest)].written == SPACE:
+    if character.written == SPACE and latest.written == SPACE:
         return
-    if letter != SPACE:
-        gain = weights.word_bonus * (hypothesis.node == tables.start) - hypothesis.paid
-        hypothesis.paid = _look_ahead(tables, weights, hypothesis, character)
-        gain += hypothesis.paid
-    hot = tables.hotwords
-    if len(hot.links) > 1 and not letter == tables.characters[at(latest)].letter == SPACE:
+    gain, hot = 0.0, tables.hotwords
+    if character.letter != SPACE:
+        gain = weights.word_bonus * (1 - hypothesis.in_word)
+        gain += _look_ahead(tables, weights, hypothesis, character)
+        hypothesis.in_word = 1
+    if len(hot.links) > 1 and (character.letter != SPACE or latest.letter != SPACE):
         gain -= hot.loans[at(hypothesis.hot)]
-        hypothesis.hot = follow(hot, hypothesis.hot, letter)
+        hypothesis.hot = follow(hot, hypothesis.hot, character.letter)
         gain += hot.payments[at(hypothesis.hot)]
     _gain(hypothesis, gain)
     if hypothesis.label > floor:
-        hypothesis.prefix = mixed(hypothesis.prefix, character.written)
-        hypothesis.text = mixed(hypothesis.text, character.written)
-        hypothesis.letters = add_event(work, LETTER, hypothesis.letters, NOTHING)
+        hypothesis.prefix = mixed(hypothesis.prefix, at(character.written))
+        hypothesis.text = mixed(hypothesis.text, at(character.written))
+        hypothesis.letters = add_event(work, np.int32(LETTER), hypothesis.letters, np.int32(0))
         work.events[at(hypothesis.letters)].character = character.written
 
 
 @inner_kernel
+def end_word(tables: Tables, weights: Weights, hypothesis: Any) -> None:
+    hypothesis.in_word = 0
+    if tables.has_units:
+        _gain(hypothesis, _look_ahead(tables, weights, hypothesis, tables.characters[-2]))
+
+
+@inner_kernel
 def _look_ahead(tables: Tables, weights: Weights, hypothesis: Any, character: Any) -> float:
-    """Move on by a letter, and give the weighted look-ahead there."""
+    """Move on by a letter. Gives the change in the weighted look-ahead."""
+    before = hypothesis.paid
     if hypothesis.node != OUTSIDE:
         hypothesis.node = child(tables.tree, hypothesis.node, character.letter)
     if hypothesis.node != OUTSIDE:
         prefix = tables.prefixes[at(hypothesis.node)]
         hypothesis.spelling, hypothesis.speller = prefix.spelling, prefix.speller
-        return float(weights.lm_weight * prefix.look_ahead)
-    score, hypothesis.speller = spell(tables.speller, hypothesis.speller, character.spelt)
-    hypothesis.spelling += score
-    charge = weights.lm_weight * (tables.unknown + hypothesis.spelling)
-    return float(charge - weights.unknown_penalty)
+        hypothesis.paid = weights.lm_weight * prefix.look_ahead
+    else:
+        score, hypothesis.speller = spell(tables.speller, hypothesis.speller, character.spelt)
+        hypothesis.spelling += score
+        charge = weights.lm_weight * (tables.unknown + hypothesis.spelling)
+        hypothesis.paid = charge - weights.unknown_penalty
+    return float(hypothesis.paid - before)
 
 
 @inner_kernel
-def close(
-    tables: Tables, weights: Weights, work: Workspace, place: int, top: int, node: int
-) -> int:
-    """Push onto the stack each way to end the token of `stack[place]` and go on from `node`."""
-    source, first, stop = work.stack[at(place)], 0, 0
+def may_close(tables: Tables, hypothesis: Any) -> tuple[bool, bool]:
+    """Whether its token can end here, and whether it must."""
+    node = hypothesis.node
+    if node == ROOT or not tables.has_units:
+        must = node != ROOT and not hypothesis.in_word
+        return must, must
+    must = node == OUTSIDE or tables.tree.children[at(node)] == tables.tree.children[at(node + 1)]
+    must = must or not hypothesis.in_word
+    return must or tables.prefixes[at(node)].entries < tables.prefixes[at(node + 1)].entries, must
+
+
+@inner_kernel
+def close(tables: Tables, weights: Weights, work: Workspace, source: Any, top: int) -> int:
+    """Push onto the stack each token that the letters of `source` may be. Gives the new top."""
+    first, stop = 0, 0
     if source.node != OUTSIDE:
-        first = tables.prefixes[at(source.node)].tokens
-        stop = min(tables.prefixes[at(source.node + 1)].tokens, first + MOST_FORMS)
+        first = tables.prefixes[at(source.node)].entries
+        stop = min(tables.prefixes[at(source.node + 1)].entries, first + MOST_FORMS)
     for form in range(first, max(stop, first + 1)):
-        token, spelling = tables.tokens[at(form)] if form < stop else UNKNOWN, 0.0
-        if form == stop:
-            spelling = tables.lift + source.spelling + spell(tables.speller, source.speller, END)[0]
-        elif token == UNKNOWN:
-            spelling = tables.lift + tables.hot_spelling
+        if form < stop:
+            token, spelling = tables.entries[at(form)].token, tables.entries[at(form)].spelling
+        else:
+            ending = spell(tables.speller, source.speller, np.int32(END))[0]
+            token, spelling = np.int32(UNKNOWN), tables.lift + source.spelling + ending
         work.stack[at(top)] = source
-        hypothesis = work.stack[at(top)]
-        add_token(tables, weights, work, hypothesis, token, spelling)
-        begin(tables, weights, hypothesis, node)
+        add_token(tables, weights, work, work.stack[at(top)], token, spelling)
         top += 1
     return top
 
@@ -159,28 +176,19 @@ def add_token(
     tables: Tables, weights: Weights, work: Workspace, hypothesis: Any, token: int, spelling: float
 ) -> None:
     """Pay for a token, less what was paid in advance."""
-    answer = work.answers[mixed(hypothesis.context << 24, token) & at(len(work.answers) - 1)]
+    answer = work.answers[mixed(at(hypothesis.context), at(token)) & at(len(work.answers) - 1)]
     if answer.context != hypothesis.context or answer.token != token + 1:
         answer.context, answer.token = hypothesis.context, token + 1
         answer.score, answer.after = step(tables.words, hypothesis.context, token)
     charge = weights.lm_weight * (answer.score + spelling)
     _gain(hypothesis, charge - weights.unknown_penalty * (token == UNKNOWN) - hypothesis.paid)
     hypothesis.context, hypothesis.paid = answer.after, 0
-    hypothesis.text = mixed(hypothesis.text, token << 32)
+    hypothesis.text = mixed(hypothesis.text, at(token + 1) << at(32))
     hypothesis.history = add_event(work, token, hypothesis.history, hypothesis.letters)
     event = work.events[at(hypothesis.history)]
     event.log_probability, event.spelling = answer.score, spelling
-
-
-@inner_kernel
-def begin(tables: Tables, weights: Weights, hypothesis: Any, node: int) -> None:
-    """Start a token at the root, or at the node of a word's start."""
-    prefix = tables.prefixes[at(node)]
-    hypothesis.node, hypothesis.prefix, hypothesis.letters = node, node, NOTHING
-    hypothesis.spelling, hypothesis.speller = prefix.spelling, prefix.speller
-    if node != ROOT:
-        hypothesis.paid = weights.lm_weight * prefix.look_ahead
-        _gain(hypothesis, hypothesis.paid)
+    hypothesis.node, hypothesis.prefix, hypothesis.letters = ROOT, hypothesis.in_word, NOTHING
+    hypothesis.spelling, hypothesis.speller = 0, tables.speller.start
 
 
 @inner_kernel

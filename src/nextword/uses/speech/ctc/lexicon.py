@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.kernels import kernel
-from nextword.base.vocabulary import END, UNKNOWN
+from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.data.text.units import BYTES, WORD_END
 from nextword.ngram.model import NgramModel
 from nextword.ngram.spelling import Spelling
 from nextword.uses.speech.ctc.alphabet import SPACE, Alphabet, character_shares, splits_words
@@ -28,7 +29,6 @@ from nextword.uses.speech.ctc.prefix_tree import (
     ROOT,
     Ints,
     PrefixTree,
-    child,
     code_points,
     prefix_tree,
 )
@@ -41,7 +41,9 @@ CLOSE = -1
 # `spelt` is the letter's id in the model of spelling.
 _CHARACTER = np.dtype([("written", "i4"), ("letter", "i4"), ("spelt", "i4"), ("splits", "i4")])
 # `spelling` is the log-probability of the prefix's letters, and `speller` the state after them.
-_PREFIX = np.dtype([("look_ahead", "f4"), ("spelling", "f4"), ("speller", "i4"), ("tokens", "i4")])
+_PREFIX = np.dtype([("look_ahead", "f4"), ("spelling", "f4"), ("speller", "i4"), ("entries", "i4")])
+# `spelling` is what a token pays besides the model's score.
+_ENTRY = np.dtype([("token", "i4"), ("spelling", "f4")])
 # Other tools give <unk> one word's probability, or none. As a class it has at least this.
 _LEAST_UNKNOWN = 0.005
 # A letter that the model of spelling has never seen is one of about so many.
@@ -59,75 +61,68 @@ class Tables(NamedTuple):
     labels: Ints
     characters: Records
     tree: PrefixTree
-    # The tokens that prefix n spells are `tokens[prefixes[n].tokens:prefixes[n + 1].tokens]`.
+    # Prefix n spells `entries[prefixes[n].entries:prefixes[n + 1].entries]`, likeliest first.
     prefixes: Records
-    tokens: Ints
-    # The node at which a word begins: the root, or for units the mark of a word's start.
-    start: int
+    entries: Records
+    # Whether tokens are subwords or characters. A word's last one then ends in a space.
+    has_units: bool
     words: Automaton
     speller: Automaton
-    # What is added to the model's ln P(<unk>), and the sum without a context.
+    # What is added to the model's ln P(<unk>), and that sum where there is no context.
     lift: float
     unknown: float
     hotwords: Hotwords
-    # The log-probability of the spelling of a hotword that the model lacks.
-    hot_spelling: float
 
 
 class Lexicon:
-    """`spellings` has each token's letters. Among `units`, a space begins a word."""
+    """`spellings` has each token's letters, as the model writes them."""
 
     def __init__(
-        self,
-        model: NgramModel,
-        spellings: Sequence[str],
-        units: bool,
-        spelling: Spelling,
-        labels: Labels,
-        hotwords: Sequence[str] = (),
+        self, model: NgramModel, spelling: Spelling, labels: Labels, hotwords: Sequence[str] = ()
     ) -> None:
-        self.spellings, self.units, self.labels = spellings, units, labels
-        log10 = model.trie.log10_probabilities[: len(spellings)]
-        chances = np.power(10, log10.clip(-99, 0), dtype=np.float64)
-        lines = code_points("\n".join(["", "", *spellings[END + 1 :], ""]))
-        self.alphabet = alphabet = Alphabet(labels, character_shares(lines, chances))
-        alphabet.refuse_unspellable()
-        lift = 0.0 if units else max(0.0, math.log(_LEAST_UNKNOWN) - log10[UNKNOWN] * math.log(10))
-        unknown = float(log10[UNKNOWN] * math.log(10) + lift)
+        self.labels, self.has_units = labels, model.vocabulary.is_open
+        self.spellings = _spellings(model.vocabulary)
+        logs = model.trie.log10_probabilities[: len(self.spellings)] * np.log(10)
+        lines = code_points("\n".join([*self.spellings, ""]))
+        self.alphabet = Alphabet(labels, character_shares(lines, np.exp(logs)))
+        self.alphabet.refuse_unspellable()
+        lift = 0.0 if self.has_units else max(0.0, math.log(_LEAST_UNKNOWN) - logs[UNKNOWN])
+        unknown, phrases = float(logs[UNKNOWN] + lift), self._phrases(hotwords)
 
-        phrases = self._phrases(hotwords)
-        hot = [] if units else sorted({word for phrase in phrases for word in phrase.split()})
-        hot_spelling = math.log(HOT_SHARE / max(len(hot), 1))
-        more = code_points("".join(f"{word}\n" for word in [" "] * units + hot))
-        tree, nodes = prefix_tree(np.append(alphabet.read(lines), more))
-        known, added = nodes[: len(spellings)], nodes[len(spellings) + units :]
-        added = added[~np.isin(added, known)]
-        nodes = np.append(known, added)
-        tokens = np.append(np.arange(len(known)), np.full(len(added), UNKNOWN)).astype(np.int32)
-        chances = np.append(chances, np.full(len(added), math.exp(unknown + hot_spelling)))
+        added = self._in_bytes() if self.has_units else _as_unknown(phrases, lift)
+        more = code_points("".join(f"{text}\n" for text in added))
+        tree, nodes = prefix_tree(np.append(self.alphabet.read(lines), more))
+        entries = np.zeros(len(nodes), _ENTRY)
+        entries["token"][: len(logs)] = np.arange(len(logs))
+        entries[len(logs) :] = np.array([*added.values()], _ENTRY)
+        nodes[len(logs) :] *= ~np.isin(nodes[len(logs) :], nodes[: len(logs)])
+        chances = np.exp(logs[entries["token"]] + entries["spelling"])
         order = np.lexsort((-chances, nodes))[np.count_nonzero(nodes == ROOT) :]
 
         prefixes = np.zeros(len(tree.letters) + 1, _PREFIX)
-        prefixes["tokens"][1:] = np.bincount(nodes[order], minlength=len(tree.letters)).cumsum()
+        prefixes["entries"][1:] = np.bincount(nodes[order], minlength=len(tree.letters)).cumsum()
         speller, spelt = Automaton.of(spelling._model), self._spelt(spelling)
         masses = np.bincount(nodes, chances, len(tree.letters))
         _look_ahead(tree, masses, speller, spelt[tree.letters], unknown, prefixes)
-        start = child(tree, ROOT, SPACE) if units else ROOT
         self.tables = Tables(
             labels.blank,
             np.cumsum([0, *map(len, labels.texts), 2], dtype=np.int32),
             self._characters(spelt),
             tree,
             prefixes,
-            tokens[order],
-            start,
+            entries[order],
+            self.has_units,
             Automaton.of(model),
             speller,
             float(lift),
             unknown,
-            Hotwords.of(phrases, HOT_BONUS + _LETTER_COST * units),
-            hot_spelling,
+            Hotwords.of(phrases, HOT_BONUS + _LETTER_COST * self.has_units),
         )
+
+    def _in_bytes(self) -> dict[str, tuple[int, float]]:
+        """A letter with no unit is its first byte, and each further one has 64 values."""
+        coded = {chr(letter): chr(letter).encode() for letter in sorted(self.alphabet.letters)}
+        return {c: (BYTES[code[0]], (1 - len(code)) * math.log(64)) for c, code in coded.items()}
 
     def _phrases(self, hotwords: Sequence[str]) -> list[str]:
         """In the model's letters. A hyphen that no label writes is heard as a space."""
@@ -163,9 +158,22 @@ class Lexicon:
         return np.array([*map(rows.get, self.labels.characters + " "), closing], _CHARACTER)
 
 
+def _spellings(vocabulary: Vocabulary) -> list[str]:
+    """The marks have none, and nor have bytes."""
+    first = BYTES.stop if vocabulary.is_open else END + 1
+    words = vocabulary.words[first:]
+    return [""] * first + ([w.replace(WORD_END, " ") for w in words] if vocabulary.is_open else words)
+
+
+def _as_unknown(phrases: list[str], lift: float) -> dict[str, tuple[int, float]]:
+    """Hotwords that the model lacks share the probability of <unk>, whatever their spelling."""
+    words = sorted({word for phrase in phrases for word in phrase.split()})
+    return dict.fromkeys(words, (UNKNOWN, lift + math.log(HOT_SHARE / max(len(words), 1))))
+
+
 @inner_kernel
 def spell(speller: Automaton, state: int, letter: int) -> tuple[float, int]:
-    score, after = step(speller, state, letter)
+    score, after = step(speller, np.int64(state), letter)
     return score + _UNSEEN_LETTER * (letter == UNKNOWN), after
 
 

@@ -1,0 +1,173 @@
+"""From a recogniser's frames to a transcript, with any language model.
+
+The search through the frames uses an n-gram model. If the model is a network or a mixture, that
+search leaves a lattice, and the model itself then chooses among the lattice's texts.
+"""
+
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nextword.base.errors import NextwordError
+from nextword.base.models import LanguageModel
+from nextword.base.vocabulary import UNKNOWN
+from nextword.metrics.word_errors import unit_spans
+from nextword.uses.speech.ctc.beam import Margins
+from nextword.uses.speech.ctc.first_pass import FirstPass
+from nextword.uses.speech.ctc.frames import checked, probabilities
+from nextword.uses.speech.ctc.lattice import Lattice, Path, Token
+from nextword.uses.speech.ctc.lexicon import Lexicon
+from nextword.uses.speech.weights import Weights
+
+# The beam for an n-gram model, and for a lattice that another model will search.
+BEAM, LATTICE_BEAM, WIDEST_BEAM = 24, 128, 100_000
+# In the second search: a text's lag behind the best, in nats, and the tokens that stay unsettled.
+_LAG, _DELAY = 5.0, 8
+_SECOND_SHARE = 8
+
+
+class Word(NamedTuple):
+    """It was heard in frames `start` to `stop - 1`."""
+
+    text: str
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True, repr=False)
+class Transcript:
+    """`score` is the recogniser's log-probability, plus the weighted `features` and hotwords."""
+
+    score: float
+    _tokens: Sequence[Token]
+    _lexicon: Lexicon
+    # The next best transcripts, if any were asked for.
+    alternatives: Sequence["Transcript"] = ()
+
+    def __repr__(self) -> str:
+        return f"<transcript {self.text!r}>"
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def text(self) -> str:
+        return self._written.strip()
+
+    @property
+    def words(self) -> list[Word]:
+        """In a script without spaces, each character stands alone."""
+        text, frames = self._written, [frame for token in self._tokens for frame in token.frames]
+        return [Word(text[a:b], frames[a], frames[b - 1] + 1) for a, b in unit_spans(text)]
+
+    @property
+    def features(self) -> tuple[float, int, int]:
+        """What the weights multiply: ln P(text), its words, and minus its unknown words."""
+        tokens, spellings = self._tokens, self._lexicon.spellings
+        words = len(tokens) - 1
+        if self._lexicon.has_units:
+            words = sum(spellings[token.id].endswith(" ") for token in tokens)
+        unknown = sum(token.id == UNKNOWN for token in tokens)
+        return sum(token.log_probability + token.spelling for token in tokens), words, -unknown
+
+    @property
+    def _written(self) -> str:
+        """A model of two cases lends them to labels of one."""
+        alphabet, spellings = self._lexicon.alphabet, self._lexicon.spellings
+        if alphabet.model_case != "mixed" or alphabet.label_case == "mixed":
+            return "".join(token.text for token in self._tokens)
+        cased = ((token.text, spellings[token.id].strip()) for token in self._tokens)
+        return "".join(text[: len(text) - len(word)] + word for text, word in cased)
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """`second` is the model, unless that is the n-gram model of `lexicon`."""
+
+    lexicon: Lexicon
+    second: LanguageModel | None
+    weights: Weights
+    beam: int
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.beam <= WIDEST_BEAM:
+            raise NextwordError(f"The beam holds from 1 to {WIDEST_BEAM:,} hypotheses.")
+
+    def decode(self, frames: Any, nbest: int = 1, where: str = "The array") -> Transcript:
+        stream = Stream(self, nbest, where)
+        stream.feed(frames)
+        return stream.finish()
+
+
+class Stream:
+    """One utterance. However its frames are cut into chunks, the transcript is the same."""
+
+    def __init__(self, decoder: Decoder, nbest: int = 1, where: str = "The array") -> None:
+        if nbest < 1:
+            raise NextwordError("`nbest` is a number of transcripts, from 1 up.")
+        self._decoder, self._nbest, self._where = decoder, nbest, where
+        # A wider beam also looks further down.
+        self._margin = margin = 6 + 1.25 * math.log(decoder.beam)
+        lattice = margin if decoder.second or nbest > 1 else 0.0
+        margins = Margins(margin, margin - LABEL_GAP[0], lattice)
+        self._search = FirstPass(decoder.lexicon.tables, decoder.weights, decoder.beam, margins)
+        self._final: Transcript | None = None
+
+    def feed(self, chunk: Any) -> None:
+        """Take the next frames. A chunk that is refused changes nothing before its fault."""
+        if self._final:
+            raise NextwordError("This utterance is finished: start another stream.")
+        labels = self._decoder.lexicon.labels
+        frames = checked(chunk, labels, self._where)
+        for block in probabilities(frames, labels.blank, self._where, self._search.frames):
+            self._search.feed(block)
+
+    def so_far(self) -> Transcript:
+        """What the n-gram search would give if the utterance ended here."""
+        return self._final or self._transcript(self._search.copy().finish().best())
+
+    def finish(self) -> Transcript:
+        if not self._final:
+            lattice = self._search.finish()
+            with _one_thread() if self._decoder.second else nullcontext():
+                best, *others = map(self._transcript, self._paths(lattice))
+            distinct = {other.text: other for other in reversed(others) if other.text != best.text}
+            ranked = sorted(distinct.values(), key=lambda other: -other.score)
+            self._final = replace(best, alternatives=ranked[: self._nbest - 1])
+        return self._final
+
+    def _paths(self, lattice: Lattice) -> list[Path]:
+        """Best first."""
+        model, weight = self._decoder.second, self._decoder.weights.lm_weight
+        width = max(self._decoder.beam // _SECOND_SHARE, 1)
+        paths = lattice.search(width, _LAG, model, weight, _DELAY)[:1] if model else [lattice.best()]
+        if self._nbest > 1:
+            paths += lattice.search(self._nbest, self._margin, model, weight)
+        return sorted(paths, key=lambda path: -round(path.score, 3))
+
+    def _transcript(self, path: Path) -> Transcript:
+        return Transcript(path.score, path.tokens, self._decoder.lexicon)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """An utterance has one thread, so that a network adds up in the same order for any --threads.
+
+    PyTorch keeps a number of threads for each thread that calls it.
+    """
+    if not (torch := sys.modules.get("torch")):
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+LABEL_GAP = [3.0]
