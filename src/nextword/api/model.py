@@ -20,6 +20,7 @@ from nextword.verbs.export import export
 from nextword.verbs.load import WordModel, holds_triple_model
 
 if TYPE_CHECKING:
+    from nextword.api.speech import Decoder, GivenHotwords, GivenLabels
     from nextword.verbs.triples.load import GraphModel
 
 _PREDICTION = pd.Index(["word", "probability"])
@@ -172,6 +173,31 @@ class Model:
             lowercase=lowercase,
             reading=Reading(columns, header, encoding),
         )
+
+    def decode(
+        self,
+        emissions: Where,
+        tune: Where | None = None,
+        out: Where | None = None,
+        **options: Any,
+    ) -> dict[str, Any]:
+        """Transcribe a folder of CTC frames, with the command's options. For arrays: `decoder`."""
+        from nextword.api.speech import decode_folder
+
+        return decode_folder(self._words, emissions, tune, out, **options)
+
+    def decoder(
+        self,
+        labels: "GivenLabels",
+        *,
+        weights: Sequence[float] | None = None,
+        beam: int | None = None,
+        hotwords: "GivenHotwords | None" = None,
+    ) -> "Decoder":
+        """A decoder for arrays of CTC frames, whose columns have these `labels`."""
+        from nextword.api.speech import Decoder
+
+        return Decoder(self._words, labels, weights, beam, hotwords)
 
     def similar(self, word: str, k: int = 10) -> pd.DataFrame:
         """The words whose vectors are nearest to `word`'s."""

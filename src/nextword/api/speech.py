@@ -5,14 +5,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nextword.api.arguments import Where
+from nextword.api.arguments import Where, maybe
 from nextword.api.caller import as_found
+from nextword.base.errors import NextwordError
 from nextword.base.parallel import map_in_threads
 from nextword.uses.speech import decoder
 from nextword.uses.speech.ctc.hotwords import read_hotwords
 from nextword.uses.speech.ctc.labels import read_labels
 from nextword.uses.speech.decoder import Transcript
-from nextword.verbs.decode import make_decoder
+from nextword.verbs.decode import decode, make_decoder
 from nextword.verbs.load import WordModel
 
 GivenLabels = Where | Sequence[str] | Mapping[str, int]
@@ -20,8 +21,18 @@ GivenLabels = Where | Sequence[str] | Mapping[str, int]
 GivenHotwords = Where | Iterable[str]
 
 
-def hotword_source(given: GivenHotwords | None) -> Path | Iterable[str]:
+def _hotwords(given: GivenHotwords | None) -> Path | Iterable[str]:
     return Path(given) if isinstance(given, str | PathLike) else () if given is None else given
+
+
+def decode_folder(
+    opened: WordModel, emissions: Where, tune: Where | None, out: Where | None, **options: Any
+) -> dict[str, Any]:
+    if not isinstance(emissions, str | PathLike):
+        raise NextwordError("`decode` takes a folder. For an array: decoder(labels).decode(array).")
+    options |= {name: maybe(options.get(name)) for name in ("lists", "times")}
+    options["hotwords"] = _hotwords(options.get("hotwords"))
+    return decode(opened, Path(emissions), maybe(tune), maybe(out), **options)
 
 
 class Decoder:
@@ -36,24 +47,22 @@ class Decoder:
         hotwords: GivenHotwords | None,
     ) -> None:
         listed = read_labels(Path(labels) if isinstance(labels, str | PathLike) else labels)
-        phrases = read_hotwords(hotword_source(hotwords))
+        phrases = read_hotwords(_hotwords(hotwords))
         self._decoder = make_decoder(opened, listed, weights, beam, phrases)
         self._threads = opened.runtime.threads
 
     def decode(self, frames: Any, nbest: int = 1) -> Transcript:
         """One utterance, with `nbest - 1` alternatives at most."""
-        stream = self.stream(nbest)
-        stream.feed(frames)
-        return stream.finish()
+        return self._decoder.decode(frames, nbest)
 
     @as_found()
     def decode_all(self, utterances: Iterable[Any], nbest: int = 1) -> list[Transcript]:
         """Several utterances, on all of the model's threads."""
 
-        def decode(numbered: tuple[int, Any]) -> Transcript:
+        def transcribe(numbered: tuple[int, Any]) -> Transcript:
             return self._decoder.decode(numbered[1], nbest, f"Utterance {numbered[0]}")
 
-        return list(map_in_threads(decode, enumerate(utterances), self._threads))
+        return list(map_in_threads(transcribe, enumerate(utterances), self._threads))
 
     def stream(self, nbest: int = 1) -> decoder.Stream:
         """One utterance to `feed` in chunks. Ask it for the text `so_far`, and then `finish` it."""

@@ -43,7 +43,9 @@ def word_errors(
     )
 
 
-def error_rates(counts: Mapping[str, NDArray[np.int64]], references: Sequence[str]) -> dict[str, Any]:
+def error_rates(
+    counts: Mapping[str, NDArray[np.int64]], references: Sequence[str]
+) -> dict[str, Any]:
     """Each count, which has a number for each utterance, as a rate with its 95% interval."""
     unit = error_unit(references)
     words = np.array([len(units(reference, unit)) for reference in references])

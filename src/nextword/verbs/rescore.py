@@ -58,14 +58,18 @@ def rescore(
         )
     overlaps = {}
     if target.references:
-        overlaps["overlap"] = reference_overlap(opened, target.references, source_name(nbest), lowercase)
+        overlaps["overlap"] = reference_overlap(
+            opened, target.references, source_name(nbest), lowercase
+        )
     if tune is not None:
         tuning = read_nbest(tune, tune_references, reading)
         if tuning.references is None:
             raise NextwordError(
                 f"{source_name(tune)} has no references to tune on: give --tune-references."
             )
-        overlaps["tune_overlap"] = reference_overlap(opened, tuning.references, source_name(tune), lowercase)
+        overlaps["tune_overlap"] = reference_overlap(
+            opened, tuning.references, source_name(tune), lowercase
+        )
         weights = tune_weights(_lists(opened, tuning, lowercase), _errors(tuning)).tolist()
     lists = _lists(opened, target, lowercase)
     chosen = lists.choose(np.array(weights, np.float64))
@@ -114,7 +118,9 @@ def _lists(opened: WordModel, nbest: NBest, lowercase: bool) -> Lists:
     return Lists(nbest.starts, nbest.scores, np.column_stack(features))
 
 
-def reference_overlap(opened: WordModel, references: Sequence[str], source: str, lowercase: bool) -> float | None:
+def reference_overlap(
+    opened: WordModel, references: Sequence[str], source: str, lowercase: bool
+) -> float | None:
     """The share of the references that the model was trained on, if that can be known."""
     if not opened.result:
         return None

@@ -144,7 +144,9 @@ class Stream:
         """Best first."""
         model, weight = self._decoder.second, self._decoder.weights.lm_weight
         width = max(self._decoder.beam // _SECOND_SHARE, 1)
-        paths = lattice.search(width, _LAG, model, weight, _DELAY)[:1] if model else [lattice.best()]
+        paths = (
+            lattice.search(width, _LAG, model, weight, _DELAY)[:1] if model else [lattice.best()]
+        )
         if self._nbest > 1:
             paths += lattice.search(self._nbest, self._margin, model, weight)
         return sorted(paths, key=lambda path: -round(path.score, 3))

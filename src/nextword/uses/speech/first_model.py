@@ -28,6 +28,8 @@ def first_model(model: LanguageModel, result: Result | None) -> NgramModel:
 def _ngrams(model: LanguageModel, result: Result, share: float) -> list[tuple[float, NgramModel]]:
     if isinstance(model, Mixture):
         members = zip(model.members, result.submodels, result.details["weights"], strict=False)
-        return [found for each, own, weight in members for found in _ngrams(each, own, share * weight)]
+        return [
+            found for each, own, weight in members for found in _ngrams(each, own, share * weight)
+        ]
     base = getattr(model, "base", model)
     return [(share, base)] if isinstance(base, NgramModel) else []

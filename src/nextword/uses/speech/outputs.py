@@ -53,7 +53,8 @@ def list_lines(transcripts: Transcripts) -> Iterator[str]:
 
 
 def time_lines(transcripts: Transcripts, frame_seconds: float) -> Iterator[str]:
-    """NIST's CTM: the utterance, a channel, the word's start and length in seconds, and the word."""
+    """NIST's CTM: the utterance, a channel, a word's start and length in seconds, and the word."""
     for name, transcript in transcripts.items():
         for word, start, stop in transcript.words:
-            yield f"{name} 1 {start * frame_seconds:.3f} {(stop - start) * frame_seconds:.3f} {word}"
+            length = (stop - start) * frame_seconds
+            yield f"{name} 1 {start * frame_seconds:.3f} {length:.3f} {word}"

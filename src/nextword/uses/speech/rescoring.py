@@ -32,7 +32,9 @@ class Lists:
         return np.lexsort((-totals, self.utterances))[self.starts]
 
 
-def expected_errors(lists: Lists, totals: Floats, errors: NDArray[np.number]) -> tuple[float, Floats]:
+def expected_errors(
+    lists: Lists, totals: Floats, errors: NDArray[np.number]
+) -> tuple[float, Floats]:
     """Under a softmax of `totals` over each list, and its derivative by each total."""
     starts, utterances = lists.starts, lists.utterances
     chances = np.exp(totals - np.logaddexp.reduceat(totals, starts)[utterances])

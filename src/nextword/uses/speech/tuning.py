@@ -36,7 +36,10 @@ def fit_weights(
                 rows[number, each.text] = number, count, heard, *each.features
         table = np.array([rows[key] for key in sorted(rows)])
         starts = np.flatnonzero(np.diff(table[:, 0], prepend=-1))
-        before, weights = weights, _least_risk(Lists(starts, table[:, 2], table[:, 3:]), table[:, 1], weights)
+        before, weights = (
+            weights,
+            _least_risk(Lists(starts, table[:, 2], table[:, 3:]), table[:, 1], weights),
+        )
         if (abs(weights - before) < _SETTLED * _SPREAD).all():
             break
     return Weights(*weights.round(3).tolist())

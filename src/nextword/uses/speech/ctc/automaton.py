@@ -25,7 +25,9 @@ at = np.uint64
 
 def inner_kernel[F: Callable[..., Any]](function: F) -> F:
     """A part of the search's loop. It allocates nothing, so it needs no reference counts."""
-    return kernel(function, error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False)
+    return kernel(
+        function, error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False
+    )
 
 
 class Automaton(NamedTuple):

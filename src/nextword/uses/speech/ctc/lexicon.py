@@ -162,7 +162,9 @@ def _spellings(vocabulary: Vocabulary) -> list[str]:
     """The marks have none, and nor have bytes."""
     first = BYTES.stop if vocabulary.is_open else END + 1
     words = vocabulary.words[first:]
-    return [""] * first + ([w.replace(WORD_END, " ") for w in words] if vocabulary.is_open else words)
+    return [""] * first + (
+        [w.replace(WORD_END, " ") for w in words] if vocabulary.is_open else words
+    )
 
 
 def _as_unknown(phrases: list[str], lift: float) -> dict[str, tuple[int, float]]:
