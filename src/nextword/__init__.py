@@ -15,7 +15,9 @@ if TYPE_CHECKING:
         build_tree,
         extract,
         facts,
+        merge,
         mix,
+        prune,
         train,
     )
     from nextword.base.errors import NextwordError
@@ -30,7 +32,9 @@ __all__ = [
     "extract",
     "facts",
     "load",
+    "merge",
     "mix",
+    "prune",
     "train",
 ]
 

@@ -102,3 +102,14 @@ def histories(lines):
     for line in lines:
         words = ("<s>", *line.split(), "</s>")
         yield from ((words[i], words[:i]) for i in range(1, len(words)))
+
+
+def context_sums(entries):
+    """For the empty context and each that a file's `entries` have, its words' total probability."""
+    words = [ngram[0] for ngram in entries if len(ngram) == 1 and ngram != ("<s>",)]
+    contexts = {ngram[:-1] for ngram in entries}
+    return [sum(10 ** arpa_score(entries, (*h, w))[0] for w in words) for h in contexts]
+
+
+def is_closed(entries):
+    return all(ngram[1:] in entries and ngram[:-1] in entries for ngram in entries if ngram[1:])

@@ -23,9 +23,9 @@ from nextword.verbs.trees import build_tree
 from tests.corpora import write_corpus
 
 CPU = Runtime(threads=1, device="cpu")
-SMALL = {"dim": 16, "context": 3, "hidden": 32, "pointer": 40, "max_epochs": 3}
+SMALL = {"dim": 16, "context": 3, "hidden": 32, "pointer": 40, "max_epochs": 3, "ngrams": 2000}
 # What a kind cannot be trained without.
-BASES = {"mix": ["arpa", "hlbl"]}
+BASES = {"mix": ["arpa", "hlbl"], "merge": ["arpa", "pruned"], "prune": ["ngram"]}
 LANGUAGE_KINDS = [
     name
     for name, kind in KINDS.items()

@@ -107,6 +107,28 @@ def mix(
     return train("mix" if corpus else "triple-mix", data, out, base=models, **settings)
 
 
+@as_found()
+def merge(models: Several, out: Where, *, corpus: Where | None = None, **settings: Any) -> Model:
+    """Interpolate n-gram models into one, with `weights`, or with those that fit `corpus`."""
+    from nextword.verbs.train import train
+
+    if (corpus is None) == ("weights" not in settings):
+        raise NextwordError("Give either weights or a corpus to fit them on.")
+    runtime = take_runtime(settings)
+    train("merge", maybe(corpus), Path(out), settings, runtime, bases=paths(models))
+    return Model(Path(out), runtime)
+
+
+@as_found()
+def prune(model: Where, out: Where, *, vocab: Where | None = None, **settings: Any) -> Model:
+    """Shrink an n-gram model to so many `ngrams`, a file's `size`, or the words of `vocab`."""
+    from nextword.verbs.train import train
+
+    runtime = take_runtime(settings)
+    train("prune", None, Path(out), settings, runtime, bases=[Path(model)], vocab=maybe(vocab))
+    return Model(Path(out), runtime)
+
+
 @seeds_as_found()
 def audit(
     triples: Tabular,

@@ -9,7 +9,18 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from nextword.base.errors import NextwordError, explain
-from nextword.cli import corpus, language, models, project, speech, trees, triples, vectors, wiki
+from nextword.cli import (
+    corpus,
+    language,
+    models,
+    ngrams,
+    project,
+    speech,
+    trees,
+    triples,
+    vectors,
+    wiki,
+)
 from nextword.store.cores import sharing_cores
 
 
@@ -52,7 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         title="commands", metavar="COMMAND", required=True, parser_class=_CommandParser
     )
-    for group in (project, wiki, corpus, trees, models, language, speech, vectors, triples):
+    for group in (project, wiki, corpus, trees, models, ngrams, language, speech, vectors, triples):
         group.register(commands)
     return parser
 

@@ -71,7 +71,7 @@ def _train(args: Arguments) -> None:
     from nextword.verbs.train import train
 
     settings, runtime = settings_of(args), runtime_of(args)
-    _describe(
+    describe(
         args, train(args.kind, args.data, args.output, settings, runtime, args.tree, args.bases)
     )
 
@@ -81,10 +81,10 @@ def _mix(args: Arguments) -> None:
 
     kind, data = ("mix", args.corpus) if args.corpus else ("triple-mix", args.graph)
     settings = settings_of(args, "cache")
-    _describe(args, train(kind, data, args.output, settings, runtime_of(args), bases=args.models))
+    describe(args, train(kind, data, args.output, settings, runtime_of(args), bases=args.models))
 
 
-def _describe(args: Arguments, model: "Result") -> None:
+def describe(args: Arguments, model: "Result") -> None:
     hidden = ("vocabulary", "tokenizer", "sketch")
     details = {k: v for k, v in model.details.items() if k not in hidden}
     summary = {"model": str(model.path), "kind": model.kind, "bytes": model.size}

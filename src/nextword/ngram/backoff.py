@@ -52,7 +52,7 @@ def _prefetch_code(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), emit
 
 
-_prefetch: Any = intrinsic(_prefetch_code)
+prefetch: Any = intrinsic(_prefetch_code)
 
 
 @kernel
@@ -105,9 +105,9 @@ def _climb(trie: Trie, n: int, queries: Queries, places: Ids, nodes: Longs) -> i
         block = range(first, min(first + _BLOCK, len(places)))
         for q in block:
             ahead, context = _at(min(q + _BLOCK, len(places) - 1)), nodes[_at(q)]
-            _prefetch(children, nodes[ahead])
-            _prefetch(backoffs, nodes[ahead] + 1)
-            _prefetch(queries, places[ahead])
+            prefetch(children, nodes[ahead])
+            prefetch(backoffs, nodes[ahead] + 1)
+            prefetch(queries, places[ahead])
             low, high = children[_at(context)] & child_mask, children[_at(context + 1)] & child_mask
             if (low - least) | (high - low) | (most - high) < 0:
                 raise IndexError
@@ -115,9 +115,9 @@ def _climb(trie: Trie, n: int, queries: Queries, places: Ids, nodes: Longs) -> i
             wanted[_at(q - first)] = word = queries[_at(places[_at(q)])].word
             size = min(high - low, word + 1)
             lows[_at(q - first)], sizes[_at(q - first)] = low * (size > 0), size
-            _prefetch(words, low)
-            _prefetch(words, low + (size >> 1))
-            _prefetch(words, low + size)
+            prefetch(words, low)
+            prefetch(words, low + (size >> 1))
+            prefetch(words, low + size)
         for group in range(0, len(block), _GROUP):
             _bisect(words, word_mask, lows, sizes, wanted, group)
         for q in block:
@@ -147,6 +147,17 @@ def _bisect(words: Longs, mask: int, lows: Longs, sizes: Longs, wanted: Longs, f
             half = sizes[i] >> 1
             lows[i] += half & ((words[_at(lows[i] + half)] & mask) - wanted[i] - 1) >> 63
             sizes[i] -= half
+
+
+@njit(inline="always")
+def search(words: NDArray[np.integer], mask: int, start: int, stop: int, word: int) -> int:
+    """The place of `word` among sorted siblings, or `ABSENT`."""
+    size = stop - start
+    while size > 1:
+        half = size >> 1
+        start += half if words[_at(start + half)] & mask <= word else 0
+        size -= half
+    return start if size and words[start] & mask == word else ABSENT
 
 
 @kernel

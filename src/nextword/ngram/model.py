@@ -31,7 +31,8 @@ class NgramModel(LanguageModel):
     A state holds each text's contexts, as `backoff` has them.
     """
 
-    # True for our own export of a model of raw text. A folder says so by its tokenizer.
+    # True for our own export of a model of raw text, and for what is made of one. Any other folder
+    # says so by its tokenizer.
     of_raw_text = False
 
     def __init__(
@@ -59,7 +60,9 @@ class NgramModel(LanguageModel):
         found = len(result.vocabulary) + 1, entries.shape, contexts.shape
         if found != (sizes[0], *table_shapes(sizes).values()):
             raise IndexError
-        return cls(result.vocabulary, sizes, entries, contexts, runtime)
+        model = cls(result.vocabulary, sizes, entries, contexts, runtime)
+        model.of_raw_text = result.details.get("of_raw_text", False)
+        return model
 
     def save(self, draft: Draft) -> None:
         for name, table in self._tables.items():

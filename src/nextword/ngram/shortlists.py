@@ -8,21 +8,11 @@ import math
 from functools import partial
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from nextword.base.kernels import kernel
+from nextword.ngram.backoff import search
 from nextword.ngram.trie import ABSENT, Trie
-
-
-@njit(inline="always")
-def _search(words: NDArray[np.int64], mask: int, start: int, stop: int, word: int) -> int:
-    size = stop - start
-    while size > 1:
-        half = size >> 1
-        start += half if words[start + half] & mask <= word else 0
-        size -= half
-    return start if size and words[start] & mask == word else ABSENT
 
 
 @kernel
@@ -100,7 +90,7 @@ def fill_shortlists(
             if cursor < lasts[best]:
                 offers[best] = weights[best] + log10_probabilities[before + ranked[cursor]]
             for level in range(best):
-                if _search(words, word_mask, firsts[level], lasts[level], word) != ABSENT:
+                if search(words, word_mask, firsts[level], lasts[level], word) != ABSENT:
                     break
             else:
                 shortlists[row, filled], scores[row, filled] = word, offer * math.log(10)

@@ -32,15 +32,15 @@ class Spelling:
         rare = words[int(len(words) * (1 - _RARE_SHARE)) :]
         self._rare = b"\n".join(rare[:: len(rare) // _MOST_WORDS + 1]) + b"\n"
         letters = sorted(set(self._rare.decode()) - {"\n"})
-        self._ids = np.full(_CHARACTERS, UNKNOWN, np.int32)
-        self._ids[list(map(ord, ["\n", *letters]))] = np.arange(END, END + 1 + len(letters))
+        self.ids = np.full(_CHARACTERS, UNKNOWN, np.int32)
+        self.ids[list(map(ord, ["\n", *letters]))] = np.arange(END, END + 1 + len(letters))
         text, settings = self._letters(self._rare), Settings(order=_ORDER)
-        self._model = estimate(text, Vocabulary.of(letters), settings, Runtime(1), quiet=True)
+        self.model = estimate(text, Vocabulary.of(letters), settings, Runtime(1), quiet=True)
 
     def log_probabilities(self, words: bytes) -> NDArray[np.float64]:
         """The natural log-probability of the spelling of each line of `words`."""
         text = self._letters(words)
-        scores = self._model.log_probabilities(text)
+        scores = self.model.log_probabilities(text)
         scores[text.ids == UNKNOWN] -= math.log(_CHARACTERS)
         return np.add.reduceat(scores, text.documents[:-1], dtype=np.float64)
 
@@ -49,5 +49,10 @@ class Spelling:
         """The mean of that over the rare words, for a file that has room for only one figure."""
         return float(self.log_probabilities(self._rare).mean())
 
+    @property
+    def export_charge(self) -> float:
+        """What an ARPA file takes from the log10 probabilities of `<unk>`."""
+        return -self.typical / math.log(10)
+
     def _letters(self, words: bytes) -> Tokens:
-        return Tokens.lines(self._ids[np.frombuffer(words.decode().encode("utf-32-le"), "<u4")])
+        return Tokens.lines(self.ids[np.frombuffer(words.decode().encode("utf-32-le"), "<u4")])

@@ -11,6 +11,7 @@ A kind is a module with three names:
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from nextword.base.learner import Curve, Learner
@@ -35,10 +36,15 @@ class Services(Protocol):
 
 @dataclass(frozen=True)
 class Job:
-    """`tree` is `--tree`; `bases` are the models of `--from`, or the members of a mixture."""
+    """`tree` is `--tree`; `bases` are the models of `--from`, or the members of a mixture.
+
+    `vocab` is `--vocab`. What a kind leaves in the folder `checkpoints` is there after a kill.
+    """
 
     draft: Draft
     runtime: Runtime
     services: Services
     tree: Result | None = None
     bases: tuple[Result, ...] = ()
+    vocab: Path | None = None
+    checkpoints: Path | None = None

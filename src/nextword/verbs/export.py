@@ -1,6 +1,5 @@
 """Writing a model in another tool's format."""
 
-import math
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from nextword.base.models import WordVectors
 from nextword.data.sources.files import plain_name, refuse_other_file
 from nextword.ngram.arpa.pieces import sentencepiece_beside
 from nextword.store.replace import refuse_inputs, replacing_file
+from nextword.verbs.kinds import find_kind
 from nextword.verbs.load import WordModel
 
 # Other tools sort the words by spelling, or put `<s>` first or second.
@@ -27,12 +27,13 @@ def export(opened: WordModel, out: Path) -> None:
     if suffix in (".arpa", ".lm"):
         from nextword.ngram.arpa.writer import write_arpa
 
-        if opened.result and opened.result.kind != "ngram":
+        if opened.result and not find_kind(opened.result.kind).ngram:
             raise NextwordError(
-                f"Only an n-gram model has an ARPA form; '{opened.path}' is not one."
+                f"Only an n-gram model has an ARPA form; '{opened.path}' is not one. "
+                "`nextword distill` makes one of any language model."
             )
         refuse_other_file(out, "an ARPA model", _OUR_ARPA)
-        charge = -opened.spelling.typical / math.log(10) if opened.charges_spelling else 0
+        charge = opened.spelling.export_charge if opened.charges_spelling else 0
         with ExitStack() as stack:
             if opened.model.vocabulary.is_open:
                 beside = sentencepiece_beside(out)

@@ -22,6 +22,12 @@ class Kind:
     submodels: tuple[str, ...] = ()
     # On which inputs it trains faster on a GPU. The pipeline gives it one only for those.
     gpu: Literal["none", "large", "all"] = "none"
+    # One that does not always need data takes its words from its bases, of any vocabularies.
+    needs_data: Literal["always", "optional", "never"] = "always"
+    # Whether it takes a list of words to keep.
+    vocab: bool = False
+    # Whether it gives a back-off model, which has an ARPA form.
+    ngram: bool = False
 
     @property
     def modules(self) -> list[str]:
@@ -36,7 +42,18 @@ class Kind:
 
 
 KINDS = {
-    "ngram": Kind("nextword.ngram.kind", "corpus"),
+    "ngram": Kind("nextword.ngram.kind", "corpus", ngram=True),
+    "merge": Kind(
+        "nextword.ngram.merging.kind", "corpus", bases=True, needs_data="optional", ngram=True
+    ),
+    "prune": Kind(
+        "nextword.ngram.pruning.kind",
+        "corpus",
+        bases=True,
+        needs_data="never",
+        vocab=True,
+        ngram=True,
+    ),
     "nplm": Kind("nextword.neural.nplm", "corpus", tree=True, bases=True, gpu="all"),
     "lbl": Kind("nextword.neural.lbl", "corpus", bases=True, gpu="all"),
     "lstm": Kind("nextword.neural.lstm", "corpus", bases=True, gpu="all"),

@@ -45,12 +45,9 @@ class WordModel:
     @classmethod
     def open(cls, path: Path, runtime: Runtime) -> "WordModel":
         if path.exists() and not path.is_dir():
-            from nextword.ngram.arpa.pieces import with_sentencepiece
             from nextword.ngram.arpa.reader import read_arpa
 
-            model = read_arpa(path, runtime)
-            model.vocabulary = with_sentencepiece(model.vocabulary, path)
-            return cls(path, model, None, runtime)
+            return cls(path, read_arpa(path, runtime), None, runtime)
         if holds_triple_model(path):
             raise NextwordError(f"'{path}' is a model of triples, where one of words is needed.")
         result = open_result(path, "model")
@@ -77,7 +74,9 @@ class WordModel:
         """Tokenized text and other tools' files keep KenLM's convention, of `<unk>` as a word."""
         if self.model.vocabulary.is_open:
             return False
-        return not self.encoder.tokenizer.tokenized if self.result else self.model.of_raw_text
+        if self.result is None:
+            return bool(self.model.of_raw_text)
+        return self.result.details.get("of_raw_text") or not self.encoder.tokenizer.tokenized
 
     @cached_property
     def spelling(self) -> "Spelling":

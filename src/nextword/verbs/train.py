@@ -3,8 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 from nextword.base.errors import NextwordError
 from nextword.base.learner import Curve, Learner, Logger
 from nextword.data.corpus.leaks import learn_from
+from nextword.data.corpus.sketch import inherit_sketches
 from nextword.data.corpus.stored import Corpus
 from nextword.store.job import Job
 from nextword.store.replace import beside
@@ -24,7 +24,7 @@ from nextword.verbs.load import load_model
 
 def train(
     kind: str,
-    data: Path,
+    data: Path | None,
     out: Path,
     settings: Mapping[str, Any] | None = None,
     runtime: Runtime | None = None,
@@ -32,10 +32,12 @@ def train(
     bases: Sequence[Path] = (),
     logger: Logger | None = None,
     checkpoints: Path | None = None,
+    vocab: Path | None = None,
 ) -> Result:
     """Train on the corpus or graph in `data`. Run again after a kill, it resumes.
 
     `checkpoints` is a folder of this run's own, removed at the end; by default it is beside `out`.
+    `vocab` lists the words that `prune` keeps.
     """
     entry, runtime = find_kind(kind), runtime or Runtime()
     values = entry.settings(settings or {}).as_dict()
@@ -43,23 +45,32 @@ def train(
         raise NextwordError(f"'{kind}' takes no tree: `hlbl` and `nplm` do.")
     if bases and not entry.bases:
         raise NextwordError(f"'{kind}' is not built on another model: leave out --from.")
-    source = open_result(data, entry.data)
-    inputs = [data, *bases, *([tree] if tree else [])]
+    if vocab and not entry.vocab:
+        raise NextwordError(f"'{kind}' takes no list of words: `prune` and `corpus` do.")
+    if data is None and entry.needs_data == "always":
+        raise NextwordError(f"'{kind}' needs a {entry.data} to learn from.")
+    source = open_result(data, entry.data) if data and entry.needs_data != "never" else None
+    # The data that its tree and its bases must share a vocabulary with.
+    shared = source if entry.needs_data == "always" else None
+    inputs = [*filter(None, [data, *bases, tree, vocab])]
     owned = checkpoints or beside(out, "checkpoints")
     checkpoints = checkpoints or owned / _identity(kind, values, inputs)
-    with ExitStack() as stack:
-        draft = stack.enter_context(building(out, "model", kind, values, inputs))
+    with building(out, "model", kind, values, inputs) as draft:
         recipe = _Recipe(
             kind,
-            _open_data(source),
+            source and _open_data(source),
             values,
-            _matching(open_result(tree, "tree"), source) if tree else None,
-            tuple(stack.enter_context(_open_base(base, source, runtime)) for base in bases),
+            _matching(open_result(tree, "tree"), shared) if tree else None,
+            tuple(_open_base(base, shared, draft, runtime) for base in bases),
+            vocab,
         )
-        if entry.data == "corpus":
+        if source is None:
+            inherit_sketches(recipe.bases, draft)
+        elif entry.data == "corpus":
             parents = [*recipe.bases, *filter(None, [recipe.tree])]
-            recipe = replace(recipe, data=learn_from(recipe.data, parents, draft, kind != "mix"))
-        if runtime.devices > 1:
+            trains = kind not in ("mix", "merge")
+            recipe = replace(recipe, data=learn_from(recipe.data, parents, draft, trains))
+        if runtime.devices > 1 and not entry.ngram:
             from nextword.training.processes import run_ranks
 
             shares = _shares(runtime)
@@ -80,6 +91,7 @@ class _Recipe:
     settings: Mapping[str, Any]
     tree: Result | None = None
     bases: tuple[Result, ...] = ()
+    vocab: Path | None = None
 
 
 @dataclass
@@ -97,11 +109,14 @@ class ModelBuilder:
         entry, self.label = find_kind(recipe.kind), recipe.kind
         module, settings = entry.imported(), entry.settings(recipe.settings)
         draft.settings = settings.as_dict()
-        job = Job(draft, self.runtime, self, recipe.tree, recipe.bases)
+        inputs = recipe.tree, recipe.bases, recipe.vocab
+        job = Job(draft, self.runtime, self, *inputs, self.checkpoints)
         if entry.data == "graph":
             from nextword.verbs.triples.train import train_triples
 
             train_triples(module, recipe.data, settings, job)
+        elif entry.needs_data != "always":
+            module.train(recipe.data, settings, job)
         else:
             draft.save_vocabulary(recipe.data.vocabulary)
             draft.save_array("counts", recipe.data.counts)
@@ -141,8 +156,10 @@ def _open_data(source: Result) -> Any:
     return Graph.open(source.path)
 
 
-def _matching(result: Result, source: Result) -> Result:
-    if source.type == "corpus" and result.details.get("vocabulary") != source.details["vocabulary"]:
+def _matching(result: Result, source: Result | None) -> Result:
+    if source is None or source.type != "corpus":
+        return result
+    if result.details.get("vocabulary") != source.details["vocabulary"]:
         raise NextwordError(
             f"'{result.path}' and '{source.path}' have different vocabularies: "
             "build both from corpora that share one (`nextword corpus --vocab`)."
@@ -150,23 +167,17 @@ def _matching(result: Result, source: Result) -> Result:
     return result
 
 
-@contextmanager
-def _open_base(path: Path, source: Result, runtime: Runtime) -> Iterator[Result]:
-    """A model to build on. An ARPA file becomes a model folder for as long as it is needed."""
-    if source.type == "graph" or not path.is_file():
-        yield _matching(open_result(path, "model"), source)
-        return
-    from nextword.ngram.arpa.reader import read_arpa
+def _open_base(path: Path, source: Result | None, draft: Draft, runtime: Runtime) -> Result:
+    """A model to build on. An ARPA file becomes a model folder, until `draft` is done."""
+    if (source and source.type == "graph") or not path.is_file():
+        return _matching(open_result(path, "model"), source)
+    from nextword.verbs.stored_arpa import store_arpa
 
-    model = read_arpa(path, runtime, source.vocabulary)
-    with tempfile.TemporaryDirectory() as folder:
-        with building(Path(folder, "model"), "model", "ngram", {}) as draft:
-            draft.save_vocabulary(model.vocabulary)
-            draft.details["tokenizer"] = Corpus(source).tokenizer
-            model.save(draft)
-        imported = open_result(Path(folder, "model"))
-        _matching(replace(imported, path=path), source)
-        yield imported
+    folder = Path(tempfile.mkdtemp(dir=draft.path.parent))
+    stored = store_arpa(path, folder / "model", runtime, source.vocabulary if source else None)
+    named = _matching(replace(stored, path=path), source)
+    # Another process opens a base by its path.
+    return stored if runtime.devices > 1 else named
 
 
 def _identity(kind: str, settings: Mapping[str, Any], inputs: Sequence[Path]) -> str:

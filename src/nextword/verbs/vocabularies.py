@@ -1,7 +1,6 @@
 """What `--vocab` gives a corpus: its words and, from a model or a corpus, its tokenizer."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -9,14 +8,9 @@ from typing import Any
 from nextword.base.errors import NextwordError
 from nextword.base.vocabulary import Vocabulary
 from nextword.data.corpus.settings import MAX_VOCABULARY, Settings
-from nextword.data.sources.files import open_text
-from nextword.data.text.marks import START_WORD
-from nextword.data.text.tokenizer import Tokenizer
 from nextword.data.text.units import kind_of
-from nextword.ngram.arpa.pieces import with_sentencepiece
+from nextword.ngram.word_list import read_vocabulary
 from nextword.store.results import is_result, open_result
-
-_NUMBER = re.compile(r"-?[0-9][0-9.e+-]*")
 
 
 def given_vocabulary(paths: Sequence[Path], settings: Settings) -> Vocabulary | None:
@@ -62,37 +56,3 @@ def given_tokenizer(paths: Sequence[Path], settings: Settings) -> dict[str, Any]
                     f"words are not alike: leave one out, or set `{name}` to choose."
                 )
     return dict(next(iter(raw.values())))
-
-
-def read_vocabulary(path: Path) -> Vocabulary:
-    """The words of a model, a corpus, an ARPA file, or a list of a word (and its count) a line."""
-    if path.is_dir():
-        result = open_result(path)
-        if "vocabulary" not in result.details:
-            raise NextwordError(f"'{path}' has no vocabulary: give a language model or a corpus.")
-        return result.vocabulary
-    with open_text(path) as file:
-        vocabulary = Vocabulary.of(word for word in _listed(file, path) if word != START_WORD)
-    if not 2 < len(vocabulary) <= MAX_VOCABULARY:
-        raise NextwordError(f"'{path}' must list between 1 and {MAX_VOCABULARY:,} words.")
-    return with_sentencepiece(vocabulary, path)
-
-
-def _listed(lines: Iterable[str], path: Path) -> dict[str, None]:
-    """The distinct words of a list or an ARPA file, in order."""
-    words: dict[str, None] = {}
-    arpa, prose = False, None
-    for number, row in enumerate(map(Tokenizer(tokenized=True).words, lines), 1):
-        if row == ["\\1-grams:"]:
-            words, arpa, prose = {}, True, None
-        elif arpa and row == ["\\2-grams:"]:
-            break
-        elif len(row) > arpa:
-            words[row[arpa]] = None
-            if not arpa and not all(map(_NUMBER.fullmatch, row[1:])):
-                prose = prose or number
-    if prose:
-        raise NextwordError(
-            f"Line {prose} of '{path}' holds several words: a vocabulary has one a line."
-        )
-    return words

@@ -3,7 +3,7 @@
 import logging
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -18,8 +18,10 @@ from nextword.data.sources.files import open_bytes
 from nextword.data.text.word_table import MISSING, WordTable
 from nextword.ngram.arpa.assembly import Listed, assemble
 from nextword.ngram.arpa.lines import Lines, count_lines, parse_lines
+from nextword.ngram.arpa.pieces import with_sentencepiece
 from nextword.ngram.arpa.unknown import recorded_charge
 from nextword.ngram.model import NgramModel
+from nextword.ngram.scratch import Scratch
 from nextword.ngram.settings import MAX_ORDER
 from nextword.store.runtime import Runtime
 
@@ -35,29 +37,44 @@ _ROUNDING = 1e-3
 Block = tuple[int, bytes]
 
 
-def read_arpa(path: Path, runtime: Runtime, vocabulary: Vocabulary | None = None) -> NgramModel:
-    """The model in a plain or compressed file, with the ids of `vocabulary` if it has its words."""
+def read_arpa(
+    path: Path,
+    runtime: Runtime,
+    vocabulary: Vocabulary | None = None,
+    folder: Path | None = None,
+    suffixes: bool = False,
+) -> NgramModel:
+    """The model in a plain or compressed file, with the ids of `vocabulary` if it has its words.
+
+    What is too much for the memory budget waits in `folder`. `suffixes` is as `assemble` has it.
+    """
+    scratch = Scratch(folder, runtime)
     with open_bytes(path, runtime.threads) as stream:
         file = _ArpaFile(path, stream)
         sizes = file.read_header()
         with progress(f"Reading {path.name}", sum(size for size, _ in sizes), " n-grams") as bar:
             blocks = list(file.section(1))
             lexicon = _Lexicon(file, blocks, vocabulary)
+            scratch.reserve(words=len(lexicon.vocabulary))
+
+            def parts(n: int, section: Iterable[Block]) -> Iterator[Listed]:
+                for part in map_in_threads(partial(lexicon.read, n), section, runtime.threads):
+                    bar.update(len(part.rows))
+                    yield part
+
             orders = []
             for n, (size, line) in enumerate(sizes, 1):
                 section = file.section(n, optional=not size) if n > 1 else blocks
-                parts = []
-                for part in map_in_threads(partial(lexicon.read, n), section, runtime.threads):
-                    parts.append(part)
-                    bar.update(len(part.rows))
-                orders.append(Listed.join(n, parts))
+                orders.append(Listed.join(n, parts(n, section), size, scratch))
                 if (found := len(orders[-1].rows)) != size:
                     file.require_more()
                     problem = f"the header promises {size:,} {n}-grams, but there are {found:,}"
                     raise file.error(line, f"{problem} (up to line {file.line - 1})")
         file.require_mark(b"\\end\\")
-    orders[0] = Listed.join(1, [orders[0], *lexicon.unlisted()])
-    model = assemble(orders, lexicon.vocabulary, runtime, path)
+    orders[0] = Listed.join(1, [orders[0], *lexicon.unlisted()], 0, scratch)
+    vocabulary = lexicon.vocabulary
+    vocabulary = vocabulary if vocabulary.is_open else with_sentencepiece(vocabulary, path)
+    model = assemble(orders, vocabulary, runtime, path, scratch, suffixes)
     model.of_raw_text = file.unknown_charge is not None
     return model
 

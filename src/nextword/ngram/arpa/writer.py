@@ -1,6 +1,7 @@
 """Writing a model as an ARPA file, sorted by word id, with every bit of its numbers."""
 
 import gzip
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,9 +38,21 @@ def write_arpa(model: NgramModel, path: Path, runtime: Runtime, unknown_charge: 
 
     `unknown_charge`, to two decimals, is taken from the log10 probabilities of `<unk>`.
     """
-    charge = round(unknown_charge, 2)
     if path.suffix in (".bz2", ".xz", ".zst"):
         raise NextwordError(f"'{path.name}' names another compression: end it in .arpa.gz.")
+    with path.open("wb") as file:
+        file.writelines(_pieces(model, runtime, unknown_charge, path.suffix == ".gz"))
+
+
+def arpa_size(model: NgramModel, runtime: Runtime, unknown_charge: float) -> int:
+    """The bytes of plain text that `write_arpa` would write."""
+    return sum(map(len, _pieces(model, runtime, unknown_charge, False)))
+
+
+def _pieces(
+    model: NgramModel, runtime: Runtime, unknown_charge: float, compress: bool
+) -> Iterator[bytes | memoryview]:
+    charge = round(unknown_charge, 2)
     spellings = np.frombuffer(model.vocabulary.lines + b"<s>\n" + bytes(_MARGIN), np.uint8)
     edges = np.concatenate([[0], np.flatnonzero(spellings == _NEWLINE) + 1])
     starts = model.trie.starts.tolist()
@@ -47,7 +60,7 @@ def write_arpa(model: NgramModel, path: Path, runtime: Runtime, unknown_charge: 
     sizes = model.sizes if model.order > 1 else [*model.sizes, 0]
 
     def encode(text: bytes | memoryview) -> bytes | memoryview:
-        return gzip.compress(text, compresslevel=3, mtime=0) if path.suffix == ".gz" else text
+        return gzip.compress(text, compresslevel=3, mtime=0) if compress else text
 
     def lines(task: tuple[int, int]) -> tuple[bytes | memoryview, int]:
         n, start = task
@@ -62,16 +75,16 @@ def write_arpa(model: NgramModel, path: Path, runtime: Runtime, unknown_charge: 
         size = _format(*words, *numbers, n < model.order, text, _eights(text))
         return encode(text[:size].data), len(rows)
 
-    with path.open("wb") as file, progress("ARPA", sum(sizes), " n-grams") as bar:
+    with progress("ARPA", sum(sizes), " n-grams") as bar:
         counts = b"".join(b"ngram %d=%d\n" % pair for pair in enumerate(sizes, 1))
-        file.write(encode((comment(charge) if charge else b"") + b"\\data\\\n" + counts))
+        yield encode((comment(charge) if charge else b"") + b"\\data\\\n" + counts)
         for n, size in enumerate(sizes, 1):
-            file.write(encode(b"\n\\%d-grams:\n" % n))
+            yield encode(b"\n\\%d-grams:\n" % n)
             tasks = ((n, starts[n - 1] + at) for at in range(0, size, _LINES_AT_ONCE))
             for text, count in map_in_threads(lines, tasks, runtime.threads):
-                file.write(text)
+                yield text
                 bar.update(count)
-        file.write(encode(b"\n\\end\\\n"))
+        yield encode(b"\n\\end\\\n")
 
 
 def _eights(text: NDArray[np.uint8]) -> Eights:

@@ -11,7 +11,7 @@ _EVERY_ACTION = ["nextword.store.results", "nextword.store.runtime", "nextword.b
 # left out: a clone with another build of PyTorch has nothing to train again.
 _SHAPING = {"icu4py", "opencc", "regex", "sentencepiece", "sentencex"}
 # Shared verbs call these on branches that only some steps take.
-_NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader"}
+_NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader", "nextword.verbs.stored_arpa"}
 _ONLY_FOR = {
     "corpus": {
         "nextword.data.corpus.leaks",

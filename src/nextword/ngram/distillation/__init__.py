@@ -1,0 +1,1 @@
+"""Teaching an n-gram model by any language model."""

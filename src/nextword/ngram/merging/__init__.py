@@ -1,0 +1,1 @@
+"""Interpolating n-gram models into one."""
