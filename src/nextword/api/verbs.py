@@ -27,7 +27,7 @@ def extract(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
 @as_found()
 def facts(dumps: Several, out: Where, **settings: Any) -> dict[str, Any]:
     """Write what the infoboxes of MediaWiki dumps say as a table of triples. Gives the counts."""
-    from nextword.data.wiki.articles import Settings
+    from nextword.data.wiki.settings import Settings
     from nextword.verbs.triples.facts import write_facts
 
     runtime = take_runtime(settings)

@@ -89,7 +89,7 @@ def _extract(args: Arguments) -> None:
 
 def _facts(args: Arguments) -> None:
     from nextword.base.settings import parse_settings
-    from nextword.data.wiki.articles import Settings
+    from nextword.data.wiki.settings import Settings
     from nextword.verbs.triples.facts import write_facts
 
     settings = parse_settings(Settings, settings_of(args, "language", "max_articles", "namespaces"))

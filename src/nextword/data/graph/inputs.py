@@ -71,8 +71,8 @@ def _is_dump(path: Path) -> bool:
 
 
 def _infoboxes(dumps: Path, threads: int) -> Statements:
-    from nextword.data.wiki.articles import Settings
     from nextword.data.wiki.facts.infoboxes import Infoboxes
+    from nextword.data.wiki.settings import Settings
 
     facts = Infoboxes([dumps], Settings(), threads)
     found = with_sources((*fact[:3], page_source(fact.page, fact.field)) for fact in facts)

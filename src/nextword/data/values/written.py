@@ -68,6 +68,8 @@ class Spelling:
         """The one form of `text`, if all of it is a date or a number."""
         if len(text) > _LONGEST:
             return None
+        if (value := parse_value(text)) and (value.date or text.isdecimal()):
+            return text
         text = " ".join(text.translate(_SIGNS).split())
         if found := self._qualified(text):
             return found

@@ -9,8 +9,9 @@ import msgspec
 
 from nextword.data.sources.files import COMPRESSED_SUFFIXES, refuse_other_file
 from nextword.data.sources.formats import EXTRACTED
-from nextword.data.wiki.articles import Settings, read_articles
+from nextword.data.wiki.articles import read_articles
 from nextword.data.wiki.dump import Batch, find_dumps
+from nextword.data.wiki.settings import Settings
 from nextword.data.wiki.stream import Pass
 from nextword.data.wiki.tally import Tally, write_summary
 from nextword.store.replace import replacing_file

@@ -11,8 +11,8 @@ from typing import Any
 from nextword.base.errors import NextwordError
 from nextword.base.parallel import map_in_processes
 from nextword.base.progress import progress
-from nextword.data.wiki.articles import Settings
 from nextword.data.wiki.dump import Batch, Site, batches
+from nextword.data.wiki.settings import Settings
 from nextword.data.wiki.tally import Tally
 
 # Decompressing is about a sixth of the work.

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from nextword.data.graph.writing import refuse_unwritable, write_table
-from nextword.data.wiki.articles import Settings
 from nextword.data.wiki.facts.infoboxes import Fact, Infoboxes
+from nextword.data.wiki.settings import Settings
 from nextword.data.wiki.tally import write_summary
 from nextword.store.replace import replacing_file
 from nextword.store.runtime import Runtime

@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from nextword.data.wiki.articles import Settings
 from nextword.data.wiki.dump import Batch, Site
 from nextword.data.wiki.facts.boxes import Box, find_boxes, split_page
 from nextword.data.wiki.facts.census import Census
 from nextword.data.wiki.facts.fields import is_label, is_layout
 from nextword.data.wiki.facts.items import LINK, TEXT, Items
 from nextword.data.wiki.pages import namespace_numbers, read_pages
+from nextword.data.wiki.settings import Settings
 from nextword.data.wiki.tally import Tally
 from nextword.data.wiki.templates.languages import normal_name
 from nextword.data.wiki.templates.rules import INFOBOX

@@ -14,7 +14,6 @@ from typing import IO, Any, NamedTuple
 
 from nextword.base.errors import TooFewFacts
 from nextword.base.progress import progress
-from nextword.data.wiki.articles import Settings
 from nextword.data.wiki.dump import Site, find_dumps
 from nextword.data.wiki.facts.boxes import find_boxes
 from nextword.data.wiki.facts.census import Census
@@ -22,6 +21,7 @@ from nextword.data.wiki.facts.harvest import Harvested, Read, harvest, reader_of
 from nextword.data.wiki.facts.items import LINK, PHRASE, TITLE, VALUE
 from nextword.data.wiki.facts.phrases import is_name
 from nextword.data.wiki.facts.titles import Titles
+from nextword.data.wiki.settings import Settings
 from nextword.data.wiki.stream import Pass
 
 _MOST_LISTED = 30

@@ -17,6 +17,9 @@ LINK, VALUE, TEXT, PHRASE, TITLE = range(5)
 type Item = tuple[str, int]
 
 _TITLE = re.compile(r"[^\W\d][^\[\]{}<>|\n]{0,120}")
+# The commonest fields, which need no more than a glance: a name, and a list of links to names.
+_NAME = re.compile(r"[A-Z][a-z]++(?: [A-Z][a-z]++)*+")
+_LINKS = re.compile(r"(?:\[\[[^\[\]{}<\d:\n]++\]\](?:,? and |, |<br ?/?>|\Z))++")
 _DIGIT = re.compile("[0-9]")
 _CACHED = 300
 _WORDS_OF_AN_ITEM = 4
@@ -55,6 +58,11 @@ class Items:
     def _items(self, field: str, page: str) -> tuple[Item, ...]:
         if sole := WIKILINK.fullmatch(field):
             return self._sole_link(sole[1], sole[2] or sole[1])
+        if _NAME.fullmatch(field):
+            return ((text, TEXT),) if (text := phrases.short_text(field)) else ()
+        if _LINKS.fullmatch(field):
+            found = ((self.title(link[0]), LINK) for link in WIKILINK.findall(field))
+            return tuple(item for item in found if item[0])
         text = self.nested.expand(field, page)
         if self._converts:
             text = inline.choose_variants(text)
