@@ -46,3 +46,10 @@ class FixedScores(TripleModel):
 
     def score_tails(self, heads, relations):
         return self.scores[heads, relations]
+
+
+def everything(database):
+    """A database's links and its values, each spelt and with its source."""
+    names, values = database.names, database.values
+    links = {(*names.spell(t), database.sources[i]) for i, t in enumerate(database.triples)}
+    return links, {(*values.spell(i, names), values.sources[i]) for i in range(len(values))}

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
 from nextword.data.graph.edges import distinct, pack
 from nextword.data.graph.formats.rdf import labelled
 from nextword.data.graph.inputs import GraphSource, read_files, source_paths
-from nextword.data.graph.names import Names, Triples
+from nextword.data.graph.names import Indices, Names, Triples
 from nextword.data.graph.reading import Statements
 from nextword.data.graph.sources import Sources
 from nextword.data.graph.stored import NEGATIVES, SPLITS, Graph
@@ -62,9 +63,8 @@ def read_database(
 ) -> Database:
     """The facts of anything that `graph` reads or writes. `values` overrules `find_values`."""
     if results := [*filter(is_result, source_paths(source))]:
-        files = _stored(Graph.open(results[0]))
-        if values is None and "values" not in files:
-            values = Graph.open(results[0]).result.settings.get("values")
+        files = _stored(graph := Graph.open(results[0]))
+        values = graph.result.settings.get("values") if values is None else values
     else:
         files = read_files(source, reading, threads)
     if not any(files[part].true.any() for part in files.keys() & {"train", "values"}):
@@ -109,14 +109,14 @@ def _database(files: dict[str, Statements], chosen: Sequence[str] | None) -> Dat
     return Database(own, links[true], sources.take(true), values, splits, files["train"].origin)
 
 
-def _parts(split: str, file: Statements) -> np.ndarray:
+def _parts(split: str, file: Statements) -> NDArray[np.int8]:
     """For each triple of a file, its place in `_PARTS`."""
     split = split.replace("values", "train")
     false = _PARTS.index(f"{split}_negatives" if split in SPLITS else split)
     return np.where(file.true, _PARTS.index(split), false).astype(np.int8)
 
 
-def _values(names: Names, triples: Triples, heads: np.ndarray, sources: Sources) -> Values:
+def _values(names: Names, triples: Triples, heads: Indices, sources: Sources) -> Values:
     """Sorted, and each once."""
     firsts: dict[tuple[int, str, str], int] = {}
     for row, (head, link, tail) in enumerate(np.column_stack([heads, triples[:, 1:]]).tolist()):

@@ -13,13 +13,13 @@ from nextword.base.errors import NextwordError
 from nextword.data.graph.names import Indices, Names, Triples
 from nextword.data.graph.sources import Sources
 from nextword.data.values.form import Value, parse_value
-from nextword.data.values.written import Spelling, puts_month_first
+from nextword.data.values.written import spelling_of
 
 _NEARLY_ALL = 0.9
 # So many names, evenly spread, show what a longer list of them holds.
-_SAMPLE = 200
-# Whole numbers around these are taken for years.
-_YEARS = range(1000, 2200)
+_SAMPLE = 40
+# Whole numbers between these are taken for years.
+_FIRST_YEAR, _LAST_YEAR = 1000, 2200
 _DIGIT = re.compile("[0-9]")
 _NO_VALUE = Value(np.nan, np.nan, exact=False)
 _LITERAL = re.compile(r'"([^"]*)"(?:\^\^<[^<>]*>)?')
@@ -89,26 +89,33 @@ def plain_literal(text: str) -> str:
 
 
 def read_values(texts: list[str]) -> list[Value | None]:
-    """The tails of one relation, which show together whether 1941 is a year, and what 3/4 is."""
-    texts = [*map(plain_literal, texts)]
-    spelling = Spelling(month_first=puts_month_first(texts))
-    forms = [
-        (text if parse_value(text) else spelling.value(text) or "") if _DIGIT.search(text) else ""
-        for text in texts
-    ]
+    """The tails of one relation, which show together whether 1941 is a year."""
+    forms = _forms(texts)
     values = [*map(parse_value, forms)]
     found = [*filter(None, values)]
-    years = sum(v.date or (not v.scale and (v.low in _YEARS or v.high in _YEARS)) for v in found)
+    years = sum(v.date or (not v.scale and (_is_year(v.low) or _is_year(v.high))) for v in found)
     if 2 * years > len(found) or 10 * sum(value.date for value in found) > len(found):
         return [parse_value(form, years=True) for form in forms]
     return values
+
+
+def _is_year(number: float) -> bool:
+    return _FIRST_YEAR <= number <= _LAST_YEAR and number.is_integer()
+
+
+def _forms(texts: list[str]) -> list[str]:
+    """Each text in the one form of values, or empty."""
+    texts = [*map(plain_literal, texts)]
+    spelling = spelling_of(texts)
+    return [(spelling.value(text) or text) if _DIGIT.search(text) else "" for text in texts]
 
 
 def find_values(names: Names, triples: Triples, chosen: Sequence[str] | None) -> NDArray[np.bool_]:
     """Which triples give values: those of the `chosen` relations, or else by this rule.
 
     A relation holds values if nearly all its tails are numbers or dates that are never heads, and
-    the graph's heads are not numbers. In any other relation, only the dates are values.
+    the graph's heads are not numbers. Where most tails are unmistakable dates and the rest are
+    entities, as in a wiki, the relation holds both.
     """
     heads, links, tails = triples.T
     if chosen is not None:
@@ -125,14 +132,16 @@ def find_values(names: Names, triples: Triples, chosen: Sequence[str] | None) ->
     order = np.argsort(links, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(links[order])) + 1):
         free = rows[~is_head[tails[rows]]]
-        if not any(_read(names, tails[_spread(free)])):
+        if 2 * len(free) <= len(rows) or not any(_read(names, tails[_spread(free)])):
             continue
         own, places = np.unique(tails[free], return_inverse=True)
         values = _read(names, own)
-        if np.array([*map(bool, values)])[places].sum() >= _NEARLY_ALL * len(rows):
+        is_value = np.array([*map(bool, values)])[places]
+        is_date = np.array([bool(value and value.date) for value in values])[places]
+        if is_value.sum() >= _NEARLY_ALL * len(rows):
             found[rows] = True
-        else:
-            found[free] = np.array([bool(value and value.date) for value in values])[places]
+        elif 2 * is_date.sum() > len(rows):
+            found[free] = is_value
     return found
 
 
@@ -141,4 +150,4 @@ def _spread(items: NDArray[Any]) -> NDArray[Any]:
 
 
 def _read(names: Names, entities: Indices) -> list[Value | None]:
-    return read_values([names.entities[entity] for entity in entities.tolist()])
+    return [*map(parse_value, _forms([names.entities[entity] for entity in entities.tolist()]))]

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from nextword.data.values.form import UNIT, parse_value
+from nextword.data.values.form import UNIT
 from nextword.data.values.locales import decimal_mark
 
 _POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "mio": 6, "mrd": 9}
@@ -21,6 +21,7 @@ _AMOUNT = re.compile(
     rf"(?: ?({'|'.join(_UNITS)})|(?: |(?=[%°]|k?m|cm|kg))({UNIT}))?"
 )
 _GROUPED = re.compile(r"0|[1-9][0-9]*|[1-9][0-9]{0,2}([ .,'’])[0-9]{3}(?:\1[0-9]{3})*")
+_SCIENTIFIC = re.compile(r"-?[0-9]\.[0-9]+[eE][-+]?[0-9]{1,2}|-?[0-9][eE][-+][0-9]{1,2}")
 _MYRIAD = re.compile(f"([0-9]{{1,4}})([{''.join(_MYRIADS)}]?)")
 _IN_MYRIADS = re.compile(f"(?:[0-9]{{1,4}}[{''.join(_MYRIADS)}])++[0-9]{{0,4}}+(?![.,])")
 
@@ -31,7 +32,7 @@ def number_text(text: str, language: str) -> str | None:
         total = sum(int(n) * 10 ** _MYRIADS[size] for n, size in _MYRIAD.findall(match[0]))
         text = f"{total}{text[match.end() :]}"
     if not (match := _AMOUNT.fullmatch(text)):
-        return text if "e" in text and text[-1].isdecimal() and parse_value(text) else None
+        return f"{Decimal(text).normalize():f}" if _SCIENTIFIC.fullmatch(text) else None
     currency, sign, digits, power, word, unit = match.groups("")
     for mark in decimal_mark(language), ".", ",":
         whole, _, fraction = digits.partition(mark)

@@ -23,7 +23,7 @@ UNIT = r"%|°[CF]?|(?:[kcm]?m|mi|ft)[23]?|km/h|mph|in|ha|acre|[km]?g|t|lb|s|min|
 _DATE = re.compile(
     rf"(?:({ERA}) )?([0-9]{{1,4}})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12][0-9]|3[01]))?)?( BC)?"
 )
-_NUMBER = re.compile(rf"(-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+]?[0-9]{{1,2}})?)(?: ({UNIT}))?")
+_NUMBER = re.compile(rf"(-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?)(?: ({UNIT}))?")
 
 
 class Value(NamedTuple):

@@ -38,7 +38,7 @@ _BEFORE_CHRIST = re.compile(
 # What says only that a number is a year, or a time of day.
 _FILLER = re.compile(
     r"(?i)^a\.?d\.? | (?:a\.?d\.?|c\.?e\.?|року|роки|рік|года?|рр?\.?|гг?\.?|r\.|gods|godā)$"
-    r"|[T ][0-9]{1,2}:[0-9]{2}[-+0-9:.]*Z?$"
+    r"|(?<=[0-9]{2})Z$|[T ][0-9]{1,2}:[0-9]{2}[-+0-9:.]*(?:Z| [ap]m)?$"
 )
 _NAME = r"(?P<name>[^\W\d][^\s\d.,]*)\.?"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|º|\.)?"
@@ -55,13 +55,19 @@ _DATES = [
     )
 ]
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})")
+_DECIMAL_COMMA = re.compile(r"-?[0-9.]+,(?:[0-9]{1,2}|[0-9]{4,})")
+# As in RDF, which may add a time of day.
+_SIGNED_DATE = re.compile("([-+])([0-9]{4}-[0-9]{2}-[0-9]{2})(?:T|Z|$)")
 _SIGNS = str.maketrans({"²": "2", "³": "3", "\xa0": " ", "\u202f": " ", "\u2009": " "})
 
 
 class Spelling:
-    """How one language writes values. English months, and ISO dates, are known in all."""
+    """How one language writes values. English months, and ISO dates, are known in all.
 
-    def __init__(self, language: str = "en", month_first: bool = False) -> None:
+    Unless `month_first` says, 01/02/2024 in English is the span between its two readings.
+    """
+
+    def __init__(self, language: str = "en", month_first: bool | None = None) -> None:
         self.language, self.month_first = language, month_first
 
     def value(self, text: str) -> str | None:
@@ -70,6 +76,8 @@ class Spelling:
             return None
         if (value := parse_value(text)) and (value.date or text.isdecimal()):
             return text
+        if signed := _SIGNED_DATE.match(text):
+            text = signed[2] + " BC" * (signed[1] == "-")
         text = " ".join(text.translate(_SIGNS).split())
         if found := self._qualified(text):
             return found
@@ -104,6 +112,8 @@ class Spelling:
         if match := _CENTURY.fullmatch(bare):
             years = [100 * int(match[1]) - 99, 100 * int(match[1])][:: -1 if era else 1]
             return f" {TO} ".join(date_text(year, era=era) for year in years)
+        if self.month_first is None and self.language == "en" and (either := _either(bare)):
+            return either
         for parts in self._readings(bare):
             if parts["name"] and int(parts["year"]) < 32 and not (era or parts["era"]):
                 continue  # "April 27" has no year
@@ -116,7 +126,8 @@ class Spelling:
     def _readings(self, text: str) -> Iterator[dict[str, str]]:
         absent = {"name": "", "era": ""}
         if match := _NUMERIC_DATE.fullmatch(text):
-            day, month = match.group(3, 1) if self.month_first else match.group(1, 3)
+            month_first = self.month_first or int(match[3]) > 12
+            day, month = match.group(3, 1) if month_first else match.group(1, 3)
             yield absent | {"day": day, "month": month, "year": match[4]}
         for pattern in _DATES:
             if match := pattern.fullmatch(text):
@@ -144,7 +155,19 @@ def _span(first: str, last: str) -> str | None:
     return f"{first} {TO} {last}"
 
 
-def puts_month_first(texts: list[str]) -> bool:
-    """Whether dates such as 05/24/1819 show that the month leads."""
-    dates = [match for text in texts if (match := _NUMERIC_DATE.fullmatch(text))]
-    return sum(int(date[3]) > 12 for date in dates) > sum(int(date[1]) > 12 for date in dates)
+def _either(text: str) -> str | None:
+    """Only a date with full stops is sure to have its day first."""
+    if not (match := _NUMERIC_DATE.fullmatch(text)) or match[2] == ".":
+        return None
+    year, (low, high) = int(match[4]), sorted(map(int, match.group(1, 3)))
+    if not 0 < low < high < 13:
+        return None
+    return f"{date_text(year, low, high)} {TO} {date_text(year, high, low)}"
+
+
+def spelling_of(texts: list[str]) -> Spelling:
+    """What a column shows of its habits: by 05/24/1819, by 24/05/1819, or by 1,5."""
+    dates = [match for text in texts if (match := _NUMERIC_DATE.match(text))]
+    months, days = (sum(int(date[part]) > 12 for date in dates) for part in (3, 1))
+    language = "de" if any(map(_DECIMAL_COMMA.fullmatch, texts)) else "en"
+    return Spelling(language, None if months == days else months > days)

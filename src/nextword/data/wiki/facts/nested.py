@@ -81,7 +81,7 @@ class Nested:
             return f"[[{first}]]"
         if name in _NOTES:
             return f"<small>{self.expand(first, title, depth + 1)}</small>"
-        if _FIRST.fullmatch(name) and not "".join(unnamed[1:2]).isdecimal():
+        if _FIRST.fullmatch(name) and not first.isdecimal():
             unnamed = unnamed[:1]
         elif not _LIST.fullmatch(name):
             rule = self.templates.rule_of(name)

@@ -66,6 +66,8 @@ def remove_quotes(line: str) -> str:
 def decode_entities(text: str) -> str:
     """Decode each entity once, and leave only plain spaces."""
     text = _ENTITY.sub(_character, text)
+    if text.isprintable():  # which no odd space or invisible character is
+        return text
     for space in _ODD_SPACES:
         text = text.replace(space, " ")
     for character in _INVISIBLE:

@@ -5,7 +5,8 @@ import re
 _OPENING_RUN = re.compile(r"\{++")
 _CLOSING_RUN = re.compile(r"\}++")
 # A pipe inside a link, or inside the braces of a script converter, parts nothing.
-_ARGUMENT = re.compile(r"\|((?:[^|\[-]++|\[\[[^\[\]]*+\]\]|-\{[^{}]*+\}-|[\[-])*+)")
+_LINK = r"\[\[(?:[^\[\]]++|\[\[[^\[\]]*+\]\])*+\]\]"
+_ARGUMENT = re.compile(rf"\|((?:[^|\[-]++|{_LINK}|-\{{[^{{}}]*+\}}-|[\[-])*+)")
 _KEY = re.compile(r"([^=\[<]*+)=")
 
 
