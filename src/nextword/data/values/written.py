@@ -1,11 +1,12 @@
 """Dates and numbers as people write them, brought into the one form."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from nextword.data.values.amounts import number_text
-from nextword.data.values.form import ABOUT, AFTER, BEFORE, ERA, TO, UNIT, date_text, parse_value
+from nextword.data.values.form import ABOUT, AFTER, BEFORE, ERA, TO, date_text, parse_value
 from nextword.data.values.locales import month_numbers
+from nextword.data.values.spans import join_span, split_span
 
 # No value is longer, and the patterns are spared a paragraph.
 _LONGEST = 70
@@ -13,8 +14,8 @@ _QUALIFIERS = {
     ABOUT: r"(?:before or )?around|possibly|probably|presumably"
     r"|about|abt|approx(?:imately)?|circa|ca?|est|cal|~|≈|um|etwa|vers|environ|hacia"
     r"|ok|около|ок|близько|бл|приблизно|прибл|約|约",
-    BEFORE: r"before|bef|by|vor|avant|antes de|prima del|przed|до|не пізніше|не позднее",
-    AFTER: r"after|aft|nach|après|después de|dopo il|после|після|не раніше|не ранее",
+    BEFORE: r"before|bef|by|until|vor|avant|antes de|prima del|przed|до|не пізніше|не позднее",
+    AFTER: r"after|aft|from|since|nach|après|después de|dopo il|после|після|не раніше|не ранее",
 }
 _QUALIFIER = re.compile(
     "(?i)(?:{})(?:\\.\\s*|\\s+|(?=[0-9]))".format(
@@ -22,13 +23,14 @@ _QUALIFIER = re.compile(
     )
 )
 _ABOUT_AFTER = re.compile(r"\s*(?:\?|頃|ごろ|左右|경)$")
-_BETWEEN = re.compile(r"(?i)(?:(?:sometime )?between|bet\.?|from) (.+?) (?:and|to) (.+)")
-_DASH = re.compile(r"\s*[–—〜～]\s*| (?:-|to|or) ")
-_HYPHENATED_YEARS = re.compile(r"([12][0-9]{3})-([12][0-9]{3})")
-# "1–3 May 1990" and "May 1st-3rd, 1990"
-_DAYS = re.compile(
-    r"([^\W\d]+ )?([0-9]{1,2})(?:st|nd|rd|th)?(?: ?[-–] ?| or )([0-9]{1,2}\w*)(,? .+)"
+# What only narrows a date down, to a part that has no form.
+_VAGUE = re.compile(
+    r"(?i)\b(?:soon|shortly|sometime|in or|early|mid|late|(?:end|start) of|spring|summer|autumn"
+    r"|winter)[ -](?:of )?"
 )
+# An era, as in "T.A. 3019".
+_INITIALS = re.compile(r"\b(?!A\.D)([A-Z])\.([A-Z])\. (?=[0-9])")
+_OPEN_END = re.compile(r"(?i)|\?|unknown|present|now|heute|現在|дотепер|досі")
 _LAST_YEAR = re.compile(rf" (?:{ERA} )?[0-9]{{1,4}}$")
 _CENTURY = re.compile(r"([0-9]{1,2})(?:(?:st|nd|rd|th)[ -]century|\. Jahrhundert|世[紀纪]|세기)")
 _BEFORE_CHRIST = re.compile(
@@ -79,25 +81,33 @@ class Spelling:
         if signed := _SIGNED_DATE.match(text):
             text = signed[2] + " BC" * (signed[1] == "-")
         text = " ".join(text.translate(_SIGNS).split())
-        if found := self._qualified(text):
-            return found
-        parts = _ends(text)
-        if len(parts) != 2 or not (last := self._qualified(parts[1])):
-            return None
-        # "8 March – 30 August 1981"
-        year = "".join(_LAST_YEAR.findall(parts[1]))
-        first = self._qualified(parts[0]) or (year and self._qualified(parts[0] + year))
-        return _span(first, last) if first else None
+        text = _VAGUE.sub("", _INITIALS.sub(r"\1\2 ", text))
+        return self._qualified(text) or self._span(text)
 
     def _qualified(self, text: str) -> str | None:
-        if match := _QUALIFIER.match(text):
-            word, text = match.lastgroup, text[match.end() :]
-        elif match := _ABOUT_AFTER.search(text):
-            word, text = ABOUT, text[: match.start()]
-        else:
-            return self._date(text) or number_text(text, self.language)
+        """Of "possibly before" and "before about", only "before" counts."""
+        words = []
+        while match := _QUALIFIER.match(text):
+            words.append(str(match.lastgroup))
+            text = text[match.end() :]
+        if match := _ABOUT_AFTER.search(text):
+            words.append(ABOUT)
+            text = text[: match.start()]
         found = self._date(text) or number_text(text, self.language)
-        return found and f"{word} {found}"
+        return found and " ".join([*sorted(words, key=ABOUT.__eq__)[:1], found])
+
+    def _span(self, text: str) -> str | None:
+        if len(ends := split_span(text)) != 2:
+            return None
+        last = self._qualified(ends[1])
+        # "8 March – 30 August 1981"
+        year = "".join(_LAST_YEAR.findall(ends[1]))
+        first = self._qualified(ends[0]) or (self._qualified(ends[0] + year) if year else None)
+        if first and last:
+            return None if TO in f"{first} {last}".split() else join_span(first, last)
+        if first and _OPEN_END.fullmatch(ends[1]):
+            return self._qualified(f"{AFTER} {ends[0]}")
+        return self._qualified(f"{BEFORE} {ends[1]}") if _OPEN_END.fullmatch(ends[0]) else None
 
     def _date(self, text: str) -> str | None:
         text, before_christ = _BEFORE_CHRIST.subn("", text)
@@ -132,27 +142,6 @@ class Spelling:
         for pattern in _DATES:
             if match := pattern.fullmatch(text):
                 yield absent | match.groupdict("")
-
-
-def _ends(text: str) -> Sequence[str]:
-    """The two ends of a span. A hyphen also joins the parts of a postcode."""
-    if match := _HYPHENATED_YEARS.fullmatch(text):
-        return match.groups() if 0 < int(match[2]) - int(match[1]) < 150 else ()
-    if match := _DAYS.fullmatch(text):
-        month, first, last, rest = match.groups("")
-        return month + first + rest, month + last + rest
-    return match.groups() if (match := _BETWEEN.fullmatch(text)) else _DASH.split(text)
-
-
-def _span(first: str, last: str) -> str | None:
-    """An era or a unit that is named once holds for both ends, as in "384–322 BC"."""
-    if first.removeprefix(f"{ABOUT} ").replace(".", "").isdecimal():
-        first += "".join(re.findall(rf" (?:BC|{UNIT})$", last))
-    if last.isdecimal():
-        if len(last) == 2 and re.fullmatch("[0-9]{4}", first):
-            last = first[:2] + last
-        last = "".join(re.findall(rf"\b(?!BC){ERA} ", first)) + last
-    return f"{first} {TO} {last}"
 
 
 def _either(text: str) -> str | None:

@@ -93,6 +93,14 @@ def test_an_infobox_is_known_by_its_shape_and_use(tmp_path):
     assert {fact[1] for fact in facts(tmp_path, pages, templates=rules)} == {"tekijä", "vuosi"}
 
 
+def test_rare_citations_in_a_lead_do_not_make_infoboxes_of_their_kin(tmp_path):
+    later = "Text.\n== Sources ==\n" + box("Cite book", author="[[Orr]]", year="1990")
+    pages = {f"P{n}": box(f"Cite {n}", a="[[A]]") + box(f"Karte {n}", b="[[B]]") for n in range(3)}
+    pages |= {f"Q{n}": later + box("Karte late", c="[[C]]") * (n == 0) for n in range(9)}
+    pages["R"] = "{{Stub}}\n== Overview ==\n" + box("Item", d="[[D]]")
+    assert {fact[1] for fact in facts(tmp_path, pages)} == {*"abcd"}
+
+
 def test_links_follow_redirects_that_come_later(tmp_path):
     pages = {"Ann": box("Character", kin="[[bob]], [[Robert]], [[Rob]], [[Loop]], [[Ann's cat]]")}
     redirects = {"Bob": "Robert", "Rob": "Bob", "Loop": "Pool", "Pool": "Loop", "Ann's cat": "Ann"}

@@ -16,6 +16,7 @@ _TALL = r"\{\{([^{}|\n#]++)(?:\|[^\n{}]*+)?\n[\s|]*+[^\s|={}*][^|={}\n]*+="
 _TALL_OPENING = re.compile(rf"\s*+{_TALL}")
 _TALL_ON_ITS_LINE = re.compile(rf"\n[ \t]*+{_TALL}")
 _ANY_TALL = re.compile(_TALL)
+_NOTICES = re.compile(r"(?:\s++|__\w+__|\{\{[^{}]*+\}\})*+")
 # A template on one line needs so many named fields to be set apart from a notice.
 _FIELDS_ON_A_LINE = 3
 
@@ -34,7 +35,9 @@ def split_page(wikitext: str) -> tuple[str, list[tuple[list[str], str]]]:
     if "<!--" in wikitext:
         wikitext = _COMMENT.sub("", wikitext)
     lead, *sections = _HEADING.split(wikitext)
-    # A heading may stand inside a box, or above it.
+    # A heading may stand above the box, with only notices before it, or inside the box.
+    if sections and _NOTICES.fullmatch(lead) and not _ANY_TALL.search(lead):
+        lead += "\n" + sections.pop(0)
     opened, taken = lead.count("{{") - lead.count("}}"), 0
     while opened > 0 and taken < min(len(sections), 5):
         opened += sections[taken].count("{{") - sections[taken].count("}}")

@@ -11,15 +11,17 @@ from nextword.data.wiki.facts.items import LINK, PHRASE, TEXT, VALUE
 # So many infoboxes must begin with one word, such as "Картка", for it to mark the others too.
 _FAMILY = 3
 _FIRST_WORD = re.compile(r"[^\s:/]+(?=[\s:/])")
-# In a relation with this share of links or values, other text is a remark unless it is a name.
-_MOSTLY = 0.6
+# In a relation with this share and number of links or values, other text must be a name.
+_MOSTLY, _ENOUGH = 0.6, 8
 
 
 @dataclass
 class Census:
-    # For each template: its uses in a lead, those that are surely an infobox's, and the others.
+    # For each template: its uses in a lead; of those, the ones that are set out as no notice is,
+    # and the ones that repeat the page's title; and its other uses.
     leading: Counter[str] = field(default_factory=Counter)
     telling: Counter[str] = field(default_factory=Counter)
+    naming: Counter[str] = field(default_factory=Counter)
     elsewhere: Counter[str] = field(default_factory=Counter)
     # The items of each template, field and kind.
     items: Counter[tuple[str, str, int]] = field(default_factory=Counter)
@@ -29,6 +31,7 @@ class Census:
     def add(self, other: "Census") -> None:
         self.leading.update(other.leading)
         self.telling.update(other.telling)
+        self.naming.update(other.naming)
         self.elsewhere.update(other.elsewhere)
         self.items.update(other.items)
         self.declared.update(other.declared)
@@ -39,10 +42,15 @@ class Census:
         used = {
             name
             for name, uses in self.leading.items()
-            if 4 * self.telling[name] >= uses >= self.elsewhere[name]
+            if 4 * self.telling[name] >= uses
+            and max(uses, 4 * self.naming[name]) >= self.elsewhere[name]
         }
-        words = Counter(_first_word(name) for name in used)
-        families = {word for word, names in words.items() if word and names >= _FAMILY}
+        words, balance = Counter(map(_first_word, used)), Counter[str]()
+        for name in self.leading.keys() | self.elsewhere.keys():
+            balance[_first_word(name)] += self.leading[name] - self.elsewhere[name]
+        families = {
+            word for word, n in words.items() if word and n >= _FAMILY and balance[word] > 0
+        }
         known = self.leading.keys() | self.elsewhere.keys()
         return {
             name
@@ -63,7 +71,7 @@ class Census:
         for relation in usual:
             links, values, texts = (kinds[relation, kind] for kind in (LINK, VALUE, TEXT))
             texts += kinds[relation, PHRASE]
-            if links + values >= _MOSTLY * (links + values + texts):
+            if links + values >= max(_MOSTLY * (links + values + texts), _ENOUGH):
                 usual[relation] = LINK if links > values else VALUE
         return relations, usual
 

@@ -87,6 +87,7 @@ class Reader:
         (census.elsewhere if box.inner else census.leading)[name] += 1
         if not box.inner and (box.tall or names_page or any(i[2] == LINK for i in items)):
             census.telling[name] += 1
+            census.naming[name] += names_page
         census.items.update([(name, field, kind) for field, _, kind in items])
         self.declare(name, names_page, census)
         return read

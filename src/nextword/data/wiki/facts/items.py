@@ -38,6 +38,8 @@ class Items:
         self.title = lru_cache(1 << 15)(self._title)
 
     def of(self, field: str, page: str) -> tuple[Item, ...]:
+        if "#" in field:
+            field = field.replace(f"[[{page}#", "[[#")
         if len(field) < _CACHED and "PAGENAME" not in field:
             return self._remembered(field, "")
         return self._items(field, page)
@@ -92,6 +94,8 @@ class Items:
         is_list = len(pieces) > 1
         while pieces:
             piece = pieces.pop()
+            if piece[1:3] == ". " and own.targets(piece[0]) and len(own.shown(piece[0])) < 4:
+                piece = piece[3:]  # an abbreviation that labels the item, as of its language
             text = own.shown(piece)
             # A date may have a comma before its year.
             dated = pieces and not text[-3:].isdecimal() and own.shown(pieces[-1])[-1:].isdecimal()

@@ -22,6 +22,7 @@ _FIRST = re.compile(r"marriage|married|(?:birth|death|start|end)[- ](?:date|year
 _NOTES = {"small", "smaller", "sup", "sub"}
 _AMOUNTS = {"convert", "cvt"}
 _ERA = re.compile(ERA)
+_ERA_ALONE = re.compile(r"\{\{([A-Z]{2})\}\} ?(?=[0-9])")
 _YEAR_FIRST = re.compile(r"([0-9]{3,4})\|(0?[1-9]|1[0-2])\|(0?[1-9]|[12][0-9]|3[01])")
 _DAY_FIRST = re.compile(r"(0?[1-9]|[12][0-9]|3[01])\|(0?[1-9]|1[0-2])\|([0-9]{3,4})")
 _COUNTRY = re.compile(r"\s*\{\{([A-Z]{3})\}\}\s*")
@@ -55,6 +56,7 @@ class Nested:
             return text
         if country := _COUNTRY.fullmatch(text):
             return f"[[{country[1]}]]" if self.templates.rule_of(country[1]) is None else ""
+        text = _ERA_ALONE.sub(r"\1 ", text)
         pieces, done = [], 0
         for start, end in outermost(text):
             call = text[start:end]
