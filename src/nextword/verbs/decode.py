@@ -16,7 +16,7 @@ from nextword.uses.speech.ctc.frames import Emissions
 from nextword.uses.speech.ctc.hotwords import read_hotwords
 from nextword.uses.speech.ctc.labels import Labels
 from nextword.uses.speech.ctc.lexicon import Lexicon
-from nextword.uses.speech.decoder import BEAM, LATTICE_BEAM, Decoder, Transcript
+from nextword.uses.speech.decoder import BEAM, HOTWORD_BEAM, LATTICE_BEAM, Decoder, Transcript
 from nextword.uses.speech.first_model import first_model
 from nextword.uses.speech.tuning import NBEST, fit_weights
 from nextword.uses.speech.weights import Weights
@@ -101,7 +101,7 @@ def make_decoder(
     first = first_model(model, opened.result)
     second = None if first is model else model
     if beam is None:
-        beam = LATTICE_BEAM if second else BEAM
+        beam = LATTICE_BEAM if second else HOTWORD_BEAM if hotwords else BEAM
     lexicon = Lexicon(first, opened.spelling, labels, hotwords)
     return Decoder(lexicon, second, Weights.of(weights), beam)
 

@@ -23,8 +23,8 @@ from nextword.uses.speech.ctc.lattice import Lattice, Path, Token
 from nextword.uses.speech.ctc.lexicon import Lexicon
 from nextword.uses.speech.weights import Weights
 
-# The beam for an n-gram model, and for a lattice that another model will search.
-BEAM, LATTICE_BEAM, WIDEST_BEAM = 24, 128, 100_000
+# The usual beam; one with room for unfinished hotwords; one for a lattice of many texts.
+BEAM, HOTWORD_BEAM, LATTICE_BEAM, WIDEST_BEAM = 24, 64, 128, 100_000
 # In the second search: a text's lag behind the best, in nats, and the tokens that stay unsettled.
 _LAG, _DELAY = 5.0, 8
 _SECOND_SHARE = 8
@@ -113,7 +113,7 @@ class Stream:
         # A wider beam also looks further down.
         self._margin = margin = 6 + 1.25 * math.log(decoder.beam)
         lattice = margin if decoder.second or nbest > 1 else 0.0
-        margins = Margins(margin, margin - LABEL_GAP[0], lattice)
+        margins = Margins(margin, 5 + 0.6 * math.log(decoder.beam), lattice)
         self._search = FirstPass(decoder.lexicon.tables, decoder.weights, decoder.beam, margins)
         self._final: Transcript | None = None
 
@@ -170,6 +170,3 @@ def _one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
-
-
-LABEL_GAP = [3.0]

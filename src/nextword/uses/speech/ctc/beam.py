@@ -92,9 +92,16 @@ def _stay(tables: Tables, work: Workspace, frame: Frames) -> float:
         work.candidates[at(place)] = source
         stayed.blank = (source.blank + source.label) * frame[at(tables.blank)]
         stayed.label = source.label * frame[at(source.last_label)]
-        best = max(best, stayed.blank + stayed.label)
+        best = max(best, _earned(tables, stayed))
         _enter(work, _slot(work, stayed.key), stayed.blank + stayed.label)
     return best
+
+
+@inner_kernel
+def _earned(tables: Tables, hypothesis: Any) -> float:
+    """Its score without the loan for an unfinished hotword, which must not push others out."""
+    loan = tables.hotwords.loans[at(hypothesis.hot)]
+    return float((hypothesis.blank + hypothesis.label) * (math.exp(-loan) if loan else 1.0))
 
 
 @inner_kernel
@@ -133,7 +140,7 @@ def _grow(
         if must:
             hypothesis.label = 0
         elif hypothesis.next == stop:
-            floor, top = max(floor, share * hypothesis.label), top - 1
+            floor, top = max(floor, share * _earned(tables, hypothesis)), top - 1
             _offer(work, hypothesis, margins.lattice)
         elif tables.characters[at(hypothesis.next)].letter == CLOSE:
             add_token(tables, weights, work, hypothesis, np.int32(END), 0.0)

@@ -4,6 +4,7 @@ Each letter of a phrase earns a bonus. It is paid as the letter is written, whic
 in the beam, and is taken back if the phrase is not finished.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,9 @@ from nextword.uses.speech.ctc.prefix_tree import (
     prefix_tree,
 )
 from nextword.uses.speech.nbest import tidy
+
+# What a letter earns. Among n phrases, about ln n letters of one will fit by chance.
+_BY_CHANCE, _BEYOND_CHANCE = 1.25, 3.0
 
 
 def read_hotwords(given: Path | Iterable[str], encoding: str | None = None) -> list[str]:
@@ -50,13 +54,16 @@ class Hotwords(NamedTuple):
     loans: NDArray[np.float64]
 
     @classmethod
-    def of(cls, phrases: Sequence[str], bonus: float) -> "Hotwords":
-        """`phrases` are in the model's letters. They match whole words only."""
+    def of(cls, phrases: Sequence[str], extra: float) -> "Hotwords":
+        """`phrases` are in the model's letters, each of which earns `extra` besides its bonus."""
         lines = "".join(f"{_edge(text[0])}{text}{_edge(text[-1])}\n" for text in phrases)
         tree, ends = prefix_tree(code_points(lines))
         size = len(tree.letters)
         hotwords = cls(tree, np.zeros(size, np.int32), np.zeros(size), np.zeros(size))
-        _link(hotwords, np.isin(np.arange(size), ends), bonus)
+        lengths = np.arange(max(map(len, phrases), default=0) + 1)
+        beyond = (lengths - math.log(max(len({*phrases}), 1))).clip(0, 1)
+        bonuses = extra + _BY_CHANCE + (_BEYOND_CHANCE - _BY_CHANCE) * beyond
+        _link(hotwords, np.isin(np.arange(size), ends), bonuses)
         return hotwords
 
 
@@ -65,12 +72,15 @@ def _edge(character: str) -> str:
 
 
 @kernel
-def _link(hotwords: Hotwords, is_phrase: NDArray[np.bool_], bonus: float) -> None:
+def _link(hotwords: Hotwords, is_phrase: NDArray[np.bool_], bonuses: NDArray[np.float64]) -> None:
+    """The nth letter of a phrase earns `bonuses[n]`."""
     tree, links, payments, loans = hotwords
+    lengths = np.zeros(len(links), np.int64)
     for node in range(1, len(links)):
         parent, letter = tree.parents[node], tree.letters[node]
         links[node] = link = ROOT if parent == ROOT else follow(hotwords, links[parent], letter)
-        earned = loans[parent] + bonus * (letter != SPACE)
+        lengths[node] = lengths[parent] + (letter != SPACE)
+        earned = loans[parent] + bonuses[lengths[node]] * (letter != SPACE)
         loans[node] = 0 if is_phrase[node] else earned
         kept = max(earned - loans[node], payments[link] - loans[link])
         payments[node] = kept + loans[node]

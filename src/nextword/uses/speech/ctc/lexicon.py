@@ -48,9 +48,8 @@ _ENTRY = np.dtype([("token", "i4"), ("spelling", "f4")])
 _LEAST_UNKNOWN = 0.005
 # A letter that the model of spelling has never seen is one of about so many.
 _UNSEEN_LETTER = -math.log(1000)
-# An unknown word's letters cost about so much each. A model of units pays that for any rare name.
-HOT_BONUS, _LETTER_COST = 1.0, 1.0
-HOT_SHARE = 1.0
+# A model of units charges a name about so much a letter, which a hotword gets back.
+_LETTER_COST = 1.0
 
 
 class Tables(NamedTuple):
@@ -101,7 +100,7 @@ class Lexicon:
 
         prefixes = np.zeros(len(tree.letters) + 1, _PREFIX)
         prefixes["entries"][1:] = np.bincount(nodes[order], minlength=len(tree.letters)).cumsum()
-        speller, spelt = Automaton.of(spelling._model), self._spelt(spelling)
+        speller, spelt = Automaton.of(spelling.model), self._spelt(spelling)
         masses = np.bincount(nodes, chances, len(tree.letters))
         _look_ahead(tree, masses, speller, spelt[tree.letters], unknown, prefixes)
         self.tables = Tables(
@@ -116,7 +115,7 @@ class Lexicon:
             speller,
             float(lift),
             unknown,
-            Hotwords.of(phrases, HOT_BONUS + _LETTER_COST * self.has_units),
+            Hotwords.of(phrases, _LETTER_COST * self.has_units),
         )
 
     def _in_bytes(self) -> dict[str, tuple[int, float]]:
@@ -143,9 +142,9 @@ class Lexicon:
 
     def _spelt(self, spelling: Spelling) -> Ints:
         """For each letter that labels write, its id in the model of spelling."""
-        ids = np.full(len(spelling._ids), UNKNOWN, np.int32)
+        ids = np.full(len(spelling.ids), UNKNOWN, np.int32)
         for letter in self.alphabet.letters:
-            ids[letter] = spelling._ids[ord(self.alphabet.in_model_case(chr(letter)))]
+            ids[letter] = spelling.ids[ord(self.alphabet.in_model_case(chr(letter)))]
         return ids
 
     def _characters(self, spelt: Ints) -> Records:
@@ -170,7 +169,7 @@ def _spellings(vocabulary: Vocabulary) -> list[str]:
 def _as_unknown(phrases: list[str], lift: float) -> dict[str, tuple[int, float]]:
     """Hotwords that the model lacks share the probability of <unk>, whatever their spelling."""
     words = sorted({word for phrase in phrases for word in phrase.split()})
-    return dict.fromkeys(words, (UNKNOWN, lift + math.log(HOT_SHARE / max(len(words), 1))))
+    return dict.fromkeys(words, (UNKNOWN, lift - math.log(max(len(words), 1))))
 
 
 @inner_kernel
