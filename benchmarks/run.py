@@ -20,6 +20,7 @@ MARK = "<!-- benchmarks/run.py writes everything below this line. -->\n"
 TOPICS = {
     "pipeline": "The pipeline",
     "extraction": "Wikipedia text",
+    "uses.infoboxes": "Infoboxes",
     "corpus": "Corpora",
     "models.ngram": "N-grams",
     "models.spelling": "Unknown words",

@@ -78,6 +78,7 @@ def facts(tmp_path, pages, redirects=None, **options):
 def test_an_infobox_is_known_by_its_shape_and_use(tmp_path):
     cited = box("Kirja", tekijä="[[Orr]]", vuosi="1990")
     picture = {"image": "A.png", "caption": "By [[Orr]]", "image_size": "200"}
+    picture |= {"kuva": "B.jpg", "kuvan koko": "200", "kuvateksti": "Ann ja [[Bo]]"}
     pages = {
         "Ann": box("Hahmo", name="Ann", Puoliso="[[Bo]]", **picture) + f"Ann.\n== A ==\n{cited}",
         "Bo": "{{Cleanup|date=May 2020|reason=[[Style]]|part=all}}\n{{Ship|name=Bo|a=[[Cy]]|b=}}",

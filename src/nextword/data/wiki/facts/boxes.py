@@ -55,7 +55,9 @@ def find_boxes(section: str) -> Iterator[Box]:
 def _boxes(text: str, inner: bool, depth: int) -> Iterator[Box]:
     for start, end in outermost(text):
         tall = bool(_TALL_OPENING.match(text, start, end))
-        if not tall and text.count("=", start, end) < _FIELDS_ON_A_LINE:
+        if text.count("=", start, end) < _FIELDS_ON_A_LINE and not _ANY_TALL.search(
+            text, start, end
+        ):
             continue
         name, arguments = parse_call(text[start + 2 : end - 2])
         fields = {key: value for key, value in arguments.items() if not key.isdecimal()}

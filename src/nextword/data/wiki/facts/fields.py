@@ -13,7 +13,7 @@ _LAYOUT = re.compile(
     |(?:^|_)(?:alt|logo|icon|map|px|upright|refs?|notes?|footer|header|embed|align|nocat|float
         |collapsed?|collapsible|border|legend|pronun\w*|ipa|audio|gallery|sound|padding)(?:_|$)
     |(?:logo|map|flag|seal|symbol|shield|cover|coat|icon|box)_?(?:size|width|link|alt)|^map[a-z]
-    |^(?:name|module|references?|cover|coordinates|italic_title|display|above|below)$
+    |^(?:name|lbl|width|module|references?|cover|coordinates|italic_title|display|above|below)$
     |^bild|unterschrift|^légende|^legend[ae]|^imagen|^imagem|^immagine|didascalia|^pie_de|^taille_
     |afbeelding|onderschrift|zdjęci|grafik[ai]|^podpis|obrázek|^popisek|^nom$|^nombre$|^nome$
     |зображ|изображ|^підпис|^подпись|^фото|логотип|^розмір|^размер|^ширина|^автограф|^примітки
@@ -26,11 +26,11 @@ _LAYOUT = re.compile(
 _LABEL = re.compile(
     r"url|web_?site|homepage|^link$|imdb|_label$|(?:symbol|flag)_type|сайт|веб|^опис_|説明|サイト|リンク"
 )
-# A number that counts a field's repeats, unlike those of "km2" and "iso639-1".
-_NUMBER = re.compile(
-    r"(?<![0-9])(?<!km)(?<!_m)(?<!cm)(?<!icd)(?<!icd1)(?<!iso)[ _-]?([0-9]{1,2})(?![0-9])"
-)
-_PART_OF_NAME = re.compile("[0-9]{3}")
+# A number that counts a field's repeats, unlike that of "km2", or of a code such as "iso639-1".
+_NUMBER = re.compile(r"(?<![0-9])(?<!km)(?<!_m)(?<!cm)[ _-]?([0-9]{1,2})(?![0-9])")
+_CODE = re.compile("[0-9]{3}|^(?:iso|icd|m)[ _-]?[0-9]")
+_PICTURE = re.compile(r"(?i)(?:\[\[)?[^\[\]{}|\n]+\.(?:jpe?g|png|svg|gif|webp)(?:\|[^\[\]]*)?\]*")
+_STEM = 4
 _GAPS = re.compile(r"[\s_-]+")
 
 
@@ -46,21 +46,29 @@ def is_label(field: str) -> bool:
     return bool(_LABEL.search(_GAPS.sub("_", field)))
 
 
+def beside_pictures(fields: Mapping[str, str]) -> set[str]:
+    """In any language, a picture's caption and size follow it, and their names begin as its does."""
+    found, stem = set(), None
+    for field, text in fields.items():
+        if "." in text and _PICTURE.fullmatch(text):
+            stem = field[:_STEM]
+        elif stem and field.startswith(stem):
+            found.add(field)
+        elif text:
+            stem = None
+    return found
+
+
 def name_relations(uses: Mapping[str, int]) -> dict[str, str]:
     """The relation of each field: its commonest spelling, without its number."""
-    variants = Counter(_GAPS.sub("", _NUMBER.sub("", field)) for field in uses)
-
-    def unnumbered(field: str) -> str:
-        if _PART_OF_NAME.search(field) or not (number := _NUMBER.search(field)):
-            return field
-        name = _NUMBER.sub("", field).strip(" _-")
-        # A high number with no others, as in "m49", is part of the name.
-        return name if int(number[1]) < 10 or variants[_GAPS.sub("", name)] > 1 else field
-
-    bare = {field: " ".join(unnumbered(field).split()) for field in uses}
+    bare = {field: " ".join(_unnumbered(field).split()) for field in uses}
     spellings = Counter[str]()
     for field, count in uses.items():
         spellings[bare[field]] += count
     ranked = sorted(spellings, key=lambda name: (spellings[name], name))
     commonest = {_GAPS.sub("", name): name for name in ranked}
     return {field: commonest[_GAPS.sub("", name)] for field, name in bare.items()}
+
+
+def _unnumbered(field: str) -> str:
+    return field if _CODE.search(field) else _NUMBER.sub("", field).strip(" _-")

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from nextword.data.wiki.dump import Batch, Site
 from nextword.data.wiki.facts.boxes import Box, find_boxes, split_page
 from nextword.data.wiki.facts.census import Census
-from nextword.data.wiki.facts.fields import is_label, is_layout
-from nextword.data.wiki.facts.items import LINK, TEXT, Items
+from nextword.data.wiki.facts.fields import beside_pictures, is_label, is_layout
+from nextword.data.wiki.facts.items import LINK, VALUE, Items
+from nextword.data.wiki.facts.lines import WIKILINK
 from nextword.data.wiki.pages import namespace_numbers, read_pages
 from nextword.data.wiki.settings import Settings
 from nextword.data.wiki.tally import Tally
@@ -66,13 +67,16 @@ class Reader:
     def read(self, box: Box, title: str) -> Read:
         """A box repeats its page's title as its heading, which is no fact."""
         headings = title, _QUALIFIER.sub("", title)
-        return box.template, [
-            (field, tail, kind)
-            for field, text in box.fields.items()
-            if text and text not in headings and not is_layout(field)
-            for tail, kind in self.items.of(text, title)
-            if kind < TEXT or not (tail in headings or is_label(field))
-        ]
+        captions = beside_pictures(box.fields)
+        items = []
+        for field, text in box.fields.items():
+            if not text or text in headings or is_layout(field):
+                continue
+            if field not in captions or WIKILINK.fullmatch(text):
+                for tail, kind in self.items.of(text, title):
+                    if kind in (LINK, VALUE) or not (tail in headings or is_label(field)):
+                        items.append((field, tail, kind))
+        return box.template, items
 
     def is_about(self, box: Box, title: str) -> bool:
         """Further down a page, a box under another name describes something else."""
