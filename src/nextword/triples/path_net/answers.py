@@ -11,7 +11,7 @@ from nextword.metrics.ranking import Scores
 from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.model import PathNet
 from nextword.triples.path_net.paths import best_paths
-from nextword.triples.path_net.search import Trace, one_thread_each, write_evidence
+from nextword.triples.path_net.search import Trace, one_thread_each, search, write_shares
 from nextword.triples.path_net.weights import Weights
 from nextword.triples.reasons import Reasons, spell
 
@@ -40,8 +40,8 @@ class Answers(TripleModel):
         def work(thread: int) -> None:
             trace, shape = self.empty_trace(), self.module.shape
             for row in range(thread, len(heads), threads):
-                question = places[row], heads[row], relations[row]
-                write_evidence(weights, fans, shape, trace, *question, _KNOWN, scores[row])
+                search(weights, fans, shape, trace, places[row], heads[row], relations[row])
+                write_shares(weights, trace, places[row], _KNOWN, scores[row])
                 np.log(scores[row], out=scores[row])
 
         with one_thread_each(threads):
@@ -51,9 +51,7 @@ class Answers(TripleModel):
     def reasons(self, head: int, relation: int, tails: Indices, names: Names) -> Reasons:
         """For each tail, the path that brought it the most evidence: its share, and its facts."""
         weights, trace = self._weights(np.array([relation])), self.empty_trace()
-        unused = np.empty(self.fans.entities, np.float32)
-        question = 0, head, relation
-        write_evidence(weights, self.fans, self.module.shape, trace, *question, _KNOWN, unused)
+        search(weights, self.fans, self.module.shape, trace, 0, head, relation)
         found: Reasons = []
         for path in best_paths(trace, self.fans, relation, tails):
             people = [names.entities[entity] for entity in path.entities] if path else []

@@ -10,7 +10,7 @@ from nextword.base.parallel import map_in_threads
 from nextword.triples.path_net.answers import Answers
 from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.gradients import Slopes, learn
-from nextword.triples.path_net.search import one_thread_each
+from nextword.triples.path_net.search import one_thread_each, search
 from nextword.triples.path_net.weights import Weights
 
 _SHARED = 3
@@ -38,10 +38,11 @@ class FusedLoss:
             shared = [np.zeros_like(own) for own in weights[:_SHARED]]
             given = weights, fans, self.module.shape, self.traces[thread]
             gradients, slopes = Weights(*shared, *of_questions), self.slopes[thread]
-            losses = [
-                learn(*given, b, *own, gradients, slopes) for b, own in questions[thread::threads]
-            ]
-            return sum(losses), shared
+            loss = 0.0
+            for b, (head, relation, true) in questions[thread::threads]:
+                search(*given, b, head, relation)
+                loss += learn(*given, b, head, relation, true, gradients, slopes)
+            return loss, shared
 
         with one_thread_each(threads):
             losses, parts = zip(*map_in_threads(work, range(threads), threads), strict=True)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nextword.base.kernels import float_kernel, kernel
+from nextword.base.kernels import float_kernel
 from nextword.triples.path_net.fans import Fans
-from nextword.triples.path_net.search import Trace, forget_known_answers, gain, search, single
+from nextword.triples.path_net.search import Trace, forget_known_answers, gain, single, stage
 from nextword.triples.path_net.weights import (
     BIAS,
     END,
@@ -42,7 +42,7 @@ class Slopes(NamedTuple):
         return cls._make([*own, np.zeros((dim, dim), single)])
 
 
-@kernel
+@float_kernel
 def learn(
     weights: Weights,
     fans: Fans,
@@ -55,8 +55,7 @@ def learn(
     gradients: Weights,
     d: Slopes,
 ) -> float:
-    """Return the loss of question `b`, whose answers are `tails`, and add to `gradients`."""
-    search(weights, fans, shape, trace, b, head, asked)
+    """After a search: add to `gradients`, and return the loss of the answers `tails`."""
     d.states[: trace.layers[-1]].fill(0)
     loss = _judge(weights, trace, b, tails, gradients, d)
     forget_known_answers(fans, head, asked, d.evidence)
@@ -69,7 +68,7 @@ def learn(
     return loss
 
 
-@float_kernel
+@stage
 def _judge(
     weights: Weights, trace: Trace, b: int, tails: Any, gradients: Weights, d: Slopes
 ) -> float:
@@ -115,7 +114,7 @@ def _judge(
     return share * loss
 
 
-@float_kernel
+@stage
 def _through_priors(fans: Fans, b: int, asked: int, gradients: Weights, d: Slopes) -> None:
     width, evidence = len(fans.first_by_relation) - 1, d.evidence
     inverse, everyone, usual = (asked + width // 2) % width, 0.0, 0.0
@@ -126,7 +125,7 @@ def _through_priors(fans: Fans, b: int, asked: int, gradients: Weights, d: Slope
     gradients.priors[b, 0], gradients.priors[b, 1] = everyone / len(evidence), usual
 
 
-@float_kernel
+@stage
 def _through_sending(
     weights: Weights, fans: Fans, trace: Trace, b: int, layer: int, gradients: Weights, d: Slopes
 ) -> None:
@@ -167,7 +166,7 @@ def _through_sending(
         d_flow[trace.entities[row]] = 0
 
 
-@float_kernel
+@stage
 def _through_update(
     weights: Weights, trace: Trace, b: int, layer: int, gradients: Weights, d: Slopes
 ) -> None:
@@ -183,7 +182,7 @@ def _through_update(
     _add_product(trace.inputs[start:stop], d_hidden[start:stop], gradients.first[layer], d.matrix)
 
 
-@float_kernel
+@stage
 def _add_product(inputs: Any, d_outputs: Any, gradient: Any, room: Any) -> None:
     if len(inputs):
         np.dot(inputs.T, d_outputs, room)
@@ -192,7 +191,7 @@ def _add_product(inputs: Any, d_outputs: Any, gradient: Any, room: Any) -> None:
                 gradient[i, k] += room[i, k]
 
 
-@float_kernel
+@stage
 def _through_gathering(
     weights: Weights, fans: Fans, trace: Trace, b: int, layer: int, gradients: Weights, d: Slopes
 ) -> None:

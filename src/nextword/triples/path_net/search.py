@@ -6,9 +6,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from threadpoolctl import ThreadpoolController
 
-from nextword.base.kernels import float_kernel, kernel
+from nextword.base.kernels import float_kernel
 from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.weights import (
     BIAS,
@@ -24,6 +25,8 @@ from nextword.triples.path_net.weights import (
 )
 
 single = np.float32
+# A part of a kernel. With no entry from Python, which unpacks every array, it compiles much sooner.
+stage: Any = register_jitable(fastmath=True, error_model="numpy", forceinline=True)
 
 
 class Trace(NamedTuple):
@@ -45,11 +48,10 @@ class Trace(NamedTuple):
     sent: Any
     first_heard: Any
     heard: Any
-    # Of each entity. `reached` lists those that have flow.
+    # Of each entity.
     rows: Any
     flow: Any
     evidence: Any
-    reached: Any
 
     @classmethod
     def empty(cls, shape: Shape, entities: int, most_edges: int) -> "Trace":
@@ -67,7 +69,6 @@ class Trace(NamedTuple):
             *np.zeros((2, edges), np.uint32),
             np.zeros(entities, np.uint32),
             *np.zeros((2, entities), single),
-            np.zeros(entities + 1, np.uint32),
         )
 
 
@@ -83,12 +84,12 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-@kernel
+@float_kernel
 def search(
     weights: Weights, fans: Fans, shape: Shape, trace: Trace, b: int, head: int, asked: int
 ) -> None:
     """Answer question `b` of the batch. The last layer's correction is left to `gain`."""
-    flow, evidence, reached, layers = trace.flow, trace.evidence, trace.reached, trace.layers
+    flow, evidence, layers = trace.flow, trace.evidence, trace.layers
     width = len(fans.first_by_relation) - 1
     inverse = (asked + width // 2) % width
     for row in range(layers[-1]):
@@ -97,25 +98,21 @@ def search(
     for place in range(fans.first_by_relation[inverse], fans.first_by_relation[inverse + 1]):
         evidence[fans.heads[fans.by_relation[place]]] += weights.priors[b, 1] * fans.shares[place]
 
-    flow[head], reached[0], count = 1, head, 1
+    flow.fill(0)
+    flow[head] = 1
     for layer in range(shape.depth + 1):
         last = layer == shape.depth
         if last:
             forget_known_answers(fans, head, asked, evidence)
-            count = _all_above_zero(evidence, reached)
         room = shape.shortlist if last else shape.frontier
-        _choose(evidence if last else flow, count, room, fans.tie_break, trace, layer)
-        for place in range(0 if last else count):
-            flow[reached[place]] = 0
+        _choose(evidence if last else flow, room, fans.tie_break, trace, layer)
         _gather(weights, fans, trace, b, layer, inverse)
         _update(weights, trace, b, layer)
         if not last:
-            count = _send(weights, fans, trace, b, layer)
-        if layer == shape.depth - 1:
-            flow.fill(0)
+            _send(weights, fans, trace, b, layer)
 
 
-@kernel
+@stage
 def forget_known_answers(fans: Fans, head: int, asked: int, values: Any) -> None:
     for fan in range(fans.first[head], fans.first[head + 1]):
         if fans.relations[fan] == asked:
@@ -123,27 +120,20 @@ def forget_known_answers(fans: Fans, head: int, asked: int, values: Any) -> None
                 values[fans.tails[edge]] = 0
 
 
-@kernel
-def _all_above_zero(values: Any, reached: Any) -> int:
-    count = 0
-    for entity in range(len(values)):
-        reached[count] = entity
-        count += values[entity] > 0
-    return count
-
-
-@kernel
-def _choose(priority: Any, count: int, room: int, tie_break: Any, trace: Trace, layer: int) -> None:
-    """Give the layer its rows: the best of the first `count` reached, kept in a heap."""
-    start, room = trace.layers[layer], min(room, count)
+@stage
+def _choose(priority: Any, room: int, tie_break: Any, trace: Trace, layer: int) -> None:
+    """Give the layer its rows: the entities of highest priority, which are kept in a heap."""
+    start, count = trace.layers[layer], 0
+    for entity in range(len(priority)):
+        count += priority[entity] > 0
+    room = min(room, count)
     stop = trace.layers[layer + 1] = start + room
-    entities, keys, reached = trace.entities[start:stop], trace.scales[start:stop], trace.reached
-    keys.fill(-1)
-    best = single(0)
-    for place in range(count):
-        entity = reached[place]
+    entities, keys = trace.entities[start:stop], trace.scales[start:stop]
+    keys.fill(0)
+    best = least = single(0)
+    for entity in range(len(priority)):
         key = priority[entity] * tie_break[entity]
-        if key <= keys[0]:
+        if key <= least:
             continue
         best, parent, child = max(best, key), 0, 1
         while child < room:
@@ -153,6 +143,7 @@ def _choose(priority: Any, count: int, room: int, tie_break: Any, trace: Trace, 
             keys[parent], entities[parent] = keys[child], entities[child]
             parent, child = child, 2 * child + 1
         keys[parent], entities[parent] = key, entity
+        least = keys[0]
     for row in range(start, stop):
         entity = trace.entities[row]
         trace.priorities[row], trace.before[row] = priority[entity], trace.rows[entity]
@@ -160,33 +151,34 @@ def _choose(priority: Any, count: int, room: int, tie_break: Any, trace: Trace, 
         trace.features[row, 1] = math.log(trace.evidence[entity]) / 4 + 2
 
 
-@float_kernel
+@stage
 def _gather(weights: Weights, fans: Fans, trace: Trace, b: int, layer: int, inverse: int) -> None:
     """Each row's input, from its relations and its neighbours' vectors."""
     tables, vectors = weights.relations[layer], weights.vectors[b, layer]
     gates, tails, starts = weights.gates[b, layer], fans.tails, fans.starts
     inputs, states, heard, rows = trace.inputs, trace.states, trace.heard, trace.rows
-    features, dim = trace.features, inputs.shape[1]
+    first_heard, features, dim = trace.first_heard, trace.features, inputs.shape[1]
     slot = trace.slots[trace.layers[layer]]
-    count = np.uint64(trace.first_heard[slot])
     for row in range(trace.layers[layer], trace.layers[layer + 1]):
         entity, before, usual = trace.entities[row], trace.before[row], single(0)
         for k in range(dim):
             inputs[row, k] = states[before, k] + vectors[BIAS, k]
         for fan in range(fans.first[entity], fans.first[entity + 1]):
-            relation, log_size, start = fans.relations[fan], fans.log_sizes[fan], count
+            relation, log_size = fans.relations[fan], fans.log_sizes[fan]
             if relation == inverse:
                 usual = log_size
             for k in range(dim):
                 inputs[row, k] += log_size * tables[relation, PROFILE, k]
+            start = stop = np.int64(first_heard[slot])
             for edge in range(starts[fan], starts[fan + 1]):
-                sender = heard[count] = rows[tails[edge]]
-                count += np.uint64(sender != 0)
+                if rows[tails[edge]]:
+                    heard[stop] = rows[tails[edge]]
+                    stop += 1
             slot += 1
-            trace.first_heard[slot] = count
-            if count > start:
-                gate = gates[relation, 0] / math.sqrt(single(count - start))
-                for place in range(start, count):
+            first_heard[slot] = stop
+            if stop > start:
+                gate = gates[relation, 0] / math.sqrt(single(stop - start))
+                for place in range(start, stop):
                     sender = heard[place]
                     for k in range(dim):
                         inputs[row, k] += gate * tables[relation, MESSAGE, k] * states[sender, k]
@@ -203,7 +195,7 @@ def _gather(weights: Weights, fans: Fans, trace: Trace, b: int, layer: int, inve
             inputs[row, k] *= scale
 
 
-@float_kernel
+@stage
 def _update(weights: Weights, trace: Trace, b: int, layer: int) -> None:
     start, stop = trace.layers[layer], trace.layers[layer + 1]
     hidden, states, bias = trace.hidden, trace.states, weights.vectors[b, layer, HIDDEN_BIAS]
@@ -218,13 +210,14 @@ def _update(weights: Weights, trace: Trace, b: int, layer: int) -> None:
             states[row, k] += states[before, k]
 
 
-@float_kernel
-def _send(weights: Weights, fans: Fans, trace: Trace, b: int, layer: int) -> int:
-    """Send flow and evidence along the layer's edges. Returns how many entities they reach."""
+@stage
+def _send(weights: Weights, fans: Fans, trace: Trace, b: int, layer: int) -> None:
+    """Send flow and evidence along the edges of the layer's rows."""
     tables, gates = weights.relations[layer], weights.gates[b, layer]
     slopes, tails, starts = weights.slopes[b, layer], fans.tails, fans.starts
-    states, sent, reached = trace.states, trace.sent, trace.reached
-    flow, evidence, count, one = trace.flow, trace.evidence, np.uint64(0), single(1)
+    states, sent, flow, evidence = trace.states, trace.sent, trace.flow, trace.evidence
+    one = single(1)
+    flow.fill(0)
     for row in range(trace.layers[layer], trace.layers[layer + 1]):
         entity, slot, own = trace.entities[row], trace.slots[row], trace.priorities[row]
         crowd = fans.log_degrees[entity] / single(2)
@@ -240,14 +233,12 @@ def _send(weights: Weights, fans: Fans, trace: Trace, b: int, layer: int) -> int
             go, end = own * go + single(LEAST_FLOW), own * end + single(LEAST_FLOW)
             slot += 1
             for edge in range(starts[fan], starts[fan + 1]):
-                tail = reached[count] = tails[edge]
-                count += np.uint64(flow[tail] == 0)
+                tail = tails[edge]
                 flow[tail] += go
                 evidence[tail] += end
-    return np.int64(count)
 
 
-@float_kernel
+@stage
 def gain(weights: Weights, trace: Trace, b: int, row: int) -> float:
     """The log of the factor by which the last layer corrects a row's evidence."""
     total = single(0)
@@ -257,19 +248,8 @@ def gain(weights: Weights, trace: Trace, b: int, row: int) -> float:
 
 
 @float_kernel
-def write_evidence(
-    weights: Weights,
-    fans: Fans,
-    shape: Shape,
-    trace: Trace,
-    b: int,
-    head: int,
-    asked: int,
-    known: float,
-    shares: Any,
-) -> None:
-    """Each new answer's share of the corrected evidence, and `known` for the other entities."""
-    search(weights, fans, shape, trace, b, head, asked)
+def write_shares(weights: Weights, trace: Trace, b: int, known: float, shares: Any) -> None:
+    """After a search: each new answer's share of the corrected evidence. Others get `known`."""
     evidence, total = trace.evidence, 1e-30
     for row in range(trace.layers[-2], trace.layers[-1]):
         evidence[trace.entities[row]] *= math.exp(min(max(gain(weights, trace, b, row), -30), 30))
