@@ -28,6 +28,12 @@ def test_the_family_net_shows_its_features_and_the_two_losses(tmp_path):
     assert section("net", scores).count("data:image/png") == 2
 
 
+def test_path_net_answers_for_the_family_that_it_never_saw(tmp_path):
+    scores = measured(tmp_path, "family-trees", "path-net", {})
+    assert scores.details["metrics"]["italian_hits_at_1"] > 0.9
+    assert "Roberto&#39;s wife is Maria, because " in section("paths", scores)
+
+
 def test_names_stay_text(tmp_path):
     facts = [[f"<i>{name}" for name in fact] for fact in towns()]
     scores = measured(tmp_path, write_triples(tmp_path / "facts.tsv", facts), "rules", {})

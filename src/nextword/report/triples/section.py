@@ -32,6 +32,13 @@ def measure(result: Result, graph: Graph, draft: Draft, runtime: Runtime) -> dic
     if isinstance(model := first.opened.model, Rules):
         shown["rules"] = model.strongest(first.opened.names)[:_RULES]
         shown["answers"] = _sample_answers(first)
+    if result.kind == "path-net":
+        shown["answers"] = _sample_answers(first)
+    if result.kind == "path-net" and graph.result.kind == family.NAME:
+        from nextword.report.triples.transfer import italian_answers
+
+        shown["italian"] = answers = italian_answers(result, runtime)
+        scores["italian_hits_at_1"] = np.mean([row["right"] for row in answers])
     if first.opened.calibrated:
         scores |= _calibration(result, graph, draft, runtime)
     if result.kind == "family-net" and graph.result.kind == family.NAME:

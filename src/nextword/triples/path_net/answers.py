@@ -35,7 +35,7 @@ class Answers(TripleModel):
         """The log of each new answer's share of the evidence. Known answers stand above them."""
         scores = np.empty((len(heads), self.fans.entities), np.float32)
         asked, places = np.unique(relations, return_inverse=True)
-        weights, fans, threads = self._weights(asked), self.fans, min(self.threads, len(heads))
+        weights, fans, threads = self.weights(asked), self.fans, min(self.threads, len(heads))
 
         def work(thread: int) -> None:
             trace, shape = self.empty_trace(), self.module.shape
@@ -50,7 +50,7 @@ class Answers(TripleModel):
 
     def reasons(self, head: int, relation: int, tails: Indices, names: Names) -> Reasons:
         """For each tail, the path that brought it the most evidence: its share, and its facts."""
-        weights, trace = self._weights(np.array([relation])), self.empty_trace()
+        weights, trace = self.weights(np.array([relation])), self.empty_trace()
         search(weights, self.fans, self.module.shape, trace, 0, head, relation)
         found: Reasons = []
         for path in best_paths(trace, self.fans, relation, tails):
@@ -63,6 +63,6 @@ class Answers(TripleModel):
         return Trace.empty(self.module.shape, self.fans.entities, self.most_edges)
 
     @torch.no_grad()
-    def _weights(self, asked: Indices) -> Weights:
+    def weights(self, asked: Indices) -> Weights:
         tensors = self.module.weights(torch.from_numpy(asked).to(self.module.codes.device))
         return Weights(*(own.cpu().contiguous().numpy() for own in tensors))
