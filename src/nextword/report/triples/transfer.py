@@ -16,7 +16,7 @@ from nextword.triples.path_net.settings import Settings
 
 
 def italian_answers(result: Result, runtime: Runtime) -> list[dict[str, Any]]:
-    """For each Italian fact, hidden in its turn: the first new answer of a network like `result`."""
+    """The first new answer of a network like `result` to each Italian fact, hidden in its turn."""
     settings = parse_settings(Settings, result.settings)
     training = Training(_tree(family.ENGLISH), settings, runtime.threads)
     fit(training, runtime, label="the English family")
