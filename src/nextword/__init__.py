@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         merge,
         mix,
         prune,
+        suggest,
         train,
     )
     from nextword.base.errors import NextwordError
@@ -35,6 +36,7 @@ __all__ = [
     "merge",
     "mix",
     "prune",
+    "suggest",
     "train",
 ]
 

@@ -135,14 +135,38 @@ def audit(
     out: Where | None = None,
     *,
     k: int | None = None,
+    marks: Where | pd.DataFrame | None = None,
     columns: Chosen = None,
     header: bool | None = None,
     encoding: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
-    """Every triple or the first `k`, most suspect first, each with a likelier replacement."""
-    from nextword.verbs.triples.audit import audit
+    """Every fact or the first `k`, most suspect first, each with a reason.
 
-    runtime = take_runtime(settings)
-    reading = Reading(columns, header, encoding)
-    return pd.DataFrame(audit(table_source(triples), maybe(out), settings, runtime, k, reading))
+    `marks` is an earlier table, with right or wrong in its column `mark`.
+    """
+    from nextword.verbs.triples.audit import AUDIT_COLUMNS, audit
+
+    runtime, reading = take_runtime(settings), Reading(columns, header, encoding)
+    marked = None if marks is None else table_source(marks)
+    rows = audit(table_source(triples), maybe(out), settings, runtime, k, reading, marked)
+    return pd.DataFrame(rows, columns=AUDIT_COLUMNS)
+
+
+@seeds_as_found()
+def suggest(
+    triples: Tabular,
+    out: Where | None = None,
+    *,
+    k: int | None = None,
+    columns: Chosen = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The facts that are likely to be missing, or the `k` likeliest, each with a reason."""
+    from nextword.verbs.triples.audit import SUGGEST_COLUMNS, suggest
+
+    runtime, reading = take_runtime(settings), Reading(columns, header, encoding)
+    rows = suggest(table_source(triples), maybe(out), settings, runtime, k, reading)
+    return pd.DataFrame(rows, columns=SUGGEST_COLUMNS)

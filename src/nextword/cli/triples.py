@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nextword.cli.options import (
     Arguments,
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nextword.verbs.triples.load import GraphModel
 
 TRIPLE_COLUMNS = "HEAD,RELATION,TAIL"
-_SHOWN_SUSPECTS = 10
+_SHOWN_ROWS = 10
 
 
 def register(commands: Commands) -> None:
@@ -46,10 +46,22 @@ def register(commands: Commands) -> None:
     add_other_graph(parser)
 
     parser = add_command(
-        commands, "audit", _audit, "list triples, most suspect first", output="FILE", settings=True
+        commands, "audit", _audit, "list facts, most suspect first", output="FILE", settings=True
     )
-    parser.add_argument("input", help="triples, in any form that `graph` reads or writes")
-    parser.add_argument("-k", type=count, help="how many to write (default: all)")
+    _add_facts(parser, "all")
+    parser.add_argument(
+        "--marks", type=Path, metavar="FILE", help="a marked table, besides the output's own marks"
+    )
+
+    parser = add_command(
+        commands, "suggest", _suggest, "list likely missing facts", output="FILE", settings=True
+    )
+    _add_facts(parser, "all with a probability of 0.05 or more")
+
+
+def _add_facts(parser: ArgumentParser, default_rows: str) -> None:
+    parser.add_argument("input", help="facts, in any form that `graph` reads or writes")
+    parser.add_argument("-k", type=count, help=f"how many to write (default: {default_rows})")
     add_reading(parser, TRIPLE_COLUMNS)
 
 
@@ -88,5 +100,22 @@ def _audit(args: Arguments) -> None:
     from nextword.verbs.triples.audit import audit
 
     settings, runtime = settings_of(args), runtime_of(args)
-    rows = audit(args.input, args.output, settings, runtime, args.k, reading_of(args))
-    show(args, rows[:_SHOWN_SUSPECTS])
+    rows = audit(args.input, args.output, settings, runtime, args.k, reading_of(args), args.marks)
+    _show_first(args, rows)
+
+
+def _suggest(args: Arguments) -> None:
+    from nextword.verbs.triples.audit import suggest
+
+    settings, runtime = settings_of(args), runtime_of(args)
+    _show_first(args, suggest(args.input, args.output, settings, runtime, args.k, reading_of(args)))
+
+
+def _show_first(args: Arguments, rows: list[dict[str, Any]]) -> None:
+    """A reason is too long for a column, and gets a line of its own."""
+    if args.json:
+        show(args, rows[:_SHOWN_ROWS])
+        return
+    for row in rows[:_SHOWN_ROWS]:
+        print("{probability:.2f}  {head}  {relation}  {tail}\n      {reason}".format_map(row))
+    print(f"{len(rows):,} rows are in '{args.output}'.")

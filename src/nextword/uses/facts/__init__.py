@@ -1,1 +1,1 @@
-"""Finding what is wrong in a database."""
+"""Finding what is wrong in a database, and what is missing from it."""

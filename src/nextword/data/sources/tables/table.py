@@ -69,6 +69,10 @@ class Table:
             if row[width - 1] != last or list(map(normal_form, row[:width])) != names[:width]:
                 yield take(row)
 
+    def rows(self) -> Iterator[Cells]:
+        """Every row that holds anything, as it was written."""
+        return chain(self._replay(0), self._rest)
+
     def mistake(self, problem: str, number: int | None = None) -> NextwordError:
         """A fault in the latest row, or in that of `number`."""
         return NextwordError(f"{self.name}, {self.row_name} {number or self.number()}: {problem}")

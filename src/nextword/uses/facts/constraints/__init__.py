@@ -1,0 +1,1 @@
+"""What nearly always holds in a database, and the facts that break it."""
