@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from nextword.base.models import largest
 from nextword.base.tokens import Tokens
-from nextword.base.vocabulary import END, Vocabulary
+from nextword.base.vocabulary import END
 
 
 @given(st.lists(st.integers(0, 5), min_size=1), st.integers(1, 12))
@@ -27,10 +27,3 @@ def test_a_head_ends_with_a_sentence():
 def test_largest_equals_a_stable_sort(values, k):
     expected = sorted(range(len(values)), key=lambda i: -values[i])[:k]
     assert largest(np.array(values, float), k).tolist() == expected
-
-
-@given(st.lists(st.text("ab<é", min_size=1), unique=True), st.text("ab<é", max_size=2))
-def test_words_by_prefix(words, prefix):
-    vocabulary = Vocabulary.of(words)
-    found = [vocabulary.words[i] for i in vocabulary.starting_with(prefix)]
-    assert found == [word for word in words if word.startswith(prefix)]

@@ -14,6 +14,7 @@ from nextword.base.errors import NextwordError
 from nextword.data.sources.tables.columns import Chosen, Reading
 from nextword.store.results import open_result
 from nextword.store.runtime import Runtime
+from nextword.uses.keyboard.keyboard import Keyboard
 from nextword.verbs import predict, score
 from nextword.verbs.evaluate import evaluate_words
 from nextword.verbs.export import export
@@ -77,16 +78,18 @@ class Model:
         data: Tabular,
         split: str = "test",
         *,
+        typing: bool = False,
         columns: Chosen = None,
         header: bool | None = None,
         encoding: str | None = None,
     ) -> dict[str, Any]:
-        """Scores on a corpus, a graph or a table of word pairs."""
+        """Scores on a corpus, a graph or a table of word pairs. `typing` adds keystrokes saved."""
         if split not in ("train", "valid", "test"):
             raise NextwordError(f"There is no split '{split}': use train, valid or test.")
         source = table_source(data)
-        if not self._of_triples:
-            return evaluate_words(self._words, source, split, Reading(columns, header, encoding))
+        if typing or not self._of_triples:
+            reading = Reading(columns, header, encoding)
+            return evaluate_words(self._words, source, split, reading, typing)
         if not isinstance(source, Path):
             raise NextwordError("A model of triples is evaluated on a graph: see `build_graph`.")
         from nextword.data.graph.stored import Graph
@@ -102,10 +105,20 @@ class Model:
         partial: bool = False,
         words_only: bool = False,
         unknown: bool = False,
+        words: Where | Iterable[str] | None = None,
     ) -> pd.DataFrame:
-        """The likeliest next words or, with `partial`, endings of the last word."""
-        rows = predict.predict(self._words, text, k, partial, words_only, unknown)
+        """The likeliest next words or, with `partial`, endings of the last word.
+
+        `words` are the user's own: a list of them, or a file's name.
+        """
+        rows = predict.predict(self._words, text, k, partial, words_only, unknown, _own(words))
         return _frame(rows, _PREDICTION)
+
+    def keyboard(
+        self, *, words: Where | Iterable[str] | None = None, memory: Where | None = None
+    ) -> Keyboard:
+        """An object that follows a text as it is typed. `memory` is a file that one has saved."""
+        return predict.keyboard(self._words, _own(words), maybe(memory))
 
     def generate(
         self,
@@ -260,6 +273,10 @@ def _open_triples(path: Path, runtime: Runtime) -> "GraphModel":
     from nextword.verbs.triples.load import GraphModel
 
     return GraphModel.open(open_result(path, "model"), runtime)
+
+
+def _own(words: Where | Iterable[str] | None) -> predict.OwnWords | None:
+    return Path(words) if isinstance(words, str) else words
 
 
 def _frame(rows: Sequence[Mapping[str, Any]], columns: "pd.Index[str]") -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """The words that a corpus or a model knows, and their ids."""
 
 import hashlib
-from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -64,15 +63,3 @@ class Vocabulary:
         """The id of each word, or `UNKNOWN`."""
         ids = self.ids
         return np.fromiter((ids.get(word, UNKNOWN) for word in words), np.int32)
-
-    def starting_with(self, prefix: str) -> NDArray[np.int64]:
-        """The ids of the words that begin with `prefix`, in ascending order."""
-        first, stop = (
-            bisect_left(self._alphabetical, edge, key=self.words.__getitem__)
-            for edge in (prefix, prefix + "\U0010ffff")
-        )
-        return np.sort(np.array(self._alphabetical[first:stop], np.int64))
-
-    @cached_property
-    def _alphabetical(self) -> list[int]:
-        return sorted(range(END + 1, len(self)), key=self.words.__getitem__)

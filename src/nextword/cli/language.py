@@ -34,6 +34,7 @@ def register(commands: Commands) -> None:
         "--words-only", action="store_true", help="hide </s>, the end of a sentence"
     )
     parser.add_argument("--unknown", action="store_true", help="show <unk>, any unknown word")
+    parser.add_argument("--words", type=Path, metavar="FILE", help="your own words, one a line")
 
     parser = add_command(commands, "generate", _generate, "sample sentences")
     parser.add_argument("model", type=Path, help=_MODEL)
@@ -73,7 +74,8 @@ def register(commands: Commands) -> None:
 def _predict(args: Arguments) -> None:
     from nextword.verbs.predict import predict
 
-    rows = predict(open_words(args), args.text, args.k, args.partial, args.words_only, args.unknown)
+    options = args.partial, args.words_only, args.unknown, args.words
+    rows = predict(open_words(args), args.text, args.k, *options)
     if not rows:
         print("The model knows no word that fits.", file=sys.stderr)
     show(args, rows)

@@ -58,6 +58,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("model", type=Path, help="a model folder or an ARPA file")
     parser.add_argument("data", type=Path, help="a corpus, a graph, or a file of word pairs")
     parser.add_argument("--split", choices=["train", "valid", "test"], default="test")
+    parser.add_argument("--typing", action="store_true", help="add the keystrokes that it saves")
     add_reading(parser, "WORD1,WORD2,RATING")
 
     parser = add_command(
@@ -94,7 +95,8 @@ def describe(args: Arguments, model: "Result") -> None:
 def _evaluate(args: Arguments) -> None:
     from nextword.verbs.evaluate import evaluate
 
-    show(args, evaluate(args.model, args.data, args.split, runtime_of(args), reading_of(args)))
+    options = runtime_of(args), reading_of(args), args.typing
+    show(args, evaluate(args.model, args.data, args.split, *options))
 
 
 def _export(args: Arguments) -> None:

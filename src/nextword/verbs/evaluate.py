@@ -25,10 +25,15 @@ from nextword.verbs.load import WordModel, holds_triple_model
 
 
 def evaluate(
-    model: Path, data: Path, split: str, runtime: Runtime, reading: Reading = UNSAID
+    model: Path,
+    data: Path,
+    split: str,
+    runtime: Runtime,
+    reading: Reading = UNSAID,
+    typing: bool = False,
 ) -> dict[str, Any]:
-    if not holds_triple_model(model):
-        return evaluate_words(WordModel.open(model, runtime), data, split, reading)
+    if typing or not holds_triple_model(model):
+        return evaluate_words(WordModel.open(model, runtime), data, split, reading, typing)
     from nextword.data.graph.stored import Graph
     from nextword.verbs.triples.evaluate import evaluate_graph
 
@@ -36,9 +41,15 @@ def evaluate(
 
 
 def evaluate_words(
-    opened: WordModel, data: TableSource, split: str, reading: Reading = UNSAID
+    opened: WordModel,
+    data: TableSource,
+    split: str,
+    reading: Reading = UNSAID,
+    typing: bool = False,
 ) -> dict[str, Any]:
     if not isinstance(data, Path) or data.is_file():
+        if typing:
+            raise NextwordError("--typing is measured on a corpus: see `nextword corpus --test`.")
         from nextword.verbs.vectors import evaluate_pairs
 
         if not hasattr(opened.model, "word_vectors"):
@@ -54,7 +65,7 @@ def evaluate_words(
             f"some text held out, or give `nextword corpus` other text as --{split}."
         )
     # Nothing is said of leaks in a split that the model cannot score.
-    if isinstance(opened.model, LanguageModel):
+    if typing or isinstance(opened.model, LanguageModel):
         split_for(opened, corpus, split)
     scores = isinstance(opened.model, LanguageModel | WindowRanker)
     checked = unseen(corpus, split, [opened.result] if opened.result and scores else [])
@@ -63,7 +74,9 @@ def evaluate_words(
         from nextword.verbs.vectors import evaluate_windows
 
         return evaluate_windows(opened.model, checked.corpus, split) | leak
-    return score_split(opened, checked.corpus, split).metrics | leak
+    scored = score_split(opened, checked.corpus, split)
+    typed = typing_metrics(opened, checked.corpus, split, scored) if typing else {}
+    return scored.metrics | typed | leak
 
 
 @dataclass(frozen=True)
@@ -105,9 +118,23 @@ def score_split(opened: WordModel, corpus: Corpus, split: str) -> ScoredSplit:
     )
 
 
+def typing_metrics(
+    opened: WordModel, corpus: Corpus, split: str, scored: ScoredSplit
+) -> dict[str, float | None]:
+    """`keystrokes_saved` and `top_3`, with the model's three likeliest words before each letter."""
+    from nextword.uses.keyboard.keystrokes import type_text
+
+    if not corpus.has_words(split):
+        raise NextwordError(
+            f"'{corpus.result.path}' was stored without its unknown words, so they cannot be "
+            f"typed: build it again, with `--vocab {opened.path}`."
+        )
+    return type_text(opened.language_model, scored.text, scored.scores, corpus.words(split)).metrics
+
+
 def split_for(opened: WordModel, corpus: Corpus, split: str) -> Tokens:
     """A split of `corpus` in the model's ids, provided that none of the model's words is lost."""
-    text, ours, theirs = corpus.split(split), opened.model.vocabulary, corpus.vocabulary
+    text, ours, theirs = corpus.split(split), opened.language_model.vocabulary, corpus.vocabulary
     if ours.digest == theirs.digest:
         return text
     words = corpus.words(split)

@@ -79,11 +79,20 @@ class Tokenizer(BaseSettings):
             lines = _changed(lines, self._normalized, unless=str.isascii)
         if self.style == "written":
             return "\n".join(_changed(lines, _written, unless=str.isalpha))
-        text = "\n".join(lines)
+        lines = self._lowered("\n".join(lines)).split("\n")
+        return "\n".join(_changed(lines, self._spoken, unless=_is_said_as_written))
+
+    def letters(self, begun: str) -> str:
+        """The start of a word as its token would begin. It is not read aloud: `dr` stays."""
+        if self.tokenized:
+            return begun
+        begun = begun if begun.isascii() else self._normalized(begun).replace(" ", "")
+        return begun if self.style == "written" else self._lowered(begun)
+
+    def _lowered(self, text: str) -> str:
         if self.language in ("tr", "az"):
             text = text.replace("I", "ı")
-        lines = text.replace("İ", "i").lower().split("\n")
-        return "\n".join(_changed(lines, self._spoken, unless=_is_said_as_written))
+        return text.replace("İ", "i").lower()
 
     def _spoken(self, text: str) -> str:
         if self._reads_aloud:

@@ -1,0 +1,204 @@
+"""A word's rivals: the likelier words, which a keyboard offers before it.
+
+A rival's reach is the number of bytes, in whole characters, that it begins with as the word does.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from nextword.base.kernels import kernel
+from nextword.base.models import LanguageModel, State
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
+from nextword.data.text.units import BYTES, Units
+from nextword.uses.keyboard.lexicon import has_letter
+
+SUGGESTIONS = 3
+Numbers = NDArray[np.int64]
+Chances = NDArray[np.float64]
+# Strings end to end, and where each starts.
+Pool = tuple[NDArray[np.uint8], Numbers]
+# For each word, a step extends at most so many beginnings, and no rival has more steps.
+_WIDTH, _MOST_STEPS = 12, 64
+# Bulk scores and steps differ by rounding. A rival that comes so close counts as likelier.
+_TIE = 1 - 1e-4
+# The reach of a beginning that the word shares whole, and that may so reach any further.
+_ANY = 1 << 30
+_FIRST_PIECE = BYTES.stop
+
+
+class Targets(NamedTuple):
+    """Words, each with its first unit and its probability."""
+
+    words: list[str]
+    first_units: Ids
+    chances: Chances
+
+
+class _Beginning(NamedTuple):
+    target: int
+    path: tuple[int, ...]
+    text: bytes
+    chance: float
+    reach: int
+
+
+class Rivals:
+    def __init__(self, model: LanguageModel) -> None:
+        self.model, self.units = model, Units(model.vocabulary)
+        units, is_open = self.units, model.vocabulary.is_open
+        self._spellings = _pool(units.spellings)
+        # The units that are words to offer, all by themselves.
+        self._whole = units.closes & np.array(
+            [has_letter(spelling.decode(errors="replace")) for spelling in units.spellings]
+        )
+        for unit in np.flatnonzero(self._whole) if is_open else ():
+            self._whole[unit] = units.is_usual([int(unit)])
+
+    def letters_needed(self, state: State, targets: Targets) -> list[int]:
+        """How many letters of each word are typed before it is offered; all, if it never is."""
+        spelt = [word.encode() for word in targets.words]
+        pool, chances = _pool(spelt), np.ascontiguousarray(self.model.distribution(state))
+        alone, rows = self.units.closes[targets.first_units], np.arange(len(spelt))
+        floors = np.where(alone, chances[rows, targets.first_units], _TIE * targets.chances)
+        own = np.where(alone, targets.first_units, -1).astype(np.int64)
+        reaches = _whole_rivals(chances, floors, own, self._whole, self._spellings, pool)
+        needed = [0] * len(spelt)
+        if self.model.vocabulary.is_open:
+            self._spell_rivals(state, chances, floors, spelt, reaches)
+            needed = [self._last_byte(word) for word in targets.words]
+        for row, (word, reach) in enumerate(zip(spelt, reaches[:, -1].tolist(), strict=True)):
+            needed[row] = max(needed[row], len(word[:reach].decode()) + 1 if reach >= 0 else 0)
+        return [min(n, len(word)) for n, word in zip(needed, targets.words, strict=True)]
+
+    def _spell_rivals(
+        self, state: State, chances: Chances, floors: Chances, spelt: list[bytes], reaches: Numbers
+    ) -> None:
+        """Raise `reaches` by the rivals of several units. A step adds a unit to them all."""
+        units, pool = self.units, _pool(spelt)
+        beginnings = [_Beginning(target, (), b"", 1.0, _ANY) for target in range(len(spelt))]
+        for _ in range(_MOST_STEPS):
+            owners, _, texts, shares, known = zip(*beginnings, strict=True)
+            found = _branches(
+                chances,
+                floors[list(owners)] / shares,
+                np.array(
+                    [owners, known, list(map(len, texts)), reaches[list(owners), -1]]
+                ).T.copy(),
+                units.closes,
+                self._spellings,
+                pool,
+            )
+            rows, ids, reach = found[:, ~(units.closes[found[1]] & (not beginnings[0].path))]
+            chance, owner = chances[rows, ids] * np.array(shares)[rows], np.array(owners)[rows]
+            order = np.lexsort((-chance, -reach, ~units.closes[ids], owner))
+            columns = (column[order].tolist() for column in (owner, rows, ids, reach, chance))
+            longer: list[tuple[int, _Beginning]] = []
+            for target, branches in groupby(zip(*columns, strict=True), itemgetter(0)):
+                best, room = reaches[target].tolist(), _WIDTH
+                for _, row, unit, far, likelihood in branches:
+                    if far <= best[-1] or not room:
+                        continue
+                    path = (*beginnings[row].path, unit)
+                    text = beginnings[row].text + units.spellings[unit]
+                    if not units.closes[unit]:
+                        if units.is_usual(path):
+                            longer.append((row, _Beginning(target, path, text, likelihood, far)))
+                            room -= 1
+                    elif (
+                        text != spelt[target]
+                        and has_letter(text.decode(errors="replace"))
+                        and units.is_usual(path)
+                    ):
+                        best = sorted([*best, far], reverse=True)[:SUGGESTIONS]
+                reaches[target] = best
+            if not longer:
+                return
+            beginnings = [beginning for _, beginning in longer]
+            last = np.array([beginning.path[-1] for beginning in beginnings], np.int32)
+            state = self.model.after(state[np.array([row for row, _ in longer])], last)
+            chances = np.ascontiguousarray(self.model.distribution(state))
+
+    def _last_byte(self, word: str) -> int:
+        """A character that has no unit is never offered, so the last such must be typed."""
+        known = self.model.vocabulary.ids
+        return max((at + 1 for at, letter in enumerate(word) if letter not in known), default=0)
+
+
+def _pool(strings: Sequence[bytes]) -> Pool:
+    return np.frombuffer(bytearray().join(strings), np.uint8), np.cumsum([0, *map(len, strings)])
+
+
+@njit(inline="always")
+def _reach(spellings: Pool, unit: int, words: Pool, word: int, done: int) -> tuple[int, bool]:
+    """Of a unit that follows `done` bytes of a word; and whether the word has all of it."""
+    first, size = spellings[1][unit], spellings[1][unit + 1] - spellings[1][unit]
+    start, stop = words[1][word], words[1][word + 1]
+    at = start + done
+    while at < min(stop, start + done + size):
+        if words[0][at] != spellings[0][first + at - start - done]:
+            break
+        at += 1
+    whole = at == start + done + size
+    while at < stop and words[0][at] & 0xC0 == 0x80:  # within a character
+        at -= 1
+    return at - start, whole
+
+
+@kernel
+def _whole_rivals(
+    chances: Chances,
+    floors: Chances,
+    own: Numbers,
+    whole: NDArray[np.bool_],
+    spellings: Pool,
+    words: Pool,
+) -> Numbers:
+    """The longest reaches among rivals of one unit, or -1. Ties go to the lower id."""
+    reaches = np.full((len(chances), SUGGESTIONS), -1, np.int64)
+    for row in range(len(chances)):
+        best, floor = reaches[row], floors[row]
+        for unit in range(len(whole)):
+            chance = chances[row, unit]
+            if chance >= floor and whole[unit] and (chance > floor or unit < own[row]):
+                reach = _reach(spellings, unit, words, row, 0)[0]
+                for place in range(SUGGESTIONS):
+                    if reach > best[place]:
+                        best[place], reach = reach, best[place]
+    return reaches
+
+
+@kernel
+def _branches(
+    chances: Chances,
+    floors: Chances,
+    beginnings: Numbers,
+    closes: NDArray[np.bool_],
+    spellings: Pool,
+    words: Pool,
+) -> Numbers:
+    """The row, unit and reach of each next unit that is likely enough and reaches far enough.
+
+    A row of `beginnings` has its word, its reach, its bytes, and the reach to be passed.
+    """
+    found, count = np.empty((3, chances.size), np.int64), 0
+    for row in range(len(chances)):
+        word, known, done, least = beginnings[row]
+        for unit in range(END + 1, len(closes)):
+            if chances[row, unit] <= floors[row]:
+                continue
+            reach, whole = known, False
+            if known == _ANY:
+                reach, whole = _reach(spellings, unit, words, word, done)
+            if whole and not closes[unit]:
+                reach = _ANY
+            if reach > least and (unit >= _FIRST_PIECE or whole):
+                found[0, count], found[1, count], found[2, count] = row, unit, reach
+                count += 1
+    return found[:, :count].copy()
