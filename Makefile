@@ -46,6 +46,7 @@ constraints: .venv/.installed-dev .venv/.installed-benchmarks
 	@test ! -d .venv/lib/python3.14 || $(PIP) --python-version 3.13 --no-deps --upgrade \
 		--target .venv/lib/python3.14/site-packages gensim immutables
 	$(INSTALL) .
+	.venv/bin/python -m compileall -q src
 	touch $@
 
 # Adds the extra of that name in pyproject.toml.

@@ -17,9 +17,11 @@ min_version("9.27")
 from nextword.pipeline.run import Run
 
 # The steps that params.yaml asks for. RUN.reads(FOLDERS) is those of the folders that a step needs.
-RUN = Run(workflow, version=2)
-# `nextword step NAME` calls the function NAME of nextword.pipeline.run.actions.
+RUN = Run(workflow, version=3)
+# `nextword step` calls one function of nextword.pipeline.run.actions.
 NEXTWORD = f"{shlex.quote(sys.executable)} -m nextword"
+CORPORA = "data/corpus", "data/corpora/*"
+GRAPHS = "data/graph", "data/graphs/*"
 
 
 wildcard_constraints:

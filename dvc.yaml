@@ -14,11 +14,16 @@ stages:
       - data/articles: {persist: true}
       - data/tokens: {persist: true}
       - data/corpus: {persist: true}
+      - data/corpora: {persist: true}
+      - data/facts: {persist: true}
       - data/graph: {persist: true}
+      - data/graphs: {persist: true}
       - data/trees: {persist: true}
       - data/models: {persist: true}
+      - data/exports: {persist: true}
       - data/scores: {persist: true}
       - data/rescorings: {persist: true}
+      - data/decodings: {persist: true}
       - data/report: {persist: true}
       - data/timings: {persist: true}
       - reports/index.html: {persist: true}

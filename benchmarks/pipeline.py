@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.support.harness import Figure, benchmark, main, run, scratch
 
-LIMIT_MINUTES = 7
+LIMIT_MINUTES = 5
 
 
 def clone() -> Path:

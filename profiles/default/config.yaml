@@ -13,5 +13,7 @@ ignore-incomplete: true
 nolock: true
 # One model's failure stops no other.
 keep-going: true
+# Steps and their progress in place of Snakemake's messages, which --verbose and its log still have.
+logger: [nextword]
 quiet: [host, reason]
 scheduler: greedy

@@ -21,19 +21,24 @@ set-threads:
   extract: 4
   tokenize: 4
   corpus: 16
+  facts: 16
   tree: 8
   train: 16
   score: 8
   rescore: 2
+  decode: 8
   report: 2
 
 set-resources:
   extract: {mem_mb: 4000}
   tokenize: {mem_mb: 8000}
   corpus: {mem_mb: 64000}
+  facts: {mem_mb: 16000}
   graph: {mem_mb: 8000}
   tree: {mem_mb: 32000}
   train: {mem_mb: 64000}
   score: {mem_mb: 32000}
   rescore: {mem_mb: 16000}
+  decode: {mem_mb: 16000}
+  export: {mem_mb: 16000}
   report: {mem_mb: 16000}

@@ -25,7 +25,7 @@ def built_once(tmp_path_factory):
 
 def two_ngrams(path):
     project = Project.new(path)
-    assert project.built_by("dvc repro") == CORPUS | BIGRAM | TRIGRAM | REPORT
+    assert project.built_by("dvc repro > first-run.txt 2>&1") == CORPUS | BIGRAM | TRIGRAM | REPORT
     project.commit()
 
 

@@ -2,12 +2,20 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 
+from nextword.pipeline import files
+from nextword.pipeline.digests import Checksums
+from nextword.pipeline.plan.imports import package_digest
+from nextword.pipeline.plan.planner import plan_project
 from nextword.pipeline.project.template import init
+from nextword.pipeline.run.job import PLAN, Plan, run_step
 from tests.corpora import story
 
 PARAMS = """\
@@ -26,6 +34,13 @@ CORPUS = {"data/corpus"}
 BIGRAM = {"data/models/bigram", "data/scores/bigram"}
 TRIGRAM = {"data/models/trigram", "data/scores/trigram"}
 REPORT = {"data/report"}
+WRITING = "Writing reports/index.html"
+
+
+def remaking(*models):
+    """What a dry run announces for those models."""
+    steps = (f"{verb} {name}" for verb in ("Training", "Scoring") for name in models)
+    return sorted([*steps, WRITING])
 
 
 def text(seed=0):
@@ -35,7 +50,7 @@ def text(seed=0):
 class Project:
     def __init__(self, path):
         self.path = path
-        unset = ("MLFLOW_TRACKING_URI", "SNAKEMAKE_PROFILE", "DVC_ROOT")
+        unset = ("MLFLOW_TRACKING_URI", "SNAKEMAKE_PROFILE", "DVC_ROOT", "PYTHONDONTWRITEBYTECODE")
         self.env = {key: value for key, value in os.environ.items() if key not in unset} | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             # Snakemake's SLURM plugin calls scontrol at every start. It must reach no cluster.
@@ -73,10 +88,26 @@ class Project:
         assert bool(process.returncode) == fails, output
         return output
 
-    def built_by(self, command):
-        """The result folders that `command` builds."""
+    def build_here(self, *rules, gpus=0):
+        """Run the planned jobs, or those of some rules, in this process. It starts no tool, and
+        so is several times quicker."""
+        with chdir(self.path), patch.dict(os.environ):
+            steps = plan_project(Path("params.yaml").read_bytes(), Checksums(), cores=1)[1]
+            files.save(PLAN, Plan({str(s.receipt): s for s in steps}, {}, {}, package_digest()))
+            for step in steps:
+                if step.rule in (rules or [step.rule]) and not step.receipt.exists():
+                    run_step(step.rule, step.receipt, 1, 1000, gpus)
+        return {str(step.folder): step for step in steps}
+
+    def announced(self, options=""):
+        """What a dry run says that it would do."""
+        output = self.run(f"snakemake --dry-run {options}")
+        return sorted(re.findall(r"^Job [1-9]\d*: (.*)", output, re.MULTILINE))
+
+    def built_by(self, command=None):
+        """The result folders that `command` builds, or else `build_here`."""
         before = self._builds()
-        self.run(command)
+        self.run(command) if command else self.build_here()
         return {name for name, stamp in self._builds().items() if before.get(name) != stamp}
 
     def _builds(self):

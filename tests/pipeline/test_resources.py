@@ -3,10 +3,10 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+import torch
 
 from nextword.base.errors import NextwordError
 from nextword.pipeline import resources
-from nextword.pipeline.run.job import saved_plan
 from tests.pipeline.projects import Project
 
 ONE_NETWORK = """\
@@ -66,19 +66,16 @@ def test_small_jobs_spread_over_the_free_gpus_and_then_share_them(monkeypatch):
         assert job(shared=False) == "4"
 
 
-def test_a_gpu_that_does_not_work_stops_only_a_run_that_named_it(tmp_path, monkeypatch):
-    """The machine lists a GPU that PyTorch cannot use."""
+def test_a_gpu_that_does_not_work_stops_only_a_run_that_named_it(tmp_path):
+    """The machine lists GPUs that PyTorch cannot use."""
+    if torch.cuda.is_available():
+        pytest.skip("This machine's GPU works")
     project = Project.new(tmp_path / "project", ONE_NETWORK)
-    project.run("snakemake --until corpus")
-    monkeypatch.chdir(project.path)
-    program = "from nextword.pipeline import resources; resources._gpus = lambda: ['99']\n"
-    program += "from nextword.cli.main import program; program()"
-    (receipt,) = (path for path, step in saved_plan().steps.items() if step.rule == "train")
-    job = f'python -c "{program}" step train {receipt} --threads 1 --mem-mb 1000 --gpus 1'
-    assert "'cuda' cannot be used" in project.run(job, fails=True)
+    with pytest.raises(NextwordError, match="'cuda' cannot be used"):
+        project.build_here("corpus", "train", gpus=1)
     project.edit("device: cuda", "device: auto")
-    project.run("snakemake --until corpus")
-    assert project.built_by(job) == {"data/models/net"}
+    project.build_here("train", gpus=1)
+    assert project.receipt("data/models/net").exists()
 
 
 def test_asking_for_more_than_there_are_is_refused():

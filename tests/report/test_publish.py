@@ -7,6 +7,7 @@ import pytest
 
 import nextword
 from nextword.data.corpus.stored import Corpus
+from nextword.report.entries import Row, boards
 from nextword.report.measure import Settings, measure
 from nextword.report.publish import Entry, publish
 from nextword.store.runtime import Runtime
@@ -92,9 +93,16 @@ def test_each_trained_model_has_a_curve_for_dvc(report):
     assert [row["validation"] for row in rows] == [row["valid_perplexity"] for row in rows] != []
 
 
-def test_models_of_two_vocabularies_are_not_ranked_together(entries, tiny_corpus, tmp_path):
-    with pytest.raises(nextword.NextwordError, match="corpus --vocab"):
-        publish([*entries, entry("other", "ngram", tiny_corpus, tmp_path)], tmp_path)
+def test_perplexities_of_two_vocabularies_are_not_ranked_together(entries, tmp_path):
+    data = entries[0].data
+    (tmp_path / "few.txt").write_text("a\ndog\n")
+    (text := tmp_path / "text.txt").write_text("\n".join(story(0, 1, 400)[0]))
+    few = nextword.build_corpus(text, tmp_path / "few", tokenized=True, vocab=tmp_path / "few.txt")
+    model = nextword.train("ngram", few, tmp_path / "model", threads=1)
+    measure(model.path, data, tmp_path / "scores", Settings(), CPU)
+    other = Entry("other", model.path, data, tmp_path / "scores", {})
+    tables = boards([Row(each) for each in (*entries, other)])
+    assert [len(board.rows) for board in tables] == [3, 1]
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")

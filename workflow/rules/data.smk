@@ -22,7 +22,7 @@ rule fetch:
         "Fetching {wildcards.name}"
     shell:
         "{NEXTWORD} step fetch {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " 2>&1 | tee {log:q} >&2"
+        " &> {log:q}"
 
 
 rule extract:
@@ -46,7 +46,7 @@ rule extract:
         "Extracting articles from {wildcards.name}"
     shell:
         "{NEXTWORD} step extract {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " 2>&1 | tee {log:q} >&2"
+        " &> {log:q}"
 
 
 rule tokenize:
@@ -57,6 +57,7 @@ rule tokenize:
     input:
         articles=RUN.reads("data/articles/*"),
         texts=RUN.reads("data/downloads/*"),
+        vocabularies=RUN.reads(*CORPORA, "data/models/*"),  # its corpus's `vocab`
     output:
         "data/tokens/{name}/{fingerprint}.json",
     log:
@@ -71,53 +72,86 @@ rule tokenize:
         "Tokenizing {wildcards.name}"
     shell:
         "{NEXTWORD} step tokenize {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " 2>&1 | tee {log:q} >&2"
+        " &> {log:q}"
 
 
 rule corpus:
-    """One vocabulary, and three splits of token ids.
+    """One vocabulary, and three splits of token ids, for `corpus:` and each entry under `corpora:`.
 
-    As `nextword corpus TEXT... -o data/corpus`, with the settings under `corpus:`.
+    As `nextword corpus TEXT... -o data/corpora/NAME`.
     """
     input:
         texts=RUN.reads("data/downloads/*", "data/articles/*"),
         tokenized_parts=RUN.reads("data/tokens/*"),
+        vocabularies=RUN.reads(*CORPORA, "data/models/*"),  # its `vocab`
     output:
-        "data/corpus/{fingerprint}.json",
+        "data/{folder}/{fingerprint}.json",
     log:
-        "logs/corpus/{fingerprint}.log",
+        "logs/{folder}.{fingerprint}.log",
+    wildcard_constraints:
+        folder="corpus|corpora/[^/]+",
     priority: RUN.priority
     threads: RUN.threads
     resources:
         mem_mb=RUN.mem_mb,
         runtime="6h",
         gpu=0,
+    params:
+        title=RUN.title,
     message:
-        "Building the corpus"
+        "{params.title}"
     shell:
         "{NEXTWORD} step corpus {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " 2>&1 | tee {log:q} >&2"
+        " &> {log:q}"
+
+
+rule facts:
+    """A dump's infoboxes become triples, for a graph whose source is a dump.
+
+    As `nextword facts DUMP...`, with the settings under `extract:`.
+    """
+    input:
+        dump=RUN.reads("data/downloads/*"),
+    output:
+        "data/facts/{name}/{fingerprint}.json",
+    log:
+        "logs/facts/{name}.{fingerprint}.log",
+    priority: RUN.priority
+    threads: RUN.threads
+    resources:
+        mem_mb=RUN.mem_mb,
+        runtime="12h",
+        gpu=0,
+    message:
+        "Reading the infoboxes for {wildcards.name}"
+    shell:
+        "{NEXTWORD} step facts {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " &> {log:q}"
 
 
 rule graph:
-    """Triples, with their splits.
+    """Triples, with their splits, for `graph:` and each entry under `graphs:`.
 
-    As `nextword graph TRIPLES -o data/graph`, with the settings under `graph:`.
+    As `nextword graph TRIPLES -o data/graphs/NAME`.
     """
     input:
-        triples=RUN.reads("data/downloads/*"),
+        triples=RUN.reads("data/downloads/*", "data/facts/*"),
     output:
-        "data/graph/{fingerprint}.json",
+        "data/{folder}/{fingerprint}.json",
     log:
-        "logs/graph/{fingerprint}.log",
+        "logs/{folder}.{fingerprint}.log",
+    wildcard_constraints:
+        folder="graph|graphs/[^/]+",
     priority: RUN.priority
     threads: RUN.threads
     resources:
         mem_mb=RUN.mem_mb,
         runtime="1h",
         gpu=0,
+    params:
+        title=RUN.title,
     message:
-        "Building the graph"
+        "{params.title}"
     shell:
         "{NEXTWORD} step graph {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " 2>&1 | tee {log:q} >&2"
+        " &> {log:q}"

@@ -2,10 +2,11 @@ rule score:
     """One model's figures on the test split, with samples and pictures for the report.
 
     As `nextword evaluate data/models/NAME DATA`, with the settings under `scores:`.
+    NAME@CORPUS is a model's scores on a corpus that is not its own.
     """
     input:
         model=RUN.reads("data/models/*"),
-        data=RUN.reads("data/corpus", "data/graph"),
+        data=RUN.reads(*CORPORA, *GRAPHS),
         word_sets=RUN.reads("data/downloads/*"),
     output:
         "data/scores/{name}/{fingerprint}.json",
@@ -20,7 +21,7 @@ rule score:
         "Scoring {wildcards.name}"
     shell:
         "{NEXTWORD} step score {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " --gpus {resources.gpu} 2>&1 | tee {log:q} >&2"
+        " --gpus {resources.gpu} &> {log:q}"
 
 
 rule rescore:
@@ -44,15 +45,39 @@ rule rescore:
         "Rescoring with {wildcards.name}"
     shell:
         "{NEXTWORD} step rescore {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " --gpus {resources.gpu} 2>&1 | tee {log:q} >&2"
+        " --gpus {resources.gpu} &> {log:q}"
+
+
+rule decode:
+    """A language model guides the search through a recogniser's frames, for each under `decode:`.
+
+    As `nextword decode data/models/NAME EMISSIONS --tune TUNE`.
+    """
+    input:
+        model=RUN.reads("data/models/*"),
+        frames=RUN.reads("data/downloads/*"),
+    output:
+        "data/decodings/{name}/{fingerprint}.json",
+    log:
+        "logs/decode/{name}.{fingerprint}.log",
+    threads: RUN.threads
+    resources:
+        mem_mb=RUN.mem_mb,
+        runtime="4h",
+        gpu=RUN.gpus,
+    message:
+        "Decoding with {wildcards.name}"
+    shell:
+        "{NEXTWORD} step decode {output:q} --threads {threads} --mem-mb {resources.mem_mb}"
+        " --gpus {resources.gpu} &> {log:q}"
 
 
 rule report:
     """The scoreboard and its page."""
     input:
         models=RUN.reads("data/models/*"),
-        data=RUN.reads("data/corpus", "data/graph"),
-        scores=RUN.reads("data/scores/*", "data/rescorings/*"),
+        data=RUN.reads(*CORPORA, *GRAPHS),
+        scores=RUN.reads("data/scores/*", "data/rescorings/*", "data/decodings/*"),
     output:
         RUN.receipts[-1],  # in data/report
         "reports/metrics.json",
@@ -68,4 +93,4 @@ rule report:
         "Writing reports/index.html"
     shell:
         "{NEXTWORD} step report {output[0]:q} --threads {threads} --mem-mb {resources.mem_mb}"
-        " 2>&1 | tee {log:q} >&2"
+        " &> {log:q}"

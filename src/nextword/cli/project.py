@@ -33,7 +33,7 @@ def register(commands: Commands) -> None:
     # The rules call this one. With no `help`, it is left out of the list of commands.
     step = commands.add_parser("step", description="run one step of the plan, for Snakemake")
     step.set_defaults(run=_step)
-    step.add_argument("action")
+    step.add_argument("rule")
     step.add_argument("receipt", type=Path)
     for resource in ("--threads", "--mem-mb", "--gpus"):
         step.add_argument(resource, type=int, required=resource != "--gpus", default=0)
@@ -95,4 +95,4 @@ def _clean(args: Arguments) -> None:
 def _step(args: Arguments) -> None:
     from nextword.pipeline.run.job import run_step
 
-    run_step(args.action, args.receipt, args.threads, args.mem_mb, args.gpus)
+    run_step(args.rule, args.receipt, args.threads, args.mem_mb, args.gpus)

@@ -13,3 +13,11 @@ def ratio_interval(tops: NDArray[np.number], bottoms: NDArray[np.number]) -> tup
     ratios = [tops[draw].sum() / max(bottoms[draw].sum(), 1) for draw in draws]
     low, high = np.quantile(ratios, [0.025, 0.975])
     return float(low), float(high)
+
+
+def stretch_interval(
+    amounts: NDArray[np.floating], sizes: NDArray[np.integer]
+) -> tuple[float, float]:
+    """As `ratio_interval`, for running text. Neighbours share a topic, so it draws stretches."""
+    starts = np.unique(np.linspace(0, len(sizes), 101).astype(np.int64))[:-1]
+    return ratio_interval(*(np.add.reduceat(own, starts, dtype=float) for own in (amounts, sizes)))

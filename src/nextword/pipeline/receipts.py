@@ -10,7 +10,7 @@ from nextword.base.errors import NextwordError
 from nextword.data.sources.source_file import file_checksum
 from nextword.pipeline import files
 from nextword.pipeline.digests import digest
-from nextword.pipeline.layout import REPORTS
+from nextword.pipeline.layout import REPORTS, SCOREBOARD
 from nextword.pipeline.steps import Step, identities
 from nextword.store.checksums import CHECKSUMS
 from nextword.store.replace import beside
@@ -109,4 +109,4 @@ def holds_only_its_result(folder: Path) -> bool:
 def unpublished(report: Receipt, checksum_of: Checksum = file_checksum) -> list[str]:
     """The report's files whose copy under `reports/` is missing or differs."""
     changed = report.changed(REPORTS, checksum_of)
-    return [name for name in changed if name not in (DESCRIPTION, CHECKSUMS)]
+    return [name for name in changed if name not in (DESCRIPTION, CHECKSUMS, SCOREBOARD)]

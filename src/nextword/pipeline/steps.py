@@ -22,6 +22,9 @@ class Input(msgspec.Struct, frozen=True, omit_defaults=True):
     member: str | None = None
 
 
+type Inputs = dict[str, list[Input]]
+
+
 class Resources(msgspec.Struct, frozen=True):
     """What a job asks of the machine. None of it is part of the fingerprint."""
 
@@ -43,6 +46,8 @@ class Step(msgspec.Struct, frozen=True):
 
     rule: str
     name: str
+    # The function of `run.actions` that does its work.
+    action: str
     settings: dict[str, Any]
     inputs: dict[str, list[Input]]
     code: dict[str, str]
@@ -61,6 +66,10 @@ class Step(msgspec.Struct, frozen=True):
         return self.folder / f"{self.fingerprint}.json"
 
     @property
+    def label(self) -> str:
+        return self.rule if self.name in ("", self.rule) else f"{self.rule} {self.name}"
+
+    @property
     def all_inputs(self) -> list[Input]:
         return [input for inputs in self.inputs.values() for input in inputs]
 
@@ -75,7 +84,7 @@ class Step(msgspec.Struct, frozen=True):
         return Input(str(path), self.fingerprint, str(self.receipt), file, member)
 
 
-def identities(inputs: dict[str, list[Input]]) -> dict[str, list[list[str]]]:
+def identities(inputs: Inputs) -> dict[str, list[list[str]]]:
     """The inputs as a fingerprint sees them: what they are, and not where they lie."""
     return {
         role: [[text for text in (i.identity, i.name, i.member) if text] for i in listed]

@@ -32,6 +32,12 @@ def read_timing(folder: Path) -> Timing:
     return files.load(timing_path(folder), Timing) or Timing()
 
 
+def clock(seconds: float) -> str:
+    minutes, second = divmod(round(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
 def provenance() -> dict[str, str]:
     """Tags for the commit and the DVC experiment that this run belongs to."""
     commit = os.environ.get("DVC_EXP_BASELINE_REV")

@@ -1,41 +1,39 @@
 """Everything that the report says of one model, measured once and stored as a result."""
 
-import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from nextword.base.settings import BaseSettings
-from nextword.store.results import building, open_result
+from nextword.report.settings import Settings
+from nextword.store.results import building, describe, open_result
 from nextword.store.runtime import Runtime
 
 
-class Settings(BaseSettings):
-    # Files of rated word pairs or analogies, beside the English sets that gensim ships.
-    word_sets: tuple[str, ...] = ()
-    # Texts after which the report shows each model's predictions. With none, some test text.
-    prompts: tuple[str, ...] = ()
-    # Whether to draw a map of the words. With none, only for `window` models.
-    map: bool | None = None
-
-
 def measure(
-    model: Path, data: Path, out: Path, settings: Settings, runtime: Runtime
+    model: Path,
+    data: Path | None,
+    out: Path,
+    settings: Settings,
+    runtime: Runtime,
+    guest: bool = False,
+    seen: Sequence[Path] = (),
 ) -> dict[str, float]:
-    """Write the scores of `model` to `out`, and return the timings, which stay out of it."""
-    result, started = open_result(model, "model"), time.perf_counter()
+    """Write the scores of `model` to `out`, and return the timings, which stay out of it.
+
+    A `guest` is scored on a corpus that is not its own, and only as a language model. No text is
+    scored that the corpora and models of `seen` were trained on.
+    """
+    result, read = open_result(model, "model"), [model, *([data] if data else [])]
+    metrics: dict[str, float] = {}
     timings: dict[str, float] = {}
-    with building(out, "scores", result.kind, settings.as_dict(), [model, data]) as draft:
-        if open_result(data, "corpus", "graph").type == "graph":
+    with building(out, "scores", result.kind, settings.as_dict(), read) as draft:
+        if data and describe(data, "corpus", "graph").type == "graph":
             from nextword.data.graph.stored import Graph
             from nextword.report.triples import section as relations
 
             metrics = relations.measure(result, Graph.open(data), draft, runtime)
-        else:
+        elif data:
             from nextword.report.words import measure_words
 
-            sets = [Path(name) for name in settings.word_sets]
-            with_map = result.kind == "window" if settings.map is None else settings.map
-            metrics, timings = measure_words(
-                model, data, draft, runtime, settings.prompts, sets, with_map
-            )
-        draft.details["metrics"] = metrics
-    return timings | {"measure_seconds": time.perf_counter() - started}
+            metrics, timings = measure_words(model, data, draft, runtime, settings, guest, seen)
+        draft.details["metrics"] = metrics | {"size_bytes": result.size}
+    return timings

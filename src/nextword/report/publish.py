@@ -8,30 +8,44 @@ from typing import Any
 from nextword.base.learner import Curve
 from nextword.report.entries import Entry, Row, compare
 from nextword.report.page import render_page
-from nextword.store.results import write_json
+from nextword.store.results import describe, write_json
+
+type ByModel = Mapping[str, Mapping[str, Any]]
+_ERROR_RATES = ("wer_before", "wer_after", "wer_oracle", "wer_greedy", "wer")
+# What metrics.json keeps of a model's scores on a corpus that is not its own.
+_OF_GUESTS = ("perplexity", "bits_per_byte", "oov_rate", "keystrokes_saved", "top_3")
 
 
 def publish(
-    entries: Sequence[Entry], out: Path, rescorings: Mapping[str, Mapping[str, Any]] | None = None
-) -> None:
-    """Fill the folder `out`. `rescorings` has what `rescore` gave, by the model's name.
+    entries: Sequence[Entry],
+    out: Path,
+    rescorings: ByModel | None = None,
+    decodings: ByModel | None = None,
+) -> list[Row]:
+    """Fill the folder `out`. The last two have what `rescore` and `decode` gave.
 
     Times appear on the page alone, so that a rerun gives the same metrics.json.
     """
-    rows, rescorings = [Row(entry) for entry in entries], rescorings or {}
+    rows = [Row(entry) for entry in entries if entry.data]
+    rescorings, decodings = rescorings or {}, decodings or {}
     compare(rows)
     (out / "curves").mkdir(parents=True, exist_ok=True)
-    metrics = {}
+    metrics: dict[str, dict[str, float]] = {}
+    for entry in entries:
+        rates = {**rescorings.get(entry.name, {}), **decodings.get(entry.name, {})}
+        metrics[entry.name] = {"size_bytes": describe(entry.model).size}
+        metrics[entry.name] |= {k: rates[k] for k in _ERROR_RATES if rates.get(k) is not None}
     for row in rows:
-        rates = rescorings.get(row.name, {})
-        errors = {
-            key: rates[key] for key in ("wer_before", "wer_after", "wer_oracle") if key in rates
-        }
-        metrics[row.name] = _rounded(row.metrics | errors)
-        if row.curve:
-            _write_curve(row.curve, out / "curves" / f"{row.name}.csv")
-    write_json(out / "metrics.json", metrics)
+        if row.guest:
+            kept = (key for key in _OF_GUESTS if key in row.metrics)
+            metrics[row.name] |= {f"{key}_on_{row.data_name}": row.metrics[key] for key in kept}
+        else:
+            metrics[row.name] = row.metrics | metrics[row.name]
+            if row.curve:
+                _write_curve(row.curve, out / "curves" / f"{row.name}.csv")
+    write_json(out / "metrics.json", {name: _rounded(own) for name, own in metrics.items()})
     (out / "index.html").write_text(render_page(rows, rescorings), encoding="utf-8")
+    return rows
 
 
 def _write_curve(curve: Curve, path: Path) -> None:

@@ -39,7 +39,7 @@ def test_the_shipped_files_are_valid(path):
 
 def test_values_are_read_as_yaml_1_2():
     params = parse_params(CLEAN.encode())
-    assert params.corpus.settings.language == "no"
+    assert params.corpora["corpus"].settings.language == "no"
     assert params.models["net"].settings["learning_rate"] == 0.01
     assert list(params.models) == ["kn", "net", "both", "5"]
 
@@ -62,7 +62,9 @@ def test_a_file_as_editors_save_it_is_the_same_file(saved):
 @pytest.mark.parametrize("date", ["2026-11-01", "20261101", "'2026-11-01'"])
 def test_a_date_in_any_spelling(date):
     content = CLEAN.replace("my text.txt", f"{{wiki: nowiki, date: {date}}}")
-    assert parse_params(content.encode()).corpus.sources["source"][0].date == "2026-11-01"
+    assert (
+        parse_params(content.encode()).corpora["corpus"].sources["source"][0].date == "2026-11-01"
+    )
 
 
 def test_a_mix_of_triple_models_is_known_by_its_members():
@@ -93,6 +95,20 @@ def test_a_mix_of_triple_models_is_known_by_its_members():
         ("graph:\n  source: family-trees\n", "", "'models.5' needs a `graph:` section"),
         ("  both:", "  ../both:", "cannot name a folder"),
         ("{kind: rules}", "rules", "'models.5' must hold `key: value` lines"),
+        ("models:", "corpora: {corpus: {source: a}}\nmodels:", "are one corpus"),
+        ("models:", "corpora: {b: {sorce: a}}\nmodels:", "'corpora.b.sorce': did you mean"),
+        ("kind: ngram", "kind: ngram\n    corpus: corps", "did you mean 'corpus'"),
+        ("kind: ngram", "kind: ngram\n    source: a.txt", "both `source` and `kind`"),
+        ("{kind: rules}", "{source: a.arpa, order: 3}", "Unknown setting 'models.5.order'"),
+        ("{kind: rules}", "{kind: prune, from: [kn, both], size: 1M}", "the one model to prune"),
+        ("{kind: rules}", "{kind: merge}", "needs its members"),
+        ("  language: no", "  vocab: kn", "in a circle"),
+        ("models:", "exports: {a.arpa: both}\nmodels:", "kind: distill, from: both"),
+        ("models:", "exports: {a.vec: kn}\nmodels:", "no word vectors"),
+        ("models:", "exports: {a.pdf: kn}\nmodels:", "names no format"),
+        ("models:", "exports: {../a.arpa: kn}\nmodels:", "cannot name a file"),
+        ("models:", "decode: {models: kn}\nmodels:", "'decode.emissions' is missing"),
+        ("models:", "decode: {emissions: a, models: 5}\nmodels:", "a model of a graph"),
         ("models:", "run: {memory: lots}\nmodels:", "not an amount of memory"),
     ],
 )
@@ -101,6 +117,22 @@ def test_a_mistake_is_named(old, new, message):
     with pytest.raises(NextwordError, match=f"^params.yaml: .*{message}") as caught:
         parse_params(CLEAN.replace(old, new, 1).encode())
     assert "\n" not in str(caught.value)
+
+
+def test_a_model_has_the_corpus_of_those_it_is_built_on_and_names_one_if_they_differ():
+    content = """
+corpora: {a: {source: a.txt}, b: {source: b.txt}}
+models:
+  first: {kind: ngram, corpus: a}
+  vendor: {source: vendor.arpa}
+  both: {kind: merge, from: [first, vendor], corpus: b}
+  small: {kind: prune, from: both, size: 1M}
+"""
+    homes = {name: entry.home for name, entry in parse_params(content.encode()).models.items()}
+    assert homes == {"first": "a", "vendor": "b", "both": "b", "small": "b"}
+    for entry in ("{kind: ngram}", "{kind: mix, from: [first, small]}"):
+        with pytest.raises(NextwordError, match="must name its `corpus`: a or b"):
+            parse_params(f"{content}  other: {entry}".encode())
 
 
 def test_another_encoding_is_named():

@@ -67,6 +67,7 @@ print(*(step.fingerprint for step in steps), "nextword.neural.hlbl.model" in sys
     assert printed.split() == [*first.values(), "False"]
 
 
+NGRAMS = [name for name, kind in KINDS.items() if kind.ngram]
 WORD_MODELS = {"trees/random", "trees/learned", "models/kn", "models/first", "models/second"}
 
 
@@ -91,6 +92,15 @@ def test_an_edited_part_is_extracted_again_alone():
     Path("dump/part2.xml").write_text(dump(mills(5, 8)))
     parts = {"articles/part-002", "tokens/part-002"}
     assert changed(before, steps()) == parts | {"corpus"} | WORD_MODELS
+
+
+def test_a_dump_is_fetched_and_extracted_once_for_all_that_read_it():
+    url = f"{{url: 'https://example.org/a.xml', checksum: {'a' * 32}}}"
+    params = PARAMS.replace("dump,", f"{url},").replace("family-trees", url)
+    planned = steps(params + f"corpora: {{pieces: {{source: {url}, units: subwords}}}}")
+    rules = [step.rule for step in planned.values()]
+    assert [rules.count(rule) for rule in ("fetch", "extract", "facts", "corpus")] == [1, 1, 1, 2]
+    assert planned["facts/graph"].upstream == planned["articles/part-001"].upstream
 
 
 def test_the_first_articles_of_a_dump_are_taken_by_one_job():
@@ -145,7 +155,7 @@ def test_editing_one_model_retrains_no_other():
 
     assert trained_by("neural.nplm") == {"nplm"}
     assert trained_by("neural.vectors.window.model") == {"window"}
-    assert trained_by("ngram.estimation.smoothing") == {"ngram", "serial"}
+    assert {"ngram", "serial"} <= trained_by("ngram.estimation.smoothing") <= {"serial", *NGRAMS}
     assert trained_by("triples.complex.model") == {"complex", "plausibility"}
     assert trained_by("triples.rules.model") == {"rules", "plausibility"}
     assert trained_by("training.loop") == set(filter(is_neural, KINDS))
@@ -177,11 +187,17 @@ def test_each_rule_names_the_folders_that_its_steps_read():
     params = PARAMS.replace("dump,", f"[dump, {url}, {dumped}], vocab: {url},")
     params = params.replace("family-trees", url) + "  mix: {kind: mix, from: [kn, first]}\n"
     params += f"scores: {{word_sets: {url}}}\nrescore: {{nbest: {url}, tune: {url}, models: kn}}"
+    params += f"\ndecode: {{emissions: {url}, models: kn}}\nexports: {{kn.arpa: kn}}\n"
+    params += f"graphs: {{facts: {{source: {dumped}}}}}\n"
+    params += "corpora: {again: {source: dump, vocab: [corpus, kn]}}\n"
+    params = params.replace("  kn:", f"  vendor: {{source: {url}, corpus: again}}\n  kn:")
     one_part = PARAMS.replace("dump,", "dump/part1.xml,")
     planned = [*steps(params).values(), *steps(one_part).values()]
     assert {step.rule for step in planned} == texts.keys()
     for step in planned:
         named = re.findall(r'"(data/.*?)"', texts[step.rule])
+        named += ["data/corpus", "data/corpora/*"] * ("*CORPORA" in texts[step.rule])
+        named += ["data/graph", "data/graphs/*"] * ("*GRAPHS" in texts[step.rule])
         assert all(any(map(Path(path).parent.match, named)) for path in step.upstream), step.rule
 
 
@@ -231,10 +247,11 @@ def on_gpus(params):
     return {name: (own.gpus, own.shares_gpu) for name, own in planned.items() if own.gpus}
 
 
-def test_three_steps_of_the_default_run_take_a_gpu_and_share_it(monkeypatch):
+def test_four_steps_of_the_default_run_take_a_gpu_and_share_it(monkeypatch):
     default = (ROOT / "params.yaml").read_text()
     monkeypatch.setattr(resources, "_gpus", lambda: ["0"])
-    assert on_gpus(default) == {f"models/{name}": (1, True) for name in ("nplm", "lbl", "serial")}
+    networks = ("nplm", "lbl", "serial", "lstm")
+    assert on_gpus(default) == {f"models/{name}": (1, True) for name in networks}
     assert on_gpus(default + "run: {device: cpu}\n") == {}
 
 

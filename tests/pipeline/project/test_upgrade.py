@@ -40,7 +40,8 @@ def test_it_is_refused_until_upgraded_and_then_builds_what_was_announced(old, cl
 
     # The server of its download is gone, so a run that fetched it again would fail.
     announced = {path for path, outcome in outcomes.items() if "builds it again" in outcome}
-    assert old.built_by("snakemake") == announced
+    assert len(old.announced()) == len(announced)
+    assert old.built_by() == announced
     assert "data/corpus" in announced
     assert upgrade(cli) == {}
 
@@ -58,7 +59,7 @@ def test_every_edit_is_kept_or_set_aside(old, cli):
     assert Path("workflow/rules/data.smk.old-1").read_text() == edited["workflow/rules/data.smk"]
     assert Path(".gitignore").read_text().endswith("# mine\n")
     assert [Path(name).read_text() for name in names[3:]] == [edited[name] for name in names[3:]]
-    assert "Job stats" in old.run("snakemake --dry-run")
+    assert all(Path(name).read_bytes() == template()[Path(name)] for name in names[:2])
 
 
 def test_an_input_that_git_already_holds_is_named_and_no_other_is_added(old, cli):

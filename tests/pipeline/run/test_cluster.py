@@ -74,11 +74,12 @@ def test_parts_scatter_over_a_cluster_and_a_failed_one_is_redone_alone(mirror, t
     (tmp_path / "hidden").rename(dumps[1])
 
     project.env["SNAKEMAKE_PROFILE"] = "cluster"
-    project.run("dvc repro")
+    project.run("snakemake --until corpus")
     jobs = [line.split() for line in (project / "submitted").read_text().splitlines()]
-    assert [job[0] for job in jobs] == ["extract", "tokenize", "corpus", "train", "score", "report"]
+    assert [job[0] for job in jobs] == ["extract", "tokenize", "corpus"]
     assert all(min(map(int, job[1:4])) > 0 and job[4] == "0" for job in jobs)
 
+    project.build_here()
     cli("corpus", *dumps, "-o", tmp_path / "corpus")
     cli("train", "ngram", tmp_path / "corpus", "-o", tmp_path / "model")
     local = json.loads(cli("evaluate", tmp_path / "model", tmp_path / "corpus", "--json"))
@@ -91,7 +92,7 @@ def test_parts_scatter_over_a_cluster_and_a_failed_one_is_redone_alone(mirror, t
 
 
 def test_the_slurm_profile_keeps_a_jobs_gpus_on_one_node(tmp_path):
-    project = Project.new(tmp_path / "project", ON_GPUS)
+    project = Project.new(tmp_path / "project")
     (project / "workflow/local").mkdir(exist_ok=True)
     rule = 'rule mine:\n  output: "out"\n  resources: gpu=2\n  shell: "true"\n'
     (project / "workflow/local/mine.smk").write_text(rule)

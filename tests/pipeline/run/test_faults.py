@@ -11,7 +11,7 @@ import pytest
 
 from nextword.pipeline.locks import hold_project, try_lock
 from nextword.pipeline.project.verify import verify
-from tests.pipeline.projects import REPORT, TRIGRAM
+from tests.pipeline.projects import REPORT, TRIGRAM, WRITING
 
 
 def wait_until(happened, process):
@@ -42,14 +42,12 @@ def test_a_write_that_fails_keeps_the_old_model_and_the_next_run_goes_on(project
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     project.edit("order: 3", "order: 8")
-    project.run("snakemake --until corpus")
+    receipt = project.build_here("corpus")["data/models/trigram"].receipt
     old = project.contents("data/models")
-    plan = json.loads((project / ".nextword/plan.json").read_bytes())
-    (receipt,) = (path for path in plan["steps"] if path.startswith("data/models/trigram"))
     job = f"nextword step train {receipt} --threads 1 --mem-mb 1000 --gpus 0"
     assert "Traceback" not in project.run(job, fails=True, preexec_fn=limit_files)
     assert project.contents("data/models") == old
-    assert project.built_by(job) == {"data/models/trigram"}
+    assert project.built_by() == TRIGRAM | REPORT
 
 
 def test_a_failure_is_the_last_thing_shown_and_stops_no_other_model(project):
@@ -58,9 +56,9 @@ def test_a_failure_is_the_last_thing_shown_and_stops_no_other_model(project):
     (project / "data/models/trigram/notes.txt").write_text("mine")
     output = project.run("snakemake", fails=True)
     assert "holds 'notes.txt'" in "\n".join(output.splitlines()[-12:])
-    assert "Traceback" not in output
+    assert "FAILED" in output and "Traceback" not in output and "nextword step" not in output
     (project / "data/models/trigram/notes.txt").unlink()
-    assert project.built_by("snakemake") == TRIGRAM | REPORT
+    assert project.built_by() == TRIGRAM | REPORT
 
 
 def flip_a_byte(path):
@@ -77,7 +75,7 @@ def test_a_damaged_result_stops_the_run_until_it_is_restored(project):
     assert "'data/models/bigram' is damaged: counts.npy" in output
     assert "Traceback" not in output
     project.run("dvc checkout --force data/models/bigram")
-    assert "Nothing to be done" in project.run("snakemake")
+    assert {row["state"] for row in verify([project / "data/models"])} == {"ok"}
 
 
 @pytest.mark.parametrize(
@@ -121,10 +119,8 @@ def test_a_mistake_in_the_parameters_is_one_line_before_any_job(project):
 
 
 def test_edited_scores_are_written_again(project):
-    before = project.metrics
     project.edit("perplexity", "better", "reports/metrics.json")
-    assert project.built_by("snakemake") == REPORT
-    assert project.metrics == before
+    assert project.announced() == [WRITING]
 
 
 def test_a_second_run_in_the_folder_is_refused(inside):

@@ -23,7 +23,7 @@ def test_a_project_names_its_columns_and_holds_nothing_out(tmp_path):
     project = Project.new(tmp_path / "project", PARAMS)
     write_triples(project / "facts.tsv", [fact[::-1] for fact in towns()])
     (project / "lists.csv").write_text(LISTS, encoding="gbk")
-    project.run("snakemake --cores 1")
+    project.build_here()
     assert len(open_result(project / "data/models/rules").array("train")) == len(towns())
     rates = open_result(project / "data/rescorings/bigram").details
     assert (rates["wer_before"], rates["unit"]) == (1 / 4, "character")

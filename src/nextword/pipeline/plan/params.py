@@ -1,26 +1,25 @@
 """`params.yaml`, read and checked in full before anything runs."""
 
-import graphlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from nextword.base.errors import NextwordError
-from nextword.base.settings import BaseSettings, parse_settings
+from nextword.base.settings import BaseSettings, Count, parse_settings
 from nextword.data.corpus.settings import Settings as CorpusSettings
 from nextword.data.graph import family
 from nextword.data.graph.build import Settings as GraphSettings
 from nextword.data.sources.tables.columns import Chosen
-from nextword.data.wiki.extract import Settings as ExtractSettings
-from nextword.neural.trees import settings as trees
+from nextword.data.wiki.settings import Settings as ExtractSettings
 from nextword.pipeline.layout import PARAMS
+from nextword.pipeline.plan.definitions import SECTION_OF, Definition, Definitions, Key, in_order
+from nextword.pipeline.plan.exports import read_exports
 from nextword.pipeline.plan.inputs import SourceEntry
 from nextword.pipeline.plan.memo import Memo
 from nextword.pipeline.plan.values import (
     as_list,
     as_mapping,
     check_keys,
-    kind_of,
     named_entries,
     read_yaml,
     references,
@@ -28,10 +27,12 @@ from nextword.pipeline.plan.values import (
     sources_by_role,
 )
 from nextword.pipeline.resources import RunSettings
-from nextword.report.measure import Settings as ScoreSettings
-from nextword.verbs.kinds import KINDS
+from nextword.report.settings import Settings as ScoreSettings
 
-_SECTIONS = ("corpus", "extract", "graph", "trees", "models", "scores", "rescore", "run")
+_SECTIONS = (
+    *("corpus", "corpora", "extract", "graph", "graphs", "trees", "models", "exports"),
+    *("scores", "rescore", "decode", "run"),
+)
 
 
 class RescoreSettings(BaseSettings):
@@ -43,52 +44,56 @@ class RescoreSettings(BaseSettings):
     encoding: str | None = None
 
 
+class DecodeSettings(BaseSettings):
+    # As for `nextword decode`.
+    beam: Count | None = None
+    weights: tuple[float, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.weights is not None and len(self.weights) != 3:
+            raise ValueError("the weights are lm_weight, word_bonus and unknown_penalty.")
+
+
+# The sections that try models on speech, each named like its rule: its settings, the keys that
+# name files, and those of them that it needs.
+_SPEECH: dict[str, tuple[type[BaseSettings], tuple[str, ...], tuple[str, ...]]] = {
+    "rescore": (RescoreSettings, ("nbest", "tune"), ("nbest", "tune")),
+    "decode": (DecodeSettings, ("emissions", "tune", "hotwords"), ("emissions",)),
+}
+
+
 @dataclass(frozen=True)
 class Section:
     """A section that names files. `sources` are listed by role, such as `source` or `valid`."""
 
     sources: dict[str, list[SourceEntry]]
     settings: BaseSettings
-
-
-@dataclass(frozen=True)
-class Definition:
-    """A model or a tree. `tree` and `bases` name other entries."""
-
-    kind: str
-    settings: dict[str, Any]
-    tree: str | None = None
-    bases: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class RescoreSection(Section):
-    models: tuple[str, ...]
+    # The entries that it names: a corpus's `vocab`, the models to try, the corpora to score on.
+    names: tuple[Key, ...] = ()
 
 
 @dataclass(frozen=True)
 class Params:
-    corpus: Section | None
+    corpora: dict[str, Section]
     extract: ExtractSettings
-    graph: Section | None
+    graphs: dict[str, Section]
     trees: dict[str, Definition]
     models: dict[str, Definition]
+    # The name of a file, and that of the model to write to it.
+    exports: dict[str, str]
     scores: Section
-    rescore: RescoreSection | None
+    speech: dict[str, Section]
     run: RunSettings
 
-    def in_order(self) -> list[tuple[str, str]]:
-        """(`trees` or `models`, name) of each entry, after those that it is built on."""
-        needs = {}
+    def in_order(self) -> list[Key]:
+        """Each corpus, graph, tree and model, after those that it is built on."""
+        needs = {("corpora", name): list(corpus.names) for name, corpus in self.corpora.items()}
+        needs |= {("graphs", name): [] for name in self.graphs}
         for section, entries in (("trees", self.trees), ("models", self.models)):
             for name, entry in entries.items():
-                tree = [("trees", entry.tree)] if entry.tree else []
-                needs[section, name] = [*tree, *(("models", base) for base in entry.bases)]
-        try:
-            return list(graphlib.TopologicalSorter(needs).static_order())
-        except graphlib.CycleError as error:
-            circle = " -> ".join(map(".".join, error.args[1]))
-            raise NextwordError(f"These are built on each other in a circle: {circle}.") from None
+                home = [(SECTION_OF[entry.data], entry.home)] if entry.home and entry.learns else []
+                needs[section, name] = [*home, *entry.built_on]
+        return in_order(needs)
 
 
 def parse_params(content: bytes, memo: Memo) -> Params:
@@ -101,100 +106,91 @@ def parse_params(content: bytes, memo: Memo) -> Params:
 def _params(values: dict[str, Any], memo: Memo) -> Params:
     check_keys(values, _SECTIONS, "")
     given = {name: as_mapping(values.get(name), f"'{name}'") for name in _SECTIONS}
-    models = named_entries(given["models"], "models")
-    forest = named_entries(given["trees"], "trees")
-    # A learned tree goes with the models around it, once they have all been removed.
-    used = {str(name) for entry in models.values() for name in as_list(entry.get("tree"))}
-    forest = {
-        name: entry
-        for name, entry in forest.items()
-        if name in used or all(str(base) in models for base in as_list(entry.get("from")))
-    }
-    if not models:
+    corpora, graphs = _named_data(values, "corpus"), _named_data(values, "graph")
+    entries = named_entries(given["models"], "models")
+    if not entries:
         raise NextwordError("It lists no models: add one, such as `models: {kn: {kind: ngram}}`.")
+    forest = _wanted_trees(named_entries(given["trees"], "trees"), entries)
+    trees, models = Definitions(entries, forest, {"corpus": corpora, "graph": graphs}, memo).read()
     params = Params(
-        _corpus(given["corpus"]) if "corpus" in values else None,
+        {name: _corpus(name, corpora, models) for name in corpora},
         parse_settings(ExtractSettings, given["extract"], "extract"),
-        _graph(given["graph"]) if "graph" in values else None,
-        {name: _tree(entry, f"trees.{name}", models) for name, entry in forest.items()},
-        {name: _model(name, models, forest, memo) for name in models},
-        _scores(given["scores"]),
-        _rescoring(given["rescore"], models) if given["rescore"] else None,
+        {name: _graph(own, _where("graph", name)) for name, own in graphs.items()},
+        trees,
+        models,
+        read_exports(given["exports"], models),
+        _scores(given["scores"], corpora),
+        {rule: _speech(rule, given[rule], models) for rule in _SPEECH if given[rule]},
         parse_settings(RunSettings, given["run"], "run"),
     )
-    _check_data(params)
     params.in_order()
     return params
 
 
-def _corpus(values: dict[str, Any]) -> Section:
+def _named_data(values: Mapping[str, Any], data: str) -> dict[str, dict[str, Any]]:
+    """The entries of `corpora:`, with `corpus:` as the one named "corpus". Likewise for graphs."""
+    section = SECTION_OF[data]
+    named = named_entries(as_mapping(values.get(section), f"'{section}'"), section)
+    if data not in values:
+        return named
+    if data in named:
+        raise NextwordError(f"'{data}' and '{section}.{data}' are one {data}: rename the second.")
+    return {data: as_mapping(values[data], f"'{data}'")} | named
+
+
+def _where(data: str, name: str) -> str:
+    return data if name == data else f"{SECTION_OF[data]}.{name}"
+
+
+def _wanted_trees(
+    forest: dict[str, dict[str, Any]], models: Mapping[str, Mapping[str, Any]]
+) -> dict[str, dict[str, Any]]:
+    """A learned tree goes with the models around it, once they have all been removed."""
+    used = {str(name) for entry in models.values() for name in as_list(entry.get("tree"))}
+    return {
+        name: entry
+        for name, entry in forest.items()
+        if name in used or all(str(base) in models for base in as_list(entry.get("from")))
+    }
+
+
+def _corpus(name: str, corpora: Mapping[str, dict[str, Any]], models: Collection[str]) -> Section:
+    """Its `vocab` may name other corpora and models, as well as files."""
+    values, where = corpora[name], _where("corpus", name)
     roles = ("source", "valid", "test", "vocab")
-    settings = settings_beside(CorpusSettings, values, roles, "corpus")
-    return Section(sources_by_role(values, roles, ["source"], "corpus"), settings)
+    settings = settings_beside(CorpusSettings, values, roles, where)
+    lenders = dict.fromkeys(models, "models")
+    lenders |= {other: "corpora" for other in corpora if other != name}
+    vocab = as_list(values.get("vocab"))
+    names = tuple((lenders[str(item)], str(item)) for item in vocab if str(item) in lenders)
+    values = values | {"vocab": [item for item in vocab if str(item) not in lenders]}
+    return Section(sources_by_role(values, roles, ["source"], where), settings, names)
 
 
-def _graph(values: dict[str, Any]) -> Section:
-    settings = settings_beside(GraphSettings, values, ["source"], "graph")
+def _graph(values: dict[str, Any], where: str) -> Section:
+    settings = settings_beside(GraphSettings, values, ["source"], where)
     if values.get("source") == family.NAME:
         return Section({}, settings)
-    return Section(sources_by_role(values, ["source"], ["source"], "graph"), settings)
+    return Section(sources_by_role(values, ["source"], ["source"], where), settings)
 
 
-def _scores(values: dict[str, Any]) -> Section:
-    settings = settings_beside(ScoreSettings, values, ["word_sets"], "scores")
-    return Section(sources_by_role(values, ["word_sets"], [], "scores"), settings)
+def _scores(values: dict[str, Any], corpora: Collection[str]) -> Section:
+    settings = settings_beside(ScoreSettings, values, ["word_sets", "corpora"], "scores")
+    names = references(values.get("corpora"), corpora, "scores.corpora")
+    sources = sources_by_role(values, ["word_sets"], [], "scores")
+    return Section(sources, settings, tuple(("corpora", name) for name in names))
 
 
-def _rescoring(values: dict[str, Any], models: Collection[str]) -> RescoreSection:
-    roles = ("nbest", "tune")
-    settings = settings_beside(RescoreSettings, values, (*roles, "models"), "rescore")
-    names = references(values.get("models"), models, "rescore.models")
+def _speech(rule: str, values: dict[str, Any], models: Mapping[str, Definition]) -> Section:
+    cls, roles, required = _SPEECH[rule]
+    settings = settings_beside(cls, values, (*roles, "models"), rule)
+    names = references(values.get("models"), models, f"{rule}.models")
     if not names:
-        raise NextwordError("'rescore.models' is missing: list the language models to try.")
-    return RescoreSection(sources_by_role(values, roles, roles, "rescore"), settings, names)
-
-
-def _tree(values: dict[str, Any], where: str, models: Collection[str]) -> Definition:
-    kind = kind_of(values, trees.KINDS, where)
-    settings = settings_beside(trees.Settings, values, ("kind", "from"), where)
-    bases = references(values.get("from"), models, f"{where}.from")
-    if len(bases) != (kind == "learned"):
-        raise NextwordError(f"'{where}': a learned tree, and no other, takes `from: MODEL`.")
-    return Definition(kind, settings.as_dict(), bases=bases)
-
-
-def _model(key: str, models: Mapping[str, Any], forest: Collection[str], memo: Memo) -> Definition:
-    values, where = models[key], f"models.{key}"
-    name = kind_of(values, KINDS, where)
-    if name == "mix":
-        members = references(values.get("from"), models, f"{where}.from")
-        if members and KINDS[kind_of(models[members[0]], KINDS, where)].data == "graph":
-            name = "triple-mix"
-    settings = memo(_model_settings, name, values, where)
-    bases = references(values.get("from"), models, f"{where}.from")
-    if name.endswith("mix") and not bases:
-        raise NextwordError(f"'{where}' needs its members, as `from: [MODEL, MODEL]`.")
-    tree = references(values.get("tree"), forest, f"{where}.tree")
-    if len(tree) > 1:
-        raise NextwordError(f"'{where}.tree' takes one name. A tree's `copies` joins several.")
-    return Definition(name, settings, tree[0] if tree else None, bases)
-
-
-def _model_settings(name: str, values: dict[str, Any], where: str) -> dict[str, Any]:
-    kind = KINDS[name]
-    own = ["kind", *["tree"] * kind.tree, *["from"] * kind.bases]
-    return settings_beside(kind.imported().Settings, values, own, where).as_dict()
-
-
-def _check_data(params: Params) -> None:
-    """Each entry's corpus or graph is described, and is that of the models that it builds on."""
-    data = {name: KINDS[entry.kind].data for name, entry in params.models.items()}
-    users = [(f"models.{name}", data[name], e.bases) for name, e in params.models.items()]
-    users += [(f"trees.{name}", "corpus", entry.bases) for name, entry in params.trees.items()]
-    users += [("rescore", "corpus", params.rescore.models)] if params.rescore else []
-    for where, needed, bases in users:
-        if getattr(params, needed) is None:
-            raise NextwordError(f"'{where}' needs a `{needed}:` section with a source.")
-        for base in bases:
-            if data[base] != needed:
-                raise NextwordError(f"'{where}' cannot use '{base}', a model of a {data[base]}.")
+        raise NextwordError(f"'{rule}.models' is missing: list the language models to try.")
+    for name in names:
+        if models[name].data != "corpus":
+            raise NextwordError(f"'{rule}' cannot use '{name}', a model of a graph.")
+    sources = sources_by_role(values, roles, required, rule)
+    if "tune" in sources and values.get("weights"):
+        raise NextwordError(f"'{rule}' takes either `tune` or `weights`.")
+    return Section(sources, settings, tuple(("models", name) for name in names))

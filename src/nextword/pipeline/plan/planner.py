@@ -1,28 +1,21 @@
 """From the parameters to the steps of a run, each after those that it reads."""
 
-import math
-import re
-from dataclasses import dataclass, field
-from importlib import metadata
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
-import msgspec
+from msgspec.structs import replace
 
-from nextword.data.corpus.settings import Settings as CorpusSettings
-from nextword.data.graph import family
-from nextword.pipeline.digests import Checksums, digest
-from nextword.pipeline.plan.inputs import InputFile, SourceEntry, SourcesLock
+from nextword.pipeline.digests import Checksums
+from nextword.pipeline.layout import folder_of
+from nextword.pipeline.plan.data_steps import plan_corpus, plan_graph
+from nextword.pipeline.plan.definitions import IMPORTED
+from nextword.pipeline.plan.inputs import SourcesLock
 from nextword.pipeline.plan.memo import Memo
-from nextword.pipeline.plan.params import Definition, Params, RescoreSection, Section, parse_params
-from nextword.pipeline.plan.step_code import is_neural, shaping_code
-from nextword.pipeline.plan.values import EXCERPT
+from nextword.pipeline.plan.params import Params, parse_params
+from nextword.pipeline.plan.planned import Planned, size_of
+from nextword.pipeline.plan.step_code import is_neural
 from nextword.pipeline.resources import LARGE_FOR_GPU, Machine
-from nextword.pipeline.run.actions import ARTICLES
-from nextword.pipeline.steps import Input, Resources, Step, identities
+from nextword.pipeline.steps import Input, Resources, Step
 from nextword.verbs.kinds import KINDS
-
-Inputs = dict[str, list[Input]]
 
 
 def plan_project(
@@ -31,188 +24,154 @@ def plan_project(
     """Plan the `params.yaml` that holds `content`, and pin its inputs. The report comes last."""
     memo = Memo()
     params, lock = parse_params(content, memo), SourcesLock(checksums)
-    planner = _Planner(params, lock, memo, Machine(cores, params.run))
-    if params.corpus:
-        planner.corpus(params.corpus)
-    if params.graph:
-        planner.graph(params.graph)
+    plan = Planned(lock, memo, Machine(cores, params.run))
+    planner = _Planner(params, plan)
     for section, name in params.in_order():
-        if section == "trees":
-            planner.tree(name, params.trees[name])
+        if section == "corpora":
+            plan_corpus(plan, name, params.corpora[name], params.extract)
+        elif section == "graphs":
+            plan_graph(plan, name, params.graphs[name], params.extract)
+        elif section == "trees":
+            planner.tree(name)
         else:
-            planner.model(name, params.models[name])
-    if params.rescore:
-        planner.rescorings(params.rescore)
+            planner.model(name)
+    planner.exports()
     planner.report()
     if not dry_run:
         lock.save()
         memo.save()
-    return params, list(planner.steps.values())
+    return params, list(plan.steps.values())
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Planner:
     params: Params
-    lock: SourcesLock
-    memo: Memo
-    machine: Machine
-    steps: dict[tuple[str, str], Step] = field(default_factory=dict)
-    # The bytes of input behind the corpus and the graph.
-    sizes: dict[str, float] = field(default_factory=dict)
+    plan: Planned
 
-    def corpus(self, corpus: Section) -> None:
-        """Each part of a dump is fetched, extracted and tokenized by jobs of its own."""
-        settings = corpus.settings.as_dict()
-        found = [(s, file) for s in corpus.sources["source"] for file in self.lock.resolve(s)]
-        self.sizes["corpus"] = sum(_size(file) for _, file in found)
-        others = self._inputs({k: v for k, v in corpus.sources.items() if k != "source"})
-        dumps = [self._input(*pair) for pair in found if pair[1].dump]
-        articles = self._extract(dumps, settings["language"])
-        texts = [self._input(*pair) for pair in found if not pair[1].dump]
-        inputs = {"source": articles + texts} | others
-        if len(articles) > 1:
-            groups = [[part] for part in articles] + [texts] * bool(texts)
-            inputs = {"shards": self._tokenize(groups, settings, others)}
-            inputs["vocab"] = others.get("vocab", [])
-        resources = self.machine.for_data(self.sizes["corpus"])
-        self._add("corpus", "", settings, inputs, resources, dataset=_title(corpus))
+    def tree(self, name: str) -> None:
+        plan, entry = self.plan, self.params.trees[name]
+        inputs = {"data": plan.results("corpus", entry.home)}
+        inputs["from"] = plan.results("train", *entry.bases)
+        resources = self._resources(plan.sizes["corpus", str(entry.home)], "corpus", entry.bases)
+        plan.add("tree", name, {"kind": entry.kind} | entry.settings, inputs, resources)
 
-    def _extract(self, dumps: list[Input], language: str | None) -> list[Input]:
-        settings = self.params.extract.as_dict()
-        settings["language"] = settings["language"] or language
-        # The first N articles of a dump cannot be found part by part.
-        together = dumps and settings["max_articles"] is not None
-        groups = [dumps] if together else [[dump] for dump in dumps]
-        resources = self.machine.for_data(self.sizes["corpus"], max(len(groups), 1))
-        steps = (
-            self._add("extract", _numbered(i), settings, {"source": group}, resources)
-            for i, group in enumerate(groups)
-        )
-        return [step.as_input(ARTICLES) for step in steps]
-
-    def _tokenize(
-        self, groups: list[list[Input]], settings: dict[str, Any], others: Inputs
-    ) -> list[Input]:
-        own = {key: settings[key] for key in CorpusSettings.TEXT_FIELDS}
-        resources = self.machine.for_data(self.sizes["corpus"], len(groups))
-        shards = []
-        for i, group in enumerate(groups):
-            # Given splits go with the first part.
-            inputs = {"source": group} | (others if i == 0 else {"vocab": others.get("vocab", [])})
-            shards.append(self._add("tokenize", _numbered(i), own, inputs, resources).as_input())
-        return shards
-
-    def graph(self, graph: Section) -> None:
-        entries = graph.sources.get("source", [])
-        self.sizes["graph"] = sum(_size(p) for source in entries for p in self.lock.resolve(source))
-        inputs, resources = self._inputs(graph.sources), self.machine.for_data()
-        self._add("graph", "", graph.settings.as_dict(), inputs, resources, dataset=_title(graph))
-
-    def tree(self, name: str, entry: Definition) -> None:
-        inputs = {"data": self._results("corpus", ""), "from": self._results("train", *entry.bases)}
-        resources = self._resources("corpus", entry.bases)
-        self._add("tree", name, {"kind": entry.kind} | entry.settings, inputs, resources)
-
-    def model(self, name: str, entry: Definition) -> None:
-        data = KINDS[entry.kind].data
-        inputs = {"data": self._results(data, ""), "from": self._results("train", *entry.bases)}
-        inputs["tree"] = self._results("tree", entry.tree) if entry.tree else []
+    def model(self, name: str) -> None:
+        plan, entry = self.plan, self.params.models[name]
+        home = entry.home if entry.learns else None
+        inputs = {
+            "data": plan.results(entry.data, home),
+            "from": plan.results("train", *entry.bases),
+            "tree": plan.results("tree", entry.tree),
+        } | plan.inputs(entry.sources)
+        sizes = [plan.sizes["train", base] for base in entry.bases]
+        sizes += [plan.sizes[entry.data, home]] if home else []
+        size = max([*sizes, size_of(plan.files(entry.sources.get("source", [])))])
+        plan.sizes["train", name] = size
+        if entry.kind == IMPORTED:
+            resources = plan.machine.for_data(size)
+            plan.add("train", name, {"data": entry.data}, inputs, resources, action=IMPORTED)
+            return
+        loop = plan.memo(is_neural, entry.kind)
+        resources = self._resources(size, entry.data, (name,), training=loop)
+        if entry.kind == "distill":  # it runs its teacher on far more text than the corpus has
+            uses = self._gpu_uses(entry.bases)
+            resources = replace(
+                plan.machine.for_model(size, bool(uses - {"none"}), False), length=10
+            )
         settings = {"kind": entry.kind} | entry.settings
-        resources = self._resources(data, (name,), training=self.memo(is_neural, entry.kind))
-        dataset = self.steps[data, ""].dataset
-        model = self._add("train", name, settings, inputs, resources, entry.kind, dataset)
+        plan.add("train", name, settings, inputs, resources, kind=entry.kind)
 
-        inputs = {"model": [model.as_input()], "data": inputs["data"]}
-        settings = {}
-        if data == "corpus":
-            inputs |= self._inputs(self.params.scores.sources)
-            settings = self.params.scores.settings.as_dict()
-        self._add("score", name, settings, inputs, self._resources(data, (name,)), entry.kind)
-
-    def rescorings(self, rescoring: RescoreSection) -> None:
-        lists = self._inputs(rescoring.sources)
-        for name in rescoring.models:
-            inputs = lists | {"model": self._results("train", name)}
-            resources = self._resources("corpus", (name,))
-            self._add("rescore", name, rescoring.settings.as_dict(), inputs, resources)
+    def exports(self) -> None:
+        if exports := self.params.exports:
+            inputs = {"models": self.plan.results("train", *exports.values())}
+            size = max(self.plan.sizes["train", name] for name in exports.values())
+            resources = self.plan.machine.for_data(size)
+            self.plan.add("export", "", {"files": list(exports)}, inputs, resources)
 
     def report(self) -> None:
-        models = self.params.models
-        rescored = self.params.rescore.models if self.params.rescore else ()
+        """With every step that it alone reads."""
+        plan, models = self.plan, self.params.models
+        rows = [self._row(name, models[name].home) for name in models]
+        rows += [self._row(name, corpus) for name, corpus in self._guests()]
+        read = [own for row in rows for own in plan.steps["score", row["scores"]].all_inputs]
         inputs = {
-            "models": self._results("train", *models),
-            "data": [self.steps[KINDS[e.kind].data, ""].as_input() for e in models.values()],
-            "scores": self._results("score", *models),
-            "rescorings": self._results("rescore", *rescored),
+            "models": plan.results("train", *models),
+            "data": [own for own in read if own.path in {row["data"] for row in rows}],
+            "scores": plan.results("score", *(row["scores"] for row in rows)),
         }
-        names = {"models": list(models), "rescored": list(rescored)}
-        self._add("report", "", names, inputs, self.machine.for_data())
+        for rule, section in self.params.speech.items():
+            speech, names = plan.inputs(section.sources), [name for _, name in section.names]
+            for name in names:
+                own = speech | {"model": plan.results("train", name)}
+                resources = self._resources(plan.sizes["train", name], "corpus", (name,))
+                plan.add(rule, name, section.settings.as_dict(), own, resources)
+            inputs[rule] = plan.results(rule, *names)
+        tried = {rule: [name for _, name in own.names] for rule, own in self.params.speech.items()}
+        plan.add("report", "", {"rows": rows} | tried, inputs, plan.machine.for_data())
 
-    def _add(
-        self,
-        rule: str,
-        name: str,
-        settings: dict[str, Any],
-        inputs: Inputs,
-        resources: Resources,
-        kind: str | None = None,
-        dataset: str = "",
-    ) -> Step:
-        code: dict[str, str]
-        if rule == "fetch":  # a download is its address and checksum, whatever code fetches it
-            identity, code, libraries = digest([settings["url"], settings["checksum"]]), {}, {}
-            name = f"{name}-{identity[:6]}"
-        else:
-            code, shaping = self.memo(shaping_code, rule, kind)
-            libraries = {library: metadata.version(library) for library in shaping}
-            identity = digest([rule, settings, identities(inputs), code, libraries])
-        step = Step(rule, name, settings, inputs, code, libraries, identity, resources, dataset)
-        self.steps[rule, name] = step
-        return step
+    def _guests(self) -> list[tuple[str, str]]:
+        """The models that are scored on a corpus that is not their own, each with that corpus.
 
-    def _results(self, rule: str, *names: str) -> list[Input]:
-        return [self.steps[rule, name].as_input() for name in names]
+        A model goes wherever one that is built on it does, to show what that one has gained.
+        """
+        models = {k: entry for k, entry in self.params.models.items() if entry.data == "corpus"}
+        pairs = [(base, e.home) for name, e in models.items() for base in self._ancestors(name)]
+        pairs += [(name, corpus) for _, corpus in self.params.scores.names for name in models]
+        return [(k, own) for k, own in dict.fromkeys(pairs) if own and own != models[k].home]
 
-    def _inputs(self, sources: dict[str, list[SourceEntry]]) -> Inputs:
+    def _seen(self, corpus: str | None) -> list[Input]:
+        """The other corpora, and the models made elsewhere, behind those scored on `corpus`."""
+        models = self.params.models
+        scored = [name for name, e in models.items() if (e.data, e.home) == ("corpus", corpus)]
+        scored += [name for name, own in self._guests() if own == corpus]
+        homes = {models[name].home: None for name in scored if models[name].learns}
+        imported = [name for name in scored if models[name].kind == IMPORTED]
+        others = self.plan.results("corpus", *(home for home in homes if home != corpus))
+        return others + self.plan.results("train", *imported)
+
+    def _row(self, name: str, data: str | None) -> dict[str, str | None]:
+        """Plan the scoring of a model on the corpus or graph `data`, and say what the row is."""
+        plan, entry, scores = self.plan, self.params.models[name], self.params.scores
+        inputs = {"model": plan.results("train", name), "data": plan.results(entry.data, data)}
+        settings, guest = {}, data != entry.home
+        if entry.data == "corpus":
+            inputs |= {} if guest else plan.inputs(scores.sources)
+            inputs["seen"] = self._seen(data)
+            settings = scores.settings.as_dict() | {"guest": guest}
+        size = plan.sizes[entry.data, data] if data else 0
+        if not guest:  # its corpus may have been planned after it
+            dataset = plan.steps[entry.data, data].dataset if data else "no corpus"
+            plan.steps["train", name] = replace(plan.steps["train", name], dataset=dataset)
+        step = plan.add(
+            "score",
+            f"{name}@{data}" if guest else name,
+            settings,
+            inputs,
+            self._resources(size, entry.data, (name,)),
+            kind=None if entry.kind == IMPORTED else entry.kind,
+        )
         return {
-            role: [self._input(s, file) for s in entries for file in self.lock.resolve(s)]
-            for role, entries in sources.items()
+            "name": name,
+            "kind": entry.kind,
+            "trained_on": entry.home,
+            "data": data and str(folder_of(entry.data, data)),
+            "scores": step.name,
         }
 
-    def _input(self, source: SourceEntry, file: InputFile) -> Input:
-        """A local input is read where it lies."""
-        part = file.part
-        if part.path is not None:
-            return Input(part.path, part.checksum, name=part.name, member=source.member)
-        label = re.sub(r"[^\w.-]", "_", part.name)[:100]
-        step = self._add("fetch", label, msgspec.to_builtins(part), {}, Resources())
-        return step.as_input(part.name, source.member)
+    def _ancestors(self, name: str) -> list[str]:
+        bases = self.params.models[name].bases
+        return [ancestor for base in bases for ancestor in (base, *self._ancestors(base))]
 
-    def _resources(self, data: str, models: tuple[str, ...], training: bool = False) -> Resources:
+    def _resources(
+        self, size: float, data: str, models: tuple[str, ...], training: bool = False
+    ) -> Resources:
         """For a job that trains `models`, or else one that only runs them."""
-        size, uses = self.sizes[data], self._gpu_uses(models)
+        uses = self._gpu_uses(models)
         gains = bool(uses - {"none"}) if size >= LARGE_FOR_GPU[data] else training and "all" in uses
-        return self.machine.for_model(size, gains, training)
+        return self.plan.machine.for_model(size, gains, training)
 
     def _gpu_uses(self, models: tuple[str, ...]) -> set[str]:
-        """The `gpu` of their kinds, and of every kind that they are built on."""
+        """The `gpu` of their kinds, and of every kind that they hold: an n-gram holds none."""
         entries = [self.params.models[name] for name in models]
+        entries = [e for e in entries if e.kind != IMPORTED and not KINDS[e.kind].ngram]
         return {use for e in entries for use in (KINDS[e.kind].gpu, *self._gpu_uses(e.bases))}
-
-
-def _size(file: InputFile) -> float:
-    """A download of unknown size counts as large."""
-    return math.inf if file.part.size is None else file.part.size
-
-
-def _numbered(index: int) -> str:
-    return f"part-{index + 1:03}"
-
-
-def _title(data: Section) -> str:
-    """What people call the corpus or graph."""
-    if not data.sources:
-        return family.NAME
-    first, *rest = data.sources["source"]
-    place = Path(first.path or first.url or first.wiki or EXCERPT)
-    return (place.parent.name if rest else "") or place.name

@@ -11,8 +11,9 @@ _EVERY_ACTION = ["nextword.store.results", "nextword.store.runtime", "nextword.b
 # left out: a clone with another build of PyTorch has nothing to train again.
 _SHAPING = {"icu4py", "opencc", "regex", "sentencepiece", "sentencex"}
 # Shared verbs call these on branches that only some steps take.
-_NEVER = {"nextword.verbs.kinds", "nextword.ngram.arpa.reader", "nextword.verbs.stored_arpa"}
+_NEVER = {"nextword.verbs.kinds"}
 _ONLY_FOR = {
+    "ARPA files": {"nextword.ngram.arpa.reader", "nextword.verbs.stored_arpa"},
     "corpus": {
         "nextword.data.corpus.leaks",
         "nextword.data.text.block",
@@ -33,16 +34,17 @@ _ONLY_FOR = {
 
 
 @cache
-def code_of(rule: str, kind: str | None = None) -> set[str]:
-    """What the rule's action may run. `kind` is that of the model that it trains or scores."""
+def code_of(action: str, kind: str | None = None) -> set[str]:
+    """What the action may run. `kind` is that of the model that it trains or scores."""
     taken = {
+        "ARPA files": action == "imported",
         "corpus": kind is None or KINDS[kind].data == "corpus",
         "graph": kind is None or KINDS[kind].data == "graph",
         "loop": kind is None or is_neural(kind),
-        "raw text": rule not in ("train", "tree"),
+        "raw text": action not in ("train", "tree"),
     }
     unused = _NEVER.union(*(modules for key, modules in _ONLY_FOR.items() if not taken[key]))
-    shared = reachable([*function_imports(ACTIONS, rule), *_EVERY_ACTION], unused)
+    shared = reachable([*function_imports(ACTIONS, action), *_EVERY_ACTION], unused)
     own = reachable(KINDS[kind].modules if kind else (), {"nextword.verbs.kinds"})
     return {ACTIONS} | shared | own
 
@@ -54,6 +56,6 @@ def is_neural(kind: str) -> bool:
     return "nextword.base.learner" in reachable(KINDS[kind].modules, {"nextword.store.job"})
 
 
-def shaping_code(rule: str, kind: str | None = None) -> tuple[dict[str, str], list[str]]:
+def shaping_code(action: str, kind: str | None = None) -> tuple[dict[str, str], list[str]]:
     """The digest of each of our files that the step may run, and the libraries that shape it."""
-    return source_digests(code_of(rule, kind)), sorted(_SHAPING & code_of(rule, kind))
+    return source_digests(code_of(action, kind)), sorted(_SHAPING & code_of(action, kind))

@@ -39,11 +39,15 @@ def as_mapping(value: Any, what: str) -> dict[str, Any]:
 
 def named_entries(entries: dict[str, Any], section: str) -> dict[str, dict[str, Any]]:
     for name in entries:
-        if not _NAME.fullmatch(name):
-            raise NextwordError(
-                f"'{section}.{name}' cannot name a folder: use up to 64 letters, digits, - and _."
-            )
+        check_name(name, f"{section}.{name}", "folder")
     return {name: as_mapping(entry, f"'{section}.{name}'") for name, entry in entries.items()}
+
+
+def check_name(name: str, where: str, what: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise NextwordError(
+            f"'{where}' cannot name a {what}: use up to 64 letters, digits, - and _."
+        )
 
 
 def check_keys(values: Mapping[str, Any], known: Collection[str], prefix: str) -> None:

@@ -14,7 +14,7 @@ from nextword.pipeline.steps import Step
 from nextword.store.replace import replacing_file
 
 # The Snakefile gives `Run` this number. It rises with each release that changes a project's files.
-VERSION = 2
+VERSION = 3
 # What `sha256sum` prints for the files that the releases wrote, and so for unedited ones.
 _RELEASED = Path(__file__).with_name("released.sha256")
 # These have to match the package. Any other file may stay as the user has it.

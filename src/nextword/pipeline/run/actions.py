@@ -4,7 +4,6 @@ Each function imports what it needs in its own body, since those imports are fol
 source that goes into its fingerprint.
 """
 
-import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from nextword.store.results import building, open_result
 from nextword.store.runtime import Runtime
 
 ARTICLES = "articles.jsonl"
+FACTS = "facts.tsv"
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,15 @@ def corpus(args: StepArguments) -> None:
         build_corpus(args.all("source"), args.out, settings, args.runtime, *held_out, vocab)
 
 
+def facts(args: StepArguments) -> None:
+    from nextword.data.wiki.settings import Settings
+    from nextword.verbs.triples.facts import write_facts
+
+    settings = parse_settings(Settings, args.settings)
+    with building(args.out, "facts", "facts", args.settings) as draft:
+        draft.details = write_facts(args.all("source"), draft.path / FACTS, settings, args.runtime)
+
+
 def graph(args: StepArguments) -> None:
     from nextword.data.graph import family
     from nextword.data.graph.build import Settings, build_graph
@@ -106,18 +115,35 @@ def tree(args: StepArguments) -> None:
 def train(args: StepArguments) -> None:
     from nextword.verbs.train import train
 
-    kind, data = args.settings.pop("kind"), args.one("data")
-    built_on = args.optional("tree"), args.all("from")
-    train(kind, data, args.out, args.settings, args.runtime, *built_on, args.on_point, args.keep)
+    train(
+        args.settings.pop("kind"),
+        args.optional("data"),
+        args.out,
+        args.settings,
+        args.runtime,
+        args.optional("tree"),
+        args.all("from"),
+        args.on_point,
+        args.keep,
+        vocab=args.optional("vocab"),
+    )
+
+
+def imported(args: StepArguments) -> None:
+    from nextword.pipeline.run.imported import import_model
+
+    import_model(args.one("source"), args.settings["data"], args.out, args.runtime)
 
 
 def score(args: StepArguments) -> None:
-    from nextword.report.measure import Settings, measure
+    from nextword.report.measure import measure
+    from nextword.report.settings import Settings
 
     word_sets = {"word_sets": list(map(str, args.all("word_sets")))}
+    guest, data = args.settings.pop("guest", False), args.optional("data")
     settings = parse_settings(Settings, args.settings | word_sets)
-    speeds = measure(args.one("model"), args.one("data"), args.out, settings, args.runtime)
-    args.figures.update(speeds)
+    model, seen = args.one("model"), args.all("seen")
+    args.figures.update(measure(model, data, args.out, settings, args.runtime, guest, seen))
 
 
 def rescore(args: StepArguments) -> None:
@@ -132,26 +158,26 @@ def rescore(args: StepArguments) -> None:
         draft.details = rescore(args.one("model"), *lists, chosen, args.runtime, **options)
 
 
-def report(args: StepArguments) -> None:
-    from nextword.pipeline.layout import REPORTS
-    from nextword.pipeline.timings import read_timing
-    from nextword.report.entries import Entry
-    from nextword.report.publish import publish
-    from nextword.store.replace import replacing_file, replacing_folder
+def decode(args: StepArguments) -> None:
+    from nextword.verbs.decode import decode
 
-    entries = []
-    for model, data, scores in zip(*map(args.all, ("models", "data", "scores")), strict=True):
-        timings = read_timing(scores).figures | {
-            "train_seconds": read_timing(model).figures.get("seconds", 0.0)
-        }
-        entries.append(Entry(model.name, model, data, scores, timings))
-    rescorings = {path.name: open_result(path).details for path in args.all("rescorings")}
-    with building(args.out, "report", "report", {}) as draft:
-        publish(entries, draft.path, rescorings)
-        for made in draft.path.iterdir():
-            if made.is_dir():
-                with replacing_folder(REPORTS / made.name) as copy:
-                    shutil.copytree(made, copy, dirs_exist_ok=True)
-            else:
-                with replacing_file(REPORTS / made.name) as copy:
-                    shutil.copyfile(made, copy)
+    frames, hotwords = (args.one("emissions"), args.optional("tune")), args.optional("hotwords")
+    with building(args.out, "decoding", "decoding", args.settings) as draft:
+        heard, options = draft.path / "transcripts.txt", args.settings | {"hotwords": hotwords}
+        draft.details = decode(args.one("model"), *frames, heard, args.runtime, **options)
+
+
+def export(args: StepArguments) -> None:
+    from nextword.verbs.export import export
+    from nextword.verbs.load import WordModel
+
+    with building(args.out, "exports", "exports", args.settings) as draft:
+        for name, model in zip(args.settings["files"], args.all("models"), strict=True):
+            export(WordModel.open(model, args.runtime), draft.path / name)
+
+
+def report(args: StepArguments) -> None:
+    from nextword.pipeline.run.report import write_report
+
+    speech = ({p.name: open_result(p).details for p in args.all(r)} for r in ("rescore", "decode"))
+    write_report(args.settings["rows"], args.out, *speech)

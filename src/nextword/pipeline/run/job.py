@@ -1,25 +1,26 @@
 """One job: it runs a step of the saved plan, and writes the step's receipt last."""
 
 import logging
+import os
 import shutil
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from nextword.base.errors import NextwordError
+from nextword.base.progress import PROGRESS_FILE
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums, digest
-from nextword.pipeline.layout import STATE
+from nextword.pipeline.layout import STATE, progress_file
 from nextword.pipeline.locks import wait_for_lock
 from nextword.pipeline.plan.imports import package_digest, source_digest
 from nextword.pipeline.receipts import Receipt, make_receipt, read_upstream, write_receipt
 from nextword.pipeline.resources import BUDGET_SHARE, claimed_gpus
 from nextword.pipeline.run import actions
-from nextword.pipeline.run.logs import PrefixedStream
 from nextword.pipeline.steps import Input, Step
 from nextword.pipeline.timings import JOURNALS, Journal, Timing, timing_path
 from nextword.store.runtime import Runtime
@@ -50,14 +51,16 @@ def saved_plan() -> Plan:
     return plan
 
 
-def run_step(action: str, receipt: Path, threads: int, mem_mb: int, gpus: int) -> None:
-    """Make `receipt` by that function of `actions`, with what Snakemake has granted."""
+def run_step(rule: str, receipt: Path, threads: int, mem_mb: int, gpus: int) -> None:
+    """Make `receipt` by a step of that rule, with what Snakemake has granted."""
     plan = saved_plan()
     step = plan.steps.get(str(receipt))
-    if step is None or step.rule != action:
+    if step is None or step.rule != rule:
         raise NextwordError(f"'{receipt}' is no longer planned: another run has started since.")
-    sys.stderr = PrefixedStream(sys.stderr, f"{step.rule} {step.name}".strip())
-    logging.basicConfig(format="%(message)s", force=True)
+    progress = progress_file(receipt).absolute()
+    progress.parent.mkdir(exist_ok=True)
+    progress.unlink(missing_ok=True)  # a killed job's
+    os.environ[PROGRESS_FILE] = str(progress)
     waiting = f"Waiting for a job of an earlier run, which is still writing '{step.folder}'."
     with wait_for_lock(STATE / "jobs" / f"{step.rule}.{step.name}.lock", waiting):
         if receipt.exists():
@@ -97,15 +100,28 @@ def _build(step: Step, upstream: dict[str, Receipt], runtime: Runtime, plan: Pla
         }
         settings = dict(step.settings)
         args = actions.StepArguments(step.folder, settings, inputs, runtime, keep, journal.add)
-        getattr(actions, step.rule)(args)
+        if step.rule in ("train", "tree"):
+            from numba.core.event import install_timer
+
+            # Numba holds this lock while it compiles a kernel, or loads one from its cache.
+            note = partial(args.figures.__setitem__, "compile_seconds")
+            stack.enter_context(install_timer("numba:compiler_lock", note))
+        getattr(actions, step.action)(args)
     _check_local_inputs(step)
     seconds = time.time() - timing.started + (points[-1]["seconds"] if points else 0)
-    timing.figures = args.figures | {"seconds": round(seconds, 3)}
+    timing.figures = args.figures | _pace(journal.read()[1]) | {"seconds": round(seconds, 3)}
     timing.started = earlier.started if earlier else timing.started
     files.save(timing_path(step.folder), timing)
     write_receipt(step, make_receipt(step, upstream))
     journal.path.unlink(missing_ok=True)
     shutil.rmtree(keep, ignore_errors=True)
+
+
+def _pace(points: list[dict[str, float]]) -> dict[str, float]:
+    """The training loop's speed after its first point, by which time everything is compiled."""
+    if len(points) < 2 or (seconds := points[-1]["seconds"] - points[0]["seconds"]) <= 0:
+        return {}
+    return {"epochs_per_second": (points[-1]["epoch"] - points[0]["epoch"]) / seconds}
 
 
 def _check_local_inputs(step: Step) -> None:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
+from snakemake.logging import logger
 
 from nextword.base.errors import NextwordError, explain
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums
-from nextword.pipeline.layout import FOLDERS, PARAMS, REPORTS, STATE, TIMINGS, folder_of
+from nextword.pipeline.layout import FOLDERS, PARAMS, REPORTS, SCOREBOARD, STATE, TIMINGS, folder_of
 from nextword.pipeline.locks import hold_project
 from nextword.pipeline.plan.imports import package_digest
 from nextword.pipeline.project.upgrade import check_version
@@ -25,6 +26,7 @@ from nextword.pipeline.tracking.tracker import Tracker
 # The parameters as they were read. dvc.yaml compares them with the file once Snakemake has ended.
 PARAMS_READ = STATE / PARAMS.name
 PUBLISHED = [REPORTS / "metrics.json", REPORTS / "index.html"]
+_DOING = {"imported": "Storing", "merge": "Merging", "prune": "Pruning", "distill": "Distilling"}
 
 
 class Run:
@@ -54,6 +56,14 @@ class Run:
     def receipts(self) -> list[str]:
         return list(self.plan.steps)
 
+    @property
+    def exports(self) -> list[str]:
+        """The receipt of the exports and then each file, if there are any."""
+        for step in self.plan.steps.values():
+            if step.rule == "export":
+                return [str(step.receipt), *(str(step.folder / f) for f in step.settings["files"])]
+        return []
+
     def result(self, folder: str) -> Callable[[Any], str]:
         """An input for a user's rule: the receipt of the result in `folder`, with wildcards."""
         receipts = {Path(path).parent: path for path in self.plan.steps}
@@ -66,16 +76,23 @@ class Run:
 
         return receipt
 
-    def reads(self, *folders: str) -> Callable[[Any], list[Any]]:
+    def reads(self, *folders: str, rule: str = "report") -> Callable[[Any], list[Any]]:
         """A step's upstream receipts in `folders`. The time of a current one does not count."""
 
         def receipts(wildcards: Any) -> list[Any]:
             self._notice_forcing()
-            upstream = self._step(wildcards).upstream
+            upstream = self._step(wildcards, rule).upstream
             listed = [p for p in upstream if any(map(Path(p).parent.match, folders))]
             return [ancient(path) if path in self._current else path for path in listed]
 
         return receipts
+
+    def title(self, wildcards: Any) -> str:
+        """The message of a step that builds a corpus, a graph or a model."""
+        step = self._step(wildcards)
+        if step.rule != "train":
+            return f"Building the {step.label}"
+        return f"{_DOING.get(step.settings.get('kind', step.action), 'Training')} {step.name}"
 
     def threads(self, wildcards: Any) -> int:
         return self._step(wildcards).resources.threads
@@ -95,22 +112,27 @@ class Run:
             self._tracker = Tracker()
 
     def finish(self) -> None:
-        """Wait for MLflow, then end with the cause of each failure, or with what to open."""
+        """Wait for MLflow, then end with the cause of each failure, or with the results."""
         if self._tracker:
             self._tracker.finish()
         failures = [log_tail(step, self._started) for step in self.plan.steps.values()]
         for failure in filter(None, failures):
-            print(f"\n{failure}\n", file=sys.stderr)
+            logger.error(f"\n{failure}\n")
         if PARAMS.read_bytes() != PARAMS_READ.read_bytes():
-            print(f"{PARAMS} was edited during the run: run again to follow it.", file=sys.stderr)
+            logger.warning(f"{PARAMS} was edited during the run: run again to follow it.")
         elif all(step.receipt.exists() for step in self.plan.steps.values()):
-            print(f"Open {PUBLISHED[1]}, or run `nextword dashboard`.", file=sys.stderr)
+            logger.info((folder_of("report") / SCOREBOARD).read_text("utf-8"))
+            for path in self.exports[1:]:
+                logger.info(f"Exported {path} ({Path(path).stat().st_size:,} bytes).")
+            logger.info(f"Open {PUBLISHED[1]}, or run `nextword dashboard`.")
 
-    def _step(self, wildcards: Any) -> Step:
-        """Only the report's rule has no wildcards."""
+    def _step(self, wildcards: Any, rule: str = "report") -> Step:
+        """`rule` tells apart the two rules that have no wildcards."""
         if not wildcards:
-            return self.plan.steps[self.receipts[-1]]
-        return self._steps[wildcards.get("name", ""), wildcards.fingerprint]
+            return next(step for step in self.plan.steps.values() if step.rule == rule)
+        return self._steps[
+            Path(wildcards.get("folder") or wildcards.name).name, wildcards.fingerprint
+        ]
 
     def _make_plan(self) -> Plan:
         from nextword.pipeline.plan.planner import plan_project
@@ -134,7 +156,7 @@ class Run:
         checksums.save()
         files.save(PLAN, plan)
         PARAMS_READ.write_bytes(content)
-        _make_folders({step.rule for step in steps})
+        _make_folders(steps)
         return plan
 
     def _review(self, plan: Plan, checksums: Checksums) -> None:
@@ -145,7 +167,11 @@ class Run:
                 continue
             receipt = read_receipt(step.receipt)
             stale = receipt.is_stale(current[p] for p in step.upstream if p in current)
-            if stale or (step.rule == "report" and unpublished(receipt, checksums)):
+            # An export may have been moved to where it is used.
+            gone = step.rule == "export" and not all(
+                (step.folder / n).exists() for n in receipt.wrote
+            )
+            if stale or gone or (step.rule == "report" and unpublished(receipt, checksums)):
                 self._withdrawn.append(path)
                 continue
             check_intact(step.folder, receipt, checksums)
@@ -176,10 +202,14 @@ class Run:
             files.save(PLAN, self.plan)
 
 
-def _make_folders(used: set[str]) -> None:
+def _make_folders(steps: list[Step]) -> None:
     """DVC wants each of its outputs to exist, and warns of each that is empty."""
-    for folder in (TIMINGS, REPORTS / "curves", *map(folder_of, FOLDERS)):
+    tops = [folder_of(rule) for rule in FOLDERS]
+    plain = [folder_of(rule, rule) for rule in ("corpus", "graph")]
+    for folder in (TIMINGS, REPORTS / "curves", *tops, *plain):
         folder.mkdir(parents=True, exist_ok=True)
-    for rule in FOLDERS.keys() - used:
-        if FOLDERS[rule].endswith("{name}"):
-            (folder_of(rule) / ".keep").open("a").close()
+    for folder in tops:
+        if any(step.folder == folder for step in steps):
+            (folder / ".keep").unlink(missing_ok=True)  # a result holds nothing but its own files
+        elif not any(folder.iterdir()) and all(step.folder.parent != folder for step in steps):
+            (folder / ".keep").touch()

@@ -4,10 +4,12 @@ import logging
 import os
 import socket
 import sys
+from urllib.parse import urlsplit
 
 from nextword.base.errors import NextwordError
 from nextword.pipeline.layout import require_project
 from nextword.pipeline.tracking.runs import import_results, is_server, open_tracking, tracking_uri
+from nextword.pipeline.tracking.view import save_view
 
 log = logging.getLogger(__name__)
 
@@ -30,19 +32,23 @@ def serve(port: int) -> None:
     log.warning("Logged %d new results.", import_results())
     if is_server(uri):
         print("The runs are on the server that MLFLOW_TRACKING_URI names.")
+        if uri.startswith("http"):
+            parts = urlsplit(uri.rstrip("/"))
+            _print_links(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
         return
-    address = f"http://{_HOST}:{port}"
-    print(f"The dashboard is starting at {address} (Ctrl-C stops it).")
-    with open_tracking() as tracking:
-        # MLflow's front page leads to its view of LLM traces, which shows no runs.
-        for name, number in tracking.experiments().items():
-            print(f"  {name}: {address}/#/experiments/{number}/runs?workflowType=machine_learning")
-    sys.stdout.flush()
+    print(f"The dashboard is starting at http://{_HOST}:{port} (Ctrl-C stops it).")
+    _print_links(f"http://{_HOST}:{port}")
     options = ["--host", _HOST, "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
     options += ["--uvicorn-opts", "--log-level warning"]
     # The address may hold a password, which other users could read in a list of arguments.
     environment = os.environ | _PLAIN | {"MLFLOW_BACKEND_STORE_URI": uri}
     os.execve(sys.executable, [sys.executable, "-m", "mlflow", "server", *options], environment)
+
+
+def _print_links(address: str) -> None:
+    with open_tracking() as tracking:
+        for name, number in tracking.experiments().items():
+            print(f"  {name}: {address}{save_view(tracking.client, number)}", flush=True)
 
 
 def _check_free(port: int) -> None:

@@ -60,14 +60,16 @@ def relocate_artifacts(path: Path) -> None:
             if _folder(old) != _folder(root) and (own or not _exists(_folder(old).parent)):
                 _repoint(database, "experiments", "artifact_location", old, root)
                 _repoint(database, "runs", "artifact_uri", old, root)
+                for column in ("source", "storage_location"):
+                    _repoint(database, "model_versions", column, old, root)
 
 
 def _repoint(database: sqlite3.Connection, table: str, column: str, old: str, new: str) -> None:
     for row, place in database.execute(f"SELECT rowid, {column} FROM {table}").fetchall():
         if f"{place}/".startswith(f"{old}/"):
             moved = new + place.removeprefix(old)
-            # A run whose files were left behind goes on pointing at them.
-            if table != "runs" or _folder(moved).exists() or not _exists(_folder(place)):
+            # A run or a model whose files were left behind goes on pointing at them.
+            if table == "experiments" or _folder(moved).exists() or not _exists(_folder(place)):
                 database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", (moved, row))
 
 

@@ -16,7 +16,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from nextword.base.errors import NextwordError
+from nextword.pipeline.costs import model_timings
 from nextword.pipeline.layout import STATE, folder_of, folders_on_disk, real_project
 from nextword.pipeline.locks import wait_for_lock
 from nextword.pipeline.receipts import Receipt, find_receipt
@@ -28,6 +31,7 @@ from nextword.pipeline.tracking.database import (
     database_uri,
     relocate_artifacts,
 )
+from nextword.pipeline.tracking.registry import register
 from nextword.store.results import open_result
 
 if TYPE_CHECKING:
@@ -92,7 +96,7 @@ class Tracking:
         from mlflow import MlflowClient
 
         self.uri = uri
-        self.client = MlflowClient(uri)
+        self.client = MlflowClient(uri, os.environ.get("MLFLOW_REGISTRY_URI", uri))
 
     def log_finished(self, folder: Path) -> bool:
         """Log the model in `folder`, and its scores if it has them. Say whether any were new."""
@@ -102,8 +106,7 @@ class Tracking:
         scores = find_receipt(folder_of("score", folder.name))
         if scores and scores.is_stale([receipt]):
             scores = None
-        timing = read_timing(folder)
-        timing.name, timing.fingerprint = folder.name, receipt.fingerprint
+        timing = _timing(folder, receipt)
         run = self._run(timing, receipt.digest)
         state = {"model_digest": receipt.digest, "scores_digest": scores.digest if scores else ""}
         logged = state.items() <= run.data.tags.items() and run.info.status == "FINISHED"
@@ -118,6 +121,15 @@ class Tracking:
         ended = run.info.start_time + int(1000 * timing.figures.get("seconds", 0))
         self.client.set_terminated(run.info.run_id, "FINISHED", ended)
         return True
+
+    def register(self, folder: Path) -> None:
+        """Not from the temporary copy of a DVC experiment, nor on Databricks, where a model's
+        name has a catalog and a schema."""
+        receipt = find_receipt(folder)
+        if receipt and Path.cwd() == real_project() and not self.uri.startswith("databricks"):
+            run = self._run(_timing(folder, receipt), receipt.digest)
+            if run.info.lifecycle_stage != "deleted":
+                register(self.client, folder, run, receipt.digest)
 
     def log_unfinished(self, journal: Journal, status: str) -> None:
         """Log the curve so far of a model in training, or of one whose job has stopped."""
@@ -168,12 +180,11 @@ class Tracking:
         settings = {"kind": model.kind} | model.settings
         parameters = [Param(k, str(v)[:_LONGEST_PARAMETER]) for k, v in settings.items()]
         self.client.log_batch(run.info.run_id, params=parameters)
-        data, data_digest = next(iter(receipt.read.items()))
+        data, data_digest = next(iter(receipt.read.items()), (str(folder), receipt.digest))
         dataset = Dataset(timing.dataset, data_digest, "local", json.dumps({"uri": data}))
         context = InputTag("mlflow.data.context", "training")
         self.client.log_inputs(run.info.run_id, [DatasetInput(dataset, [context])])
-        self._log_curve(run, model.json("curve"))
-        self._log_figures(run, {"train_seconds": timing.figures.get("seconds", 0)})
+        self._log_curve(run, model.json("curve") if "curve.json" in model.files else [])
 
     def _log_curve(self, run: "Run", points: list[dict[str, float]]) -> None:
         from mlflow.entities import Metric
@@ -192,8 +203,8 @@ class Tracking:
 
     def _log_scores(self, run: "Run", folder: Path) -> None:
         scores = open_result(folder, "scores")
-        speeds = {k: v for k, v in read_timing(folder).figures.items() if k != "seconds"}
-        self._log_figures(run, scores.details["metrics"] | speeds)
+        timings = model_timings(folder_of("train", folder.name), folder)
+        self._log_figures(run, scores.details["metrics"] | timings)
         for name in scores.files:
             if name.endswith(".png"):
                 self.client.log_artifact(run.info.run_id, str(folder / name))
@@ -205,16 +216,23 @@ class Tracking:
         self.client.log_batch(run.info.run_id, [Metric(k, v, now, 0) for k, v in figures.items()])
 
 
+def _timing(folder: Path, receipt: Receipt) -> Timing:
+    return replace(read_timing(folder), name=folder.name, fingerprint=receipt.fingerprint)
+
+
 def import_results() -> int:
-    """Log every finished model that is not yet logged, and count them."""
-    logged = 0
+    """Log and register every finished model that is not yet logged, and count them."""
+    logged, intact = 0, []
     try:
         with open_tracking() as tracking:
             for folder in folders_on_disk("train"):
                 try:
                     logged += tracking.log_finished(folder)
+                    intact.append(folder)
                 except NextwordError as damage:
                     logging.getLogger(__name__).warning("Not logged: %s", damage)
+            for folder in intact:
+                tracking.register(folder)
     except Exception as error:  # each kind of store fails in its own way
         raise NextwordError(failure(error)) from None
     return logged

@@ -44,13 +44,16 @@ def _log_news(seen: dict[Path, list[int]], last: bool) -> None:
             if (stamp := _stamp(path)) != seen.get(path) or last:
                 tracking.log_unfinished(Journal(path), "KILLED" if last else "RUNNING")
                 seen[path] = stamp
-        for folder in folders_on_disk("train"):
-            if (stamp := _stamp(folder, folder_of("score", folder.name))) != seen.get(folder):
+        stamps = {f: _stamp(f, folder_of("score", f.name)) for f in folders_on_disk("train")}
+        news = {folder: stamp for folder, stamp in stamps.items() if stamp != seen.get(folder)}
+        # A registry that refuses must not keep any run from being logged.
+        for log in (tracking.log_finished, tracking.register):
+            for folder in list(news):
                 try:
-                    tracking.log_finished(folder)
+                    log(folder)
                 except (NextwordError, FileNotFoundError):
-                    continue  # a job is replacing it
-                seen[folder] = stamp
+                    del news[folder]  # a job is replacing it
+        seen |= news
 
 
 def follow() -> None:
