@@ -133,6 +133,8 @@ models:
     for entry in ("{kind: ngram}", "{kind: mix, from: [first, small]}"):
         with pytest.raises(NextwordError, match="must name its `corpus`: a or b"):
             parse_params(f"{content}  other: {entry}".encode())
+    with pytest.raises(NextwordError, match=r"give 'corpora\.b' the key `vocab: a`"):
+        parse_params(f"{content}  other: {{kind: mix, from: first, corpus: b}}".encode())
 
 
 def test_another_encoding_is_named():

@@ -117,8 +117,8 @@ scores: {typing: true}
     assert [s["prompt"] for s in samples[0]] == [s["prompt"] for s in samples[1]] != []
     for name in project.metrics:
         model = nextword.load(project / "data/models" / name)
-        figures = model.evaluate(project / "data/corpus")
-        for key in ("bits_per_byte",):
+        figures = model.evaluate(project / "data/corpus", typing=True)
+        for key in ("bits_per_byte", "keystrokes_saved", "top_3"):
             assert project.metrics[name][key] == pytest.approx(figures[key], rel=1e-5)
 
 

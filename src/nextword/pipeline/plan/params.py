@@ -124,7 +124,23 @@ def _params(values: dict[str, Any], memo: Memo) -> Params:
         parse_settings(RunSettings, given["run"], "run"),
     )
     params.in_order()
+    _check_vocabularies(params)
     return params
+
+
+def _check_vocabularies(params: Params) -> None:
+    """Say before anything is trained that two corpora will not have the same words."""
+    own = {k for k, c in params.corpora.items() if not c.names and "vocab" not in c.sources}
+    for name, entry in params.models.items():
+        if entry.data != "corpus" or entry.kind in ("merge", "prune"):
+            continue
+        for base in entry.bases:
+            theirs = params.models[base]
+            if theirs.learns and theirs.home != entry.home and {theirs.home, entry.home} <= own:
+                raise NextwordError(
+                    f"'models.{name}' needs the vocabulary of '{base}': "
+                    f"give '{_where('corpus', str(entry.home))}' the key `vocab: {theirs.home}`."
+                )
 
 
 def _named_data(values: Mapping[str, Any], data: str) -> dict[str, dict[str, Any]]:
