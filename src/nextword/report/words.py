@@ -20,7 +20,7 @@ from nextword.metrics.perplexity import perplexity, token_scores
 from nextword.report.settings import Settings
 from nextword.store.results import Draft, Result, open_result
 from nextword.store.runtime import Runtime
-from nextword.verbs.evaluate import score_split, split_for
+from nextword.verbs.evaluate import score_split, split_for, typing_metrics
 from nextword.verbs.load import WordModel
 from nextword.verbs.predict import predict
 
@@ -79,6 +79,9 @@ def _measure_language(
     scored = score_split(opened, corpus, "test")
     test = scored.text
     metrics |= {key: value for key, value in scored.metrics.items() if value is not None}
+    if settings.typing:
+        typed = typing_metrics(opened, corpus, "test", scored)
+        metrics |= {key: value for key, value in typed.items() if value is not None}
     draft.details["sentences"] = int(np.count_nonzero(test.ids == END))
     draft.save_array("token-scores", scored.scores)
     if scored.sentence_scores is not None and scored.sentence_bytes is not None:

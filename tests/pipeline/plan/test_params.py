@@ -67,6 +67,14 @@ def test_a_date_in_any_spelling(date):
     )
 
 
+def test_only_a_merge_is_spared_its_corpus_by_a_setting_named_weights():
+    extra = (
+        "  lbl: {kind: lbl, weights: full}\n  two: {kind: merge, from: [kn, kn], weights: [1, 1]}"
+    )
+    models = parse_params((CLEAN + extra).encode()).models
+    assert models["lbl"].learns and not models["two"].learns
+
+
 def test_a_mix_of_triple_models_is_known_by_its_members():
     content = CLEAN + "  all: {kind: mix, from: [5]}\n"
     assert parse_params(content.encode()).models["all"].kind == "triple-mix"

@@ -45,7 +45,8 @@ class Definition:
     @property
     def learns(self) -> bool:
         """Whether it reads its home. Some are made of other models alone, and only scored there."""
-        return _needs_data(self.kind) != "never" and not self.settings.get("weights")
+        needs = _needs_data(self.kind)
+        return needs == "always" or (needs == "optional" and not self.settings["weights"])
 
 
 @dataclass(frozen=True)

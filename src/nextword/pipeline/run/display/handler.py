@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 _BOOKKEEPING = re.compile(
     r"Using (workflow specific profile|shell)|Assuming unrestricted|Building DAG|Select jobs"
     r"|Job rate limit|Job failed, going on|Exiting because a job|Complete log|Elapsed time"
-    r"|Shell command: |None$"
     # A step of ours that fails has said why in its log, which the run ends with.
     r"|RuleException:\nCalledProcessError(?s:.*) -m nextword step "
 )
@@ -51,7 +50,7 @@ class LogHandler(LogHandlerBase):
             ours = " -m nextword step " in (record.shellcmd or "")
             self._show(record, asked.verbose or asked.show_failed_logs or not ours)
         elif event == LogEvent.SHELLCMD:
-            self._show(record, hasattr(record, "cmd"))
+            self._show(record, bool(getattr(record, "shellcmd", None)))
         else:
             routine = event in _SHOWN_OTHERWISE or _BOOKKEEPING.match(record.msg)
             self._show(record, asked.verbose or not routine)
