@@ -23,3 +23,12 @@ def test_a_product_and_its_log_sum_agree_with_double_precision(rows):
     inputs, weights, bias = torch.randn(rows, 20), 10 * torch.randn(300, 20), torch.randn(300)
     expected = (inputs.double() @ weights.double().T + bias).logsumexp(1)
     torch.testing.assert_close(log_sum_exp(linear(inputs, weights, bias)), expected.float())
+
+
+def test_a_products_gradients_are_pytorchs():
+    terms = [torch.randn(shape, requires_grad=True) for shape in ((4, 9, 20), (30, 20), (30,))]
+    ours, plain = (
+        torch.autograd.grad(product(*terms).sin().sum(), terms)
+        for product in (linear, torch.nn.functional.linear)
+    )
+    torch.testing.assert_close(ours, plain, rtol=1e-4, atol=1e-4)

@@ -1,15 +1,19 @@
 """Going on from a trained network, on a new corpus of the same vocabulary."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 import torch
+from torch import nn
 
 from nextword.base.errors import NextwordError
 from nextword.neural.learner import ScheduledLearner
 from nextword.neural.settings import NetworkSettings, SoftmaxSettings
 from nextword.store.job import Job
 from nextword.store.weights import load_weights, save_weights
+
+logger = logging.getLogger(__name__)
 
 # The share of the setting `learning_rate` that is used.
 _RATE = 0.3
@@ -45,31 +49,32 @@ def inherit[S: NetworkSettings](settings: S, tokens: int, kind: str, job: Job) -
     return replace(settings, **shape, max_epochs=epochs, weight_decay=settings.weight_decay or 0.0)
 
 
-def fit_network(learner: ScheduledLearner, job: Job) -> None:
-    """Train and save the learner's network: afresh, or on from the model of `--from`."""
+def fit_network(network: nn.Module, learner_of: Callable[[], ScheduledLearner], job: Job) -> None:
+    """Train and save `network`: afresh, or on from the model of `--from`."""
     if job.bases:
-        _adapt(learner, job)
-    else:
+        load_weights(network, job.bases[0])
+    learner = learner_of()
+    if not job.bases:
         job.services.fit(learner)
-    save_weights(learner.module, job.draft)
+    elif not _adapt(learner, job):
+        logger.warning("Training did not improve on '%s': its weights are kept.", job.bases[0].path)
+        load_weights(network, job.bases[0])
+        return save_weights(network, job.draft)
+    return save_weights(learner.trained(), job.draft)
 
 
-def _adapt(learner: ScheduledLearner, job: Job) -> None:
-    """Small steps, checked often. The weights that are best on the new validation split stay."""
-    module, plan, schedule = learner.module, learner.plan, learner.schedule
+def _adapt(learner: ScheduledLearner, job: Job) -> bool:
+    """Small steps, checked often on the new validation split. Whether they beat the base there."""
+    plan, schedule = learner.plan, learner.schedule
     learner.schedule = replace(schedule, learning_rate=schedule.learning_rate * _RATE)
     every = min(plan.validate_every, -(-plan.steps_per_epoch // _VALIDATIONS_AN_EPOCH))
     patience = plan.patience and schedule.patience * -(-plan.steps_per_epoch // every)
     learner.plan = replace(plan, validate_every=every, patience=patience)
-    load_weights(module, job.bases[0])
     learner.prepare(torch.device("cpu"))
     before = learner.validate().get("valid_perplexity")
-    module.requires_grad_(True)
+    learner.module.requires_grad_(True)
     curve = job.services.fit(learner)
-    if before is not None:
-        job.draft.details["base_valid_perplexity"] = before
-        if before < min(point["valid_perplexity"] for point in curve):
-            logging.getLogger(__name__).warning(
-                "Training did not improve on '%s', so its weights are kept.", job.bases[0].path
-            )
-            load_weights(module, job.bases[0])
+    if before is None:
+        return True
+    job.draft.details["base_valid_perplexity"] = before
+    return min(point["valid_perplexity"] for point in curve) < before

@@ -49,7 +49,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     )
     torch.manual_seed(settings.seed)
     network = _network(settings, data.counts)
-    fit_network(NetworkLearner(network, data, settings.schedule()), job)
+    fit_network(network, lambda: NetworkLearner(network, data, settings.schedule()), job)
 
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:

@@ -74,6 +74,10 @@ class ScheduledLearner(Learner):
             RowRMSprop(tables, rate * TABLE_RATE, decay / TABLE_RATE),
         ]
 
+    def trained(self) -> nn.Module:
+        """The network to save, once the loop has run."""
+        return self.module
+
     def rate(self, step: int) -> float:
         rising = (step + 1) / (WARM_UP * self.plan.steps)
         return min(rising, 1.0) * (1 - step / self.plan.steps)

@@ -124,7 +124,7 @@ def train(data: Corpus, settings: Settings, job: Job) -> None:
     else:
         output = _softmax(encoder, settings, data.counts)
     network = Network(encoder, output)
-    fit_network(NetworkLearner(network, data, settings.schedule()), job)
+    fit_network(network, lambda: NetworkLearner(network, data, settings.schedule()), job)
 
 
 def load(result: Result, runtime: Runtime) -> NeuralModel:

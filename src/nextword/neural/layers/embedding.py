@@ -23,6 +23,10 @@ class Embedding(nn.Module):
     def rows(self, ids: Tensor) -> Tensor:
         return functional.embedding(ids, self.weight, sparse=self.sparse)
 
+    def table(self) -> Tensor:
+        """Every word's vector."""
+        return self.weight
+
     def forward(self, ids: Tensor) -> Tensor:
         # Autocast would narrow the rows only at the first product, after several passes over them.
         rows, device = self.rows(ids), self.weight.device.type

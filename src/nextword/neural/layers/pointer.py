@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from nextword.base.matrices import Linear
+from nextword.base.models import State
 from nextword.base.vocabulary import END
-from nextword.neural.layers.history import History
 
 KEY_WIDTH = 64
 # A place is rewarded for each of this many tokens before it that equal the latest ones.
@@ -23,9 +23,8 @@ _BARRED = 1e4
 
 
 class Pointer(nn.Module):
-    def __init__(self, dim: int, window: int) -> None:
+    def __init__(self, dim: int) -> None:
         super().__init__()
-        self.window = window
         # Place j is known by its token, and by the vectors predicted before and after it.
         self.key = Linear(2 * dim, KEY_WIDTH, bias=False)
         self.query = Linear(dim, 2 * KEY_WIDTH)
@@ -37,34 +36,40 @@ class Pointer(nn.Module):
     def blank(self, texts: int, tokens: int) -> tuple[Tensor, Tensor]:
         """The keys of `tokens` places, and the last predicted vector's part of the next key."""
         zeros = self.key.weight.new_zeros
-        return zeros(texts, min(tokens, self.window), KEY_WIDTH), zeros(texts, 1, KEY_WIDTH)
+        return zeros(texts, tokens, KEY_WIDTH), zeros(texts, 1, KEY_WIDTH)
 
     def forward(
-        self, predicted: Tensor, words: Tensor, ids: Tensor, reach: Tensor, memory: tuple
-    ) -> tuple[Tensor, Tensor, tuple[History, Tensor]]:
+        self,
+        predicted: Tensor,
+        words: Tensor,
+        ids: Tensor,
+        reach: Tensor,
+        memory: State,
+        window: int,
+    ) -> tuple[Tensor, Tensor, State]:
         """The attention, (texts, length, places + 1), and the token in each place.
 
         `words` are the vectors of the tokens just read, with which `ids` ends.
         """
-        keys, part = memory
+        keys, part = memory.columns
         queries, parts = self.query(predicted).float().chunk(2, 2)
         parts = torch.cat([part, parts], 1)
         own = self.key(torch.cat([predicted, words], 2)) + parts[:, :-1]
-        keys = keys.extended(own, self.window)
+        keys = keys.extended(own, window)
         length, places = reach.shape[1], keys.length
         sentinel, slope, *rewards = self.weights(predicted).float().split(1, 2)
         scores = torch.cat([*keys.products(queries * KEY_WIDTH**-0.5), sentinel], 2)
 
         order = torch.arange(places + 1, dtype=torch.float32, device=reach.device)
         distance = order[-length:, None] - order  # 1 for the token just read
-        distance = distance.masked_fill(distance < 1, self.window + 1)
+        distance = distance.masked_fill(distance < 1, window + 1)
         distance[:, -1].fill_(0)  # the sentinel
-        beyond = (distance - (reach[..., None] - 1).clamp(max=self.window)).clamp_(min=0)
+        beyond = (distance - (reach[..., None] - 1).clamp(max=window)).clamp_(min=0)
         scores.add_(beyond, alpha=-_BARRED).addcmul_(slope, distance.clamp(min=1).log())
         ids = ids[:, -places - MATCHED :].float()
         for reward, match in zip(rewards, _matches(ids, length), strict=True):
             scores.addcmul_(reward, match)
-        return scores.softmax(2), ids[:, MATCHED:], (keys, parts[:, -1:])
+        return scores.softmax(2), ids[:, MATCHED:], State(keys, parts[:, -1:])
 
 
 def _matches(ids: Tensor, length: int) -> list[Tensor]:

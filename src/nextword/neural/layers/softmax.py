@@ -31,7 +31,7 @@ class Softmax(OutputLayer):
         self.bias = nn.Parameter(log_unigram(counts))
 
     def logits(self, predicted: Tensor) -> Tensor:
-        return linear(predicted, self.words.weight, self.bias)
+        return linear(predicted, self.words.table(), self.bias)
 
     def log_distribution(self, predicted: Tensor) -> Tensor:
         return self.logits(predicted).log_softmax(1)

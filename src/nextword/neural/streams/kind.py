@@ -32,7 +32,7 @@ class StreamSettings(NetworkSettings):
     # Layers, each on top of the last.
     layers: Count | None = None
     # The latest tokens of the document from which the pointer may copy, or 0 for no pointer.
-    pointer: Annotated[int, Limits(ge=0, le=4096)] = 512
+    pointer: Annotated[int, Limits(ge=0, le=8192)] = 2048
     # The softmax of training. Scoring always uses the full one.
     output: Literal["sampled", "full"] = "sampled"
     # Words that the sampled softmax draws for each batch.
@@ -61,7 +61,7 @@ def train_reader[S: StreamSettings](
     settings = resolve(inherit(settings, tokens, kind, job), tokens, job.draft, **defaults | shape)
     torch.manual_seed(settings.seed)
     module = network(reader, settings, data.counts)
-    fit_network(StreamLearner(module, data, settings.schedule()), job)
+    fit_network(module, lambda: StreamLearner(module, data, settings.schedule()), job)
 
 
 def load_reader[S: StreamSettings](

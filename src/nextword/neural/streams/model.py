@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nextword.base.models import LanguageModel, State
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
+from nextword.neural.layers.pointer import MATCHED
 from nextword.neural.repeats import first_alike
 from nextword.neural.spans import cut_spans
 from nextword.neural.streams.network import Reading, StreamNetwork, with_copies
@@ -66,8 +67,9 @@ class StreamModel(LanguageModel):
         memory, rows = self.network.blank(len(starts)), np.arange(len(starts))
         while len(starts):
             length = int(min(_TOKENS // len(starts), _LONGEST_RUN, (stops - starts).max()))
-            ids, reach = cut_spans(text, starts, self.network.history + 1, length).to(self.device)
-            reading = self.network(ids[:, :-1], reach, memory[rows])
+            spans = cut_spans(text, starts, self.network.history + 1, length)
+            (ids, reach), longest = spans.to(self.device), int(spans.reach.max())
+            reading = self.network(ids[:, :-1], reach, memory[rows], longest)
             places = starts[:, None] + np.arange(length)
             places[places >= stops[:, None]] = -1
             yield Run(rows, places, ids[:, -length:], reach, reading)
@@ -84,6 +86,7 @@ class StreamModel(LanguageModel):
             reading = self._forward(run, reach, memory)
             memory = reading.memory
         memory = self.network.remembering(*self.network.tensors(memory))  # for a beam to share
+        ids = ids[:, -len(context) - 1 - MATCHED :]
         return self._state(ids, reach, reading._replace(memory=memory))
 
     @torch.inference_mode()

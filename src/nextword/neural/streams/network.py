@@ -1,7 +1,7 @@
 """A reader predicts a vector after each token. A softmax and a pointer turn it into words."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -44,17 +44,21 @@ class StreamNetwork(nn.Module):
         super().__init__()
         dim = output.words.weight.shape[1]
         self.reader, self.output = reader, output
-        self.pointer = Pointer(dim, window) if window else None
+        self.pointer = Pointer(dim) if window else None
+        self.window = window
         self.dropout = Dropout(dropout / 2)
-        # The tokens that `forward` must be given before those that it reads.
-        self.history = window + History.SLACK + MATCHED
+
+    @property
+    def history(self) -> int:
+        """The most tokens that `forward` needs before those that it reads."""
+        return self.window + History.SLACK + MATCHED
 
     @property
     def words(self) -> Embedding:
         return self.output.words
 
     def blank(self, texts: int, tokens: int = 0) -> State:
-        pointer = self.pointer.blank(texts, tokens) if self.pointer else ()
+        pointer = self.pointer.blank(texts, min(tokens, self.window)) if self.pointer else ()
         return self.remembering(*self.reader.blank(texts, tokens), *pointer)
 
     def remembering(self, *tensors: Tensor) -> State:
@@ -67,20 +71,23 @@ class StreamNetwork(nn.Module):
         reader, pointer = (part.columns for part in memory.columns)
         if not self.pointer:
             return reader
-        return *reader, pointer[0].latest(self.pointer.window), pointer[1]
+        return *reader, pointer[0].latest(self.window), pointer[1]
 
-    def forward(self, ids: Tensor, reach: Tensor, memory: State) -> Reading:
-        """Read the last tokens of each row of `ids`, as many as `reach` has columns."""
-        remembered: Any
-        remembered, keys = (part.columns for part in memory.columns)
+    def forward(self, ids: Tensor, reach: Tensor, memory: State, longest: int = 2**31) -> Reading:
+        """Read the last tokens of each row of `ids`, as many as `reach` has columns.
+
+        Knowing the `longest` reach saves looking further back.
+        """
+        remembered, keys = memory.columns
         x = self.words(ids[:, -reach.shape[1] :])
         x = nn.functional.layer_norm(x, x.shape[2:])
-        predicted, remembered = self.reader(x, reach, remembered)
+        predicted, remembered = self.reader(x, reach, remembered.columns)
         pointed = None
         if self.pointer:
-            attention, tokens, keys = self.pointer(predicted, x, ids, reach, keys)
+            window = min(self.window, longest)
+            attention, tokens, keys = self.pointer(predicted, x, ids, reach, keys, window)
             pointed = attention, tokens
-        return Reading(self.dropout(predicted), pointed, State(State(*remembered), State(*keys)))
+        return Reading(self.dropout(predicted), pointed, State(State(*remembered), keys))
 
 
 def with_copies(reading: Reading, targets: Tensor, softmax_scores: Tensor) -> Tensor:
