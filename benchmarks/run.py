@@ -25,6 +25,7 @@ TOPICS = {
     "models.ngram": "N-grams",
     "models.spelling": "Unknown words",
     "models.neural": "Neural language models",
+    "models.lstm": "LSTMs and transformers",
     "gpu": "Training speed by device",
     "models.trees": "Trees",
     "models.vectors": "Word vectors",

@@ -31,6 +31,19 @@ def brown() -> Path:
     return _corpus("brown", public_data() / "text/brown", Settings(tokenized=True))
 
 
+def novels() -> Path:
+    """17 English novels in speech style."""
+    return _corpus("novels-speech", public_data() / "text/novels.tar.xz", Settings(style="speech"))
+
+
+def calls_in_words_of_novels() -> Path:
+    """100,000 words of earnings calls, with the vocabulary of `novels`."""
+    out, source = scratch() / "calls-novels", public_data() / "text/earnings-calls.txt.xz"
+    if not out.exists():
+        build_corpus([source], out, Settings(style="speech"), Runtime(), vocab=[novels()])
+    return out
+
+
 def english_articles() -> Path:
     """16.3M words of English Wikipedia, as WikiExtractor wrote them."""
     path = scratch() / "enwiki-2018-extracted.txt"

@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "kind",
-        help="on a corpus: ngram, nplm, lbl, serial, hlbl, window, skipgram; "
+        help="on a corpus: ngram, nplm, lbl, lstm, transformer, serial, hlbl, window, skipgram; "
         "on a graph: family-net, complex, rules, plausibility",
     )
     parser.add_argument("data", type=Path, help="a folder made by `corpus` or `graph`")
@@ -38,7 +38,7 @@ def register(commands: Commands) -> None:
         action="append",
         default=[],
         metavar="MODEL",
-        help="the model that serial or plausibility builds on",
+        help="a trained network to go on from, or the model that serial or plausibility builds on",
     )
     parser.add_argument(
         "--devices", type=count, default=1, metavar="N", help="GPUs or processes to train on"
