@@ -17,7 +17,7 @@ def test_the_largest_are_those_of_topk(columns):
     torch.testing.assert_close(tuple(largest_of_rows(scores, 5)), tuple(expected), rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("rows", [1, 50])
+@pytest.mark.parametrize("rows", [1, 70])
 @torch.no_grad()
 def test_a_product_and_its_log_sum_agree_with_double_precision(rows):
     inputs, weights, bias = torch.randn(rows, 20), 10 * torch.randn(300, 20), torch.randn(300)
@@ -26,7 +26,7 @@ def test_a_product_and_its_log_sum_agree_with_double_precision(rows):
 
 
 def test_a_products_gradients_are_pytorchs():
-    terms = [torch.randn(shape, requires_grad=True) for shape in ((4, 9, 20), (30, 20), (30,))]
+    terms = [torch.randn(shape, requires_grad=True) for shape in ((8, 9, 20), (30, 20), (30,))]
     ours, plain = (
         torch.autograd.grad(product(*terms).sin().sum(), terms)
         for product in (linear, torch.nn.functional.linear)

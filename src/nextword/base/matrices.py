@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# oneDNN first rearranges the weights, which a single prediction would not repay.
-_FEWEST_ROWS = 16
+# oneDNN first rearranges the weights, which a few predictions would not repay.
+_FEWEST_ROWS = 64
 _GROUP = 16
 
 

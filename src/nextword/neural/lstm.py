@@ -24,6 +24,8 @@ from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 
 _SHUT = -1e4
+# Fewer tokens than this would not repay the fused kernel for rearranging the weights.
+_FEWEST_FUSED = 32
 
 
 class Settings(StreamSettings):
@@ -43,17 +45,20 @@ class Layer(nn.Module):
 
     def forward(self, x: Tensor, opens: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, ...]:
         """Where a document `opens`, every gate is shut, which leaves `h` and `c` at zero."""
-        h, c, outputs = (self._step if x.shape[1] == 1 else self._run)(x, opens, h, c)
+        short = not self.training and x.shape[1] < _FEWEST_FUSED
+        h, c, outputs = (self._steps if short else self._fused)(x, opens, h, c)
         return self.project(self.dropout(outputs)), h, c
 
-    def _step(self, x: Tensor, opens: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, ...]:
-        gates = linear(x[:, 0], self.W, self.b) + linear(h, self.dropout(self.U))
-        i, f, g, o = gates.add(opens[:, 0], alpha=_SHUT).chunk(4, 1)
-        c = f.sigmoid() * c + i.sigmoid() * g.tanh()
-        h = o.sigmoid() * c.tanh()
-        return h, c, h[:, None]
+    def _steps(self, x: Tensor, opens: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, ...]:
+        outputs = []
+        for inputs in linear(x, self.W, self.b).add_(opens, alpha=_SHUT).unbind(1):
+            i, f, g, o = linear(h, self.U).add_(inputs).chunk(4, 1)
+            c = f.sigmoid() * c + i.sigmoid() * g.tanh()
+            h = o.sigmoid() * c.tanh()
+            outputs.append(h)
+        return h, c, torch.stack(outputs, 1)
 
-    def _run(self, x: Tensor, opens: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, ...]:
+    def _fused(self, x: Tensor, opens: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, ...]:
         """The same steps, by PyTorch's fused kernel. cuDNN wants the weights in one block."""
         W = functional.pad(self.W, (0, 1), value=_SHUT)
         weights = [W, self.dropout(self.U), self.b, torch.zeros_like(self.b)]
