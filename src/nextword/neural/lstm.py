@@ -16,7 +16,7 @@ from nextword.base.matrices import Linear, linear
 from nextword.base.settings import parse_settings
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.layers.dropout import Dropout
-from nextword.neural.streams.kind import StreamSettings, load_reader, train_reader
+from nextword.neural.streams.kind import StreamSettings, load_reader, scaled, train_reader
 from nextword.neural.streams.model import StreamModel
 from nextword.neural.streams.network import Memory, Reader
 from nextword.store.job import Job
@@ -95,9 +95,8 @@ class Lstm(Reader):
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    large = len(data.split("train")) > 1e6
-    shape = {"dim": 192 if large else 128, "hidden": 384 if large else 256, "layers": 1}
-    train_reader("lstm", Lstm, data, settings, job, **shape)
+    dim, hidden = scaled(160, data, 0.2), scaled(320, data, 0.25)
+    train_reader("lstm", Lstm, data, settings, job, epochs=5, dim=dim, hidden=hidden, layers=1)
 
 
 def load(result: Result, runtime: Runtime) -> StreamModel:

@@ -18,7 +18,7 @@ from nextword.base.matrices import Linear
 from nextword.base.settings import parse_settings
 from nextword.data.corpus.stored import Corpus
 from nextword.neural.layers.dropout import Dropout
-from nextword.neural.streams.kind import StreamSettings, load_reader, train_reader
+from nextword.neural.streams.kind import StreamSettings, load_reader, scaled, train_reader
 from nextword.neural.streams.model import StreamModel
 from nextword.neural.streams.network import Memory, Reader
 from nextword.store.job import Job
@@ -104,8 +104,9 @@ class Transformer(Reader):
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    dim = settings.dim or (192 if len(data.split("train")) > 1e6 else 128)
-    train_reader("transformer", Transformer, data, settings, job, dim=dim, hidden=3 * dim, layers=2)
+    dim = settings.dim or scaled(160, data, 0.2)
+    shape = {"dim": dim, "hidden": 3 * dim, "layers": max(2, dim // 64)}
+    train_reader("transformer", Transformer, data, settings, job, epochs=3, **shape)
 
 
 def load(result: Result, runtime: Runtime) -> StreamModel:

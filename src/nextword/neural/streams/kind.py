@@ -1,5 +1,6 @@
 """Training and opening a kind, given its reader."""
 
+import math
 from collections.abc import Callable
 from typing import Annotated, Literal
 
@@ -23,10 +24,13 @@ from nextword.store.results import Result
 from nextword.store.runtime import Runtime
 from nextword.store.weights import load_weights
 
+_LEARNING_RATE = 0.012
+_MOST_EPOCHS = 8
+
 
 class StreamSettings(NetworkSettings):
-    # The peak rate of the optimizers.
-    learning_rate: Positive = 0.008
+    # The peak rate of Muon. Word vectors and the other weights take half of it.
+    learning_rate: Positive = _LEARNING_RATE
     # Units in each layer.
     hidden: Count | None = None
     # Layers, each on top of the last.
@@ -48,17 +52,41 @@ def network[S: StreamSettings](
     return StreamNetwork(reader(settings), output, settings.pointer, settings.dropout)
 
 
+def scaled(width: int, data: Corpus, power: float) -> int:
+    """A `width` that suits two million tokens, for the size of `data`: a multiple of 32."""
+    return 32 * max(2, round(width / 32 * _size(data) ** power))
+
+
+def _size(data: Corpus) -> float:
+    return len(data.split("train")) / 2e6
+
+
 def train_reader[S: StreamSettings](
-    kind: str, reader: Callable[[S], Reader], data: Corpus, settings: S, job: Job, **shape: float
+    kind: str,
+    reader: Callable[[S], Reader],
+    data: Corpus,
+    settings: S,
+    job: Job,
+    epochs: int,
+    **shape: int,
 ) -> None:
-    tokens = len(data.split("train"))
-    defaults = {
-        "dropout": round(min(0.2 * (2e6 / tokens) ** 0.4, 0.45), 2),
-        "max_epochs": max(1, min(round(6 * (2e6 / tokens) ** 0.5), 8)),
-        "batch_size": 2048 if tokens > 1e6 else 1024 if tokens > 1e5 else 256,
-        "weight_decay": 0.1,
-    }
-    settings = resolve(inherit(settings, tokens, kind, job), tokens, job.draft, **defaults | shape)
+    """`epochs` suit two million tokens. `shape` holds the kind's choices for `data`."""
+    tokens, size = len(data.split("train")), _size(data)
+    settings = inherit(settings, tokens, kind, job)
+    epochs = settings.max_epochs or max(1, min(round(epochs * size**-0.3), _MOST_EPOCHS))
+    batch_size = settings.batch_size or 2 ** max(min(round(11 + 0.7 * math.log2(size)), 12), 8)
+    settings = resolve(
+        settings,
+        tokens,
+        job.draft,
+        max_epochs=epochs,
+        batch_size=batch_size,
+        # Only text that is seen again can be learnt by heart.
+        dropout=round(min(0.03 * (epochs - 1) * size**-0.15, 0.4), 2),
+        # The layers forget on a scale of one epoch, however many steps that takes.
+        weight_decay=round(min(batch_size / tokens / _LEARNING_RATE, 0.5), 4),
+        **shape,
+    )
     torch.manual_seed(settings.seed)
     module = network(reader, settings, data.counts)
     fit_network(module, lambda: StreamLearner(module, data, settings.schedule()), job)

@@ -23,12 +23,14 @@ from nextword.neural.streams.network import StreamNetwork, with_copies
 
 # Gradients go back this many tokens at most.
 RUN_LENGTH = 64
-_FEWEST_STREAMS = 8
+_FEWEST_STREAMS = 16
 # The pointer learns on a short window. It weighs distance, so it does well on a longer one.
 _POINTER_WINDOW = 256
 # In one stretch of this length out of every 1 / FRESH, each sentence is a document of its own.
 _STRETCH = 256
 _VALIDATION_PIECES = 8
+# A rare word's own vector fades fast, so that it leans on its parts.
+_TABLE_DECAY = 4
 
 
 class StreamLearner(ScheduledLearner):
@@ -92,7 +94,7 @@ class StreamLearner(ScheduledLearner):
         rest = [p for p in self.network.parameters() if all(p is not q for q in tables + matrices)]
         return [
             Muon(matrices, rate, decay),
-            RowRMSprop(tables, rate, decay),
+            RowRMSprop(tables, rate / 2, decay * _TABLE_DECAY),
             torch.optim.AdamW(rest, rate / 2, (0.9, 0.99), weight_decay=0.0, fused=True),
             Averaging(self.module, every=max(1, min(self.plan.steps // 128, 16))),
         ]
