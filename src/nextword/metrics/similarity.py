@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from nextword.base.errors import NextwordError
 from nextword.base.models import WordVectors, largest
 from nextword.base.vocabulary import END
+from nextword.data.text.units import WORD_END
 from nextword.metrics.word_sets import WordSet
 
 # Cells in one block of the (questions, words) matrix of cosines.
@@ -21,7 +22,10 @@ _CELLS = 1 << 22
 
 
 class Space:
-    """The words that have vectors, in the vocabulary's order. The two marks are not words."""
+    """The words that have vectors, in the vocabulary's order. The two marks are not words.
+
+    Of subwords, those count that are whole words.
+    """
 
     def __init__(self, model: object) -> None:
         if not isinstance(model, WordVectors):
@@ -30,6 +34,11 @@ class Space:
             )
         vectors, words = model.word_vectors(), model.vocabulary.words
         self.ids = END + 1 + np.flatnonzero(vectors[END + 1 :].any(axis=1))
+        if model.vocabulary.is_open:
+            known = model.vocabulary.whole_words
+            whole = [i for i in self.ids if words[i].endswith(WORD_END) and words[i][:-1] in known]
+            if len(whole) > 1:
+                self.ids, words = np.array(whole), [word[:-1] for word in words]
         self.words = [words[i] for i in self.ids]
         self.vectors = vectors[self.ids]
 

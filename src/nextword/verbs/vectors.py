@@ -10,7 +10,6 @@ import numpy as np
 
 from nextword.base.errors import NextwordError
 from nextword.base.models import LanguageModel, WordVectors, largest
-from nextword.base.tokens import Tokens
 from nextword.base.vocabulary import END, UNKNOWN
 from nextword.data.corpus.stored import Corpus
 from nextword.data.sources.files import plain_name, refuse_other_file
@@ -21,7 +20,13 @@ from nextword.metrics.similarity import Space
 from nextword.metrics.word_sets import read_word_set
 from nextword.store.arrays import word_counts
 from nextword.store.replace import replacing_file
-from nextword.uses.keyboard.gaps import Gap, WindowRanker, fill_from_language, fill_from_windows
+from nextword.uses.keyboard.gaps import (
+    Gap,
+    WindowRanker,
+    fill_from_language,
+    fill_from_units,
+    fill_from_windows,
+)
 from nextword.verbs.load import WordModel
 
 Rows = list[dict[str, Any]]
@@ -54,14 +59,23 @@ def guess(opened: WordModel, sentences: Sequence[str], k: int = 10) -> Rows:
     model, encoder = opened.model, opened.encoder
     if not isinstance(model, WindowRanker | LanguageModel):
         raise NextwordError("This model cannot guess: use a `window` model or a language model.")
+    vocabulary = encoder.vocabulary
     gaps = _find_gaps(encoder, [sentences] if isinstance(sentences, str) else sentences)
-    if isinstance(model, WindowRanker):
+    words = list(vocabulary.whole_words) if vocabulary.is_open else vocabulary.words
+    if vocabulary.is_open:
+        if not isinstance(model, LanguageModel) or not words:
+            raise NextwordError(
+                f"'{opened.path}' cannot guess a whole word from its units: use the folder of a "
+                "language model, or a model of whole words."
+            )
+        counted = np.array(list(vocabulary.whole_words.values()))
+        probabilities = fill_from_units(model, gaps, words, counted)
+    elif isinstance(model, WindowRanker):
         probabilities = fill_from_windows(model, gaps)
     else:
         counts = word_counts(opened.result) if opened.result else None
         probabilities = fill_from_language(model, gaps, counts)
     best = (word for word in largest(probabilities, k) if probabilities[word] > 0)
-    words = encoder.vocabulary.words
     return [{"word": words[word], "probability": float(probabilities[word])} for word in best]
 
 
@@ -103,7 +117,9 @@ def evaluate_windows(model: object, corpus: Corpus, split: str) -> dict[str, flo
         )
     text = corpus.split(split)
     if model.vocabulary.digest != corpus.vocabulary.digest:
-        text = Tokens(model.vocabulary.encode(corpus.vocabulary.words)[text.ids], text.documents)
+        from nextword.data.text.block import Translator
+
+        text = text.respelt(Translator(model.vocabulary).ids(corpus.words(split))[0])
     return model.rank_windows(text)
 
 
@@ -122,9 +138,9 @@ def _find_gaps(encoder: TextEncoder, sentences: Sequence[str]) -> list[Gap]:
     missing = {_MISSING, _shared_unknown(encoder, unmarked)} if unmarked else {_MISSING}
     gaps = []
     for tokens in tokenized:
-        ids = np.append(encoder.vocabulary.encode(tokens), np.int32(END))
-        ids[:-1][ids[:-1] == END] = UNKNOWN
-        gaps += [Gap(ids, at) for at, token in enumerate(tokens) if token in missing]
+        units = [[UNKNOWN] if t in missing else encoder.units.split([t]).ids for t in tokens]
+        ids, places = np.concatenate([*units, [END]], dtype=np.int32), np.cumsum([*map(len, units)])
+        gaps += [Gap(ids, at - 1) for at, t in zip(places, tokens, strict=True) if t in missing]
     if not any((gap.sentence > END).any() for gap in gaps):
         raise NextwordError("The model knows no word around the blank, so it has nothing to go on.")
     return gaps
@@ -137,7 +153,9 @@ def _tokens(encoder: TextEncoder, line: str) -> list[str]:
 
 def _shared_unknown(encoder: TextEncoder, sentences: list[list[str]]) -> str:
     shared = set(sentences[0]).intersection(*sentences[1:])
-    unknown = sorted(word for word in shared if not encoder.vocabulary.ids.get(word, UNKNOWN))
+    vocabulary = encoder.vocabulary
+    known = vocabulary.whole_words if vocabulary.is_open else vocabulary.ids
+    unknown = sorted(word for word in shared if not known.get(word))
     if len(unknown) != 1:
         where = "The sentence has" if len(sentences) == 1 else "The sentences share"
         found = (

@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 from nextword.base.models import LanguageModel, largest
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
+from nextword.data.text.units import Split, Units
 
 # A language model reads each sentence once for every candidate, so both are cut short.
 _CANDIDATES, _BEFORE, _AFTER = 2000, 8, 4
+_SPELT_CANDIDATES = 1000
 
 
 class Gap(NamedTuple):
-    """Place `at` of `sentence`, which is closed by `END`."""
+    """Place `at` of `sentence`, which is closed by `END`. It holds one id."""
 
     sentence: Ids
     at: int
@@ -52,33 +54,62 @@ def fill_from_language(
 
     Without `counts`, P(word) is what the model expects after an unknown word.
     """
-
-    def expected(context: Ids) -> NDArray[np.float64]:
-        return np.asarray(model.distribution(model.read(context))[0])
-
-    prior = _log_prior(expected(np.array([UNKNOWN], np.int32)) if counts is None else counts)
-    after = np.zeros(len(prior))
-    for sentence, at in gaps:
-        after += np.log(expected(sentence[:at]) + np.finfo(np.float64).tiny)
+    prior = _log_prior(
+        _expected(model, np.array([UNKNOWN], np.int32)) if counts is None else counts
+    )
     words = np.flatnonzero(np.isfinite(prior))
-    scores = after[words] - (len(gaps) - 1) * prior[words]
+    after = sum(_log_expected(model, sentence[:at])[words] for sentence, at in gaps)
+    scores = after - (len(gaps) - 1) * prior[words]
     best = largest(scores, _CANDIDATES)
+    candidates = Split(words[best].astype(np.int32), np.arange(len(best) + 1))
     posterior = np.full(len(prior), -np.inf)
-    posterior[words[best]] = scores[best] + sum(_continuation(model, g, words[best]) for g in gaps)
+    posterior[words[best]] = scores[best] + sum(_continuation(model, g, candidates) for g in gaps)
     return _normalized(posterior)
 
 
-def _continuation(
-    model: LanguageModel, gap: Gap, candidates: NDArray[np.int64]
+def fill_from_units(
+    model: LanguageModel, gaps: Sequence[Gap], words: Sequence[str], counts: NDArray[np.int64]
 ) -> NDArray[np.float64]:
-    """The log-probability of the words after the gap, with each candidate in it."""
-    sentence, at = gap
-    state = model.read(sentence[max(at - _BEFORE, 0) : at])[np.zeros(len(candidates), np.int64)]
-    _, state = model.advance(state, candidates.astype(np.int32))
-    total = np.zeros(len(candidates))
-    for word in sentence[at + 1 : at + 1 + _AFTER]:
-        scores, state = model.advance(state, np.full(len(candidates), word))
-        total += scores
+    """The same for a model that spells its `words`, of which the gap holds just one.
+
+    Candidates are picked by their first unit and their share of it, and then scored whole.
+    """
+    units = Units(model.vocabulary)
+    ids, edges = units.split(words)
+    firsts, prior = ids[edges[:-1]], np.log(counts / counts.sum())
+    shares = np.log(counts / np.bincount(firsts, counts)[firsts])
+    scores = sum(_log_expected(model, sentence[:at])[firsts] for sentence, at in gaps)
+    scores -= (len(gaps) - 1) * prior
+    best = largest(scores + len(gaps) * shares, _SPELT_CANDIDATES)
+    candidates = units.split([words[word] for word in best])
+    posterior = np.full(len(words), -np.inf)
+    posterior[best] = scores[best] + sum(_continuation(model, gap, candidates) for gap in gaps)
+    return _normalized(posterior)
+
+
+def _expected(model: LanguageModel, context: Ids) -> NDArray[np.float64]:
+    return np.asarray(model.distribution(model.read(context))[0])
+
+
+def _log_expected(model: LanguageModel, context: Ids) -> NDArray[np.float64]:
+    return np.log(_expected(model, context) + np.finfo(np.float64).tiny)
+
+
+def _continuation(model: LanguageModel, gap: Gap, candidates: Split) -> NDArray[np.float64]:
+    """The log-probability of each candidate's later units, and of the words after the gap."""
+    (sentence, at), (ids, edges) = gap, candidates
+    ends = np.flatnonzero(Units(model.vocabulary).closes[sentence]) + 1
+    start = np.append(0, ends[ends <= at])[-_BEFORE - 1 :][0]
+    text = np.append(ids, sentence[at + 1 : ends[ends > at][: _AFTER + 1][-1]])
+    sizes, total = np.diff(edges), np.zeros(len(edges) - 1)
+    rows = np.arange(len(sizes))
+    state = model.after(model.read(sentence[start:at])[np.zeros_like(rows)], ids[edges[:-1]])
+    for step in range(1, sizes.max() + len(text) - len(ids)):
+        places = np.where(step < sizes[rows], edges[rows], len(ids) - sizes[rows]) + step
+        if len(going := np.flatnonzero(places < len(text))) < len(rows):
+            rows, places, state = rows[going], places[going], state[going]
+        scores, state = model.advance(state, text[places])
+        total[rows] += scores
     return total
 
 

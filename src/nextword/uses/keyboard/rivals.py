@@ -3,7 +3,7 @@
 A rival's reach is the number of bytes, in whole characters, that it begins with as the word does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -25,7 +25,9 @@ Chances = NDArray[np.float64]
 # Strings end to end, and where each starts.
 Pool = tuple[NDArray[np.uint8], Numbers]
 # For each word, a step extends at most so many beginnings, and no rival has more steps.
-_WIDTH, _MOST_STEPS = 12, 64
+_WIDTH, _MOST_STEPS = 10, 64
+# So many of a word's closing units are tried in a step, and so many of its others.
+_TRIED = 24
 # Bulk scores and steps differ by rounding. A rival that comes so close counts as likelier.
 _TIE = 1 - 1e-4
 # The reach of a beginning that the word shares whole, and that may so reach any further.
@@ -84,39 +86,22 @@ class Rivals:
         units, pool = self.units, _pool(spelt)
         beginnings = [_Beginning(target, (), b"", 1.0, _ANY) for target in range(len(spelt))]
         for _ in range(_MOST_STEPS):
-            owners, _, texts, shares, known = zip(*beginnings, strict=True)
-            found = _branches(
-                chances,
-                floors[list(owners)] / shares,
-                np.array(
-                    [owners, known, list(map(len, texts)), reaches[list(owners), -1]]
-                ).T.copy(),
-                units.closes,
-                self._spellings,
-                pool,
-            )
-            rows, ids, reach = found[:, ~(units.closes[found[1]] & (not beginnings[0].path))]
-            chance, owner = chances[rows, ids] * np.array(shares)[rows], np.array(owners)[rows]
-            order = np.lexsort((-chance, -reach, ~units.closes[ids], owner))
-            columns = (column[order].tolist() for column in (owner, rows, ids, reach, chance))
             longer: list[tuple[int, _Beginning]] = []
-            for target, branches in groupby(zip(*columns, strict=True), itemgetter(0)):
+            listed = self._next_units(beginnings, chances, floors, reaches, pool)
+            for target, branches in groupby(listed, itemgetter(0)):
                 best, room = reaches[target].tolist(), _WIDTH
-                for _, row, unit, far, likelihood in branches:
-                    if far <= best[-1] or not room:
+                for _, row, unit, reach, chance in branches:
+                    if reach <= best[-1] or not room:
                         continue
                     path = (*beginnings[row].path, unit)
                     text = beginnings[row].text + units.spellings[unit]
+                    if (text == spelt[target] and units.closes[unit]) or not units.is_usual(path):
+                        continue
                     if not units.closes[unit]:
-                        if units.is_usual(path):
-                            longer.append((row, _Beginning(target, path, text, likelihood, far)))
-                            room -= 1
-                    elif (
-                        text != spelt[target]
-                        and has_letter(text.decode(errors="replace"))
-                        and units.is_usual(path)
-                    ):
-                        best = sorted([*best, far], reverse=True)[:SUGGESTIONS]
+                        longer.append((row, _Beginning(target, path, text, chance, reach)))
+                        room -= 1
+                    elif has_letter(text.decode(errors="replace")):
+                        best = sorted([*best, reach], reverse=True)[:SUGGESTIONS]
                 reaches[target] = best
             if not longer:
                 return
@@ -124,6 +109,32 @@ class Rivals:
             last = np.array([beginning.path[-1] for beginning in beginnings], np.int32)
             state = self.model.after(state[np.array([row for row, _ in longer])], last)
             chances = np.ascontiguousarray(self.model.distribution(state))
+
+    def _next_units(
+        self,
+        beginnings: list[_Beginning],
+        chances: Chances,
+        floors: Chances,
+        reaches: Numbers,
+        words: Pool,
+    ) -> Iterator[tuple[int, int, int, int, float]]:
+        """The word, row, unit, reach and chance of each branch that may matter.
+
+        A word's closing units come first, and of each sort those that reach furthest.
+        """
+        owners, paths, texts, shares, known = zip(*beginnings, strict=True)
+        owner, share, closes = np.array(owners), np.array(shares), self.units.closes
+        table = np.column_stack([owner, known, list(map(len, texts)), reaches[owner, -1]])
+        # The closing units of the first step are whole rivals, which are counted already.
+        wanted = ~closes | bool(paths[0])
+        rows, units, reach = _branches(
+            chances, floors[owner] / share, table, wanted, closes, self._spellings, words
+        )
+        chance, sorts = chances[rows, units] * share[rows], 2 * owner[rows] + ~closes[units]
+        order = np.lexsort((-chance, -reach, sorts))
+        ranks = np.arange(len(order)) - np.searchsorted(sorts[order], sorts[order])
+        columns = owner[rows], rows, units, reach, chance
+        return zip(*(column[order[ranks < _TRIED]].tolist() for column in columns), strict=True)
 
     def _last_byte(self, word: str) -> int:
         """A character that has no unit is never offered, so the last such must be typed."""
@@ -179,6 +190,7 @@ def _branches(
     chances: Chances,
     floors: Chances,
     beginnings: Numbers,
+    wanted: NDArray[np.bool_],
     closes: NDArray[np.bool_],
     spellings: Pool,
     words: Pool,
@@ -191,7 +203,7 @@ def _branches(
     for row in range(len(chances)):
         word, known, done, least = beginnings[row]
         for unit in range(END + 1, len(closes)):
-            if chances[row, unit] <= floors[row]:
+            if chances[row, unit] <= floors[row] or not wanted[unit]:
                 continue
             reach, whole = known, False
             if known == _ANY:
