@@ -31,6 +31,7 @@ TOPICS = {
     "models.vectors": "Word vectors",
     "models.relations": "Triples",
     "uses.speech": "Speech",
+    "uses.keyboard": "The keyboard",
     "scale": "Scale",
     "interfaces": "Commands, calls and rules",
 }

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -70,6 +71,12 @@ def english_written() -> Path:
 def english_sample() -> Path:
     """541 articles of a dump, with default settings."""
     return _corpus("en-sample", public_data() / "wikipedia/en-sample.xml.bz2", Settings())
+
+
+def in_units(text: str, units: Literal["words", "subwords"]) -> Path:
+    """The Ukrainian sample (`uk`) or the `novels`, in written style."""
+    source = {"uk": "wikipedia/uk-sample.xml.bz2", "novels": "text/novels.tar.xz"}[text]
+    return _corpus(f"{text}-{units}", public_data() / source, Settings(units=units))
 
 
 def english_speech_text() -> Path:

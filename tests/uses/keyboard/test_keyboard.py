@@ -34,12 +34,13 @@ def test_what_is_deleted_is_unlearnt_and_what_is_sent_is_kept(model):
     assert {"Quillon", "Quorbe"}.isdisjoint(keyboard.suggest(5))
 
 
-def test_a_word_that_was_passed_over_gives_way(model):
+def test_a_word_that_was_passed_over_gives_way(trained):
+    model, _ = trained("inflected")
     keyboard, fresh = model.keyboard(), model.keyboard()
-    keyboard.text = "I saw the hen in "
-    assert keyboard.suggest(1) == keyboard.suggest(1) == ["the"]
-    keyboard.text = fresh.text = "I saw the hen in t"
-    assert keyboard.suggest(1) != fresh.suggest(1) == ["the"]
+    keyboard.text = "Walked w"
+    assert keyboard.suggest(1) == keyboard.suggest(1) == ["walk"]
+    keyboard.text = fresh.text = "Walked wa"
+    assert keyboard.suggest(1) != fresh.suggest(1) == ["walk"]
 
 
 def test_a_saved_memory_gives_the_same_suggestions(model, tmp_path):

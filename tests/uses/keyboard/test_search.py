@@ -47,7 +47,7 @@ def test_completions_are_the_likeliest_words_that_begin_so(trained, settings, ty
 @pytest.mark.parametrize("settings", OPEN)
 def test_a_word_goes_on_after_a_character_that_has_no_unit(trained, settings):
     model, _ = trained("inflected", **settings)
-    assert [word[:2] for word in model.predict("Walked 猫w", 3, partial=True).word] == ["猫w"] * 3
+    assert [word[:2] for word in model.predict("Walked ŋw", 3, partial=True).word] == ["ŋw"] * 3
 
 
 @pytest.mark.parametrize("settings", OPEN)
