@@ -38,9 +38,9 @@ def test_a_word_that_was_passed_over_gives_way(trained):
     model, _ = trained("inflected")
     keyboard, fresh = model.keyboard(), model.keyboard()
     keyboard.text = "Walked w"
-    assert keyboard.suggest(1) == keyboard.suggest(1) == ["walk"]
+    assert keyboard.suggest(1) == keyboard.suggest(1) == ["walking"]
     keyboard.text = fresh.text = "Walked wa"
-    assert keyboard.suggest(1) != fresh.suggest(1) == ["walk"]
+    assert keyboard.suggest(1) != fresh.suggest(1) == ["walking"]
 
 
 def test_a_saved_memory_gives_the_same_suggestions(model, tmp_path):
