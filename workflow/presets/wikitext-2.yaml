@@ -18,8 +18,11 @@ models:
   katz: {kind: ngram, order: 3, smoothing: katz}
   nplm: {kind: nplm}
   lbl: {kind: lbl}
+  lstm: {kind: lstm}
+  transformer: {kind: transformer}
   serial: {kind: serial}
   hlbl-random: {kind: hlbl, tree: random}
   hlbl: {kind: hlbl, tree: learned}
   hlbl-joined: {kind: hlbl, tree: joined}
   mix: {kind: mix, from: [kneser-ney, nplm], cache: true}
+  best: {kind: mix, from: [lstm, transformer, kneser-ney], cache: true}
