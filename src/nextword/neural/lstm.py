@@ -95,7 +95,7 @@ class Lstm(Reader):
 
 
 def train(data: Corpus, settings: Settings, job: Job) -> None:
-    dim, hidden = scaled(160, data, 0.2), scaled(320, data, 0.25)
+    dim, hidden = scaled(160, data, 0.2), scaled(320, data, 0.2)
     train_reader("lstm", Lstm, data, settings, job, epochs=5, dim=dim, hidden=hidden, layers=1)
 
 

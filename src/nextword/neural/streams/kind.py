@@ -73,7 +73,7 @@ def train_reader[S: StreamSettings](
     """`epochs` suit two million tokens. `shape` holds the kind's choices for `data`."""
     tokens, size = len(data.split("train")), _size(data)
     settings = inherit(settings, tokens, kind, job)
-    epochs = settings.max_epochs or max(1, min(round(epochs * size**-0.3), _MOST_EPOCHS))
+    epochs = settings.max_epochs or max(1, min(round(epochs * size**-0.4), _MOST_EPOCHS))
     batch_size = settings.batch_size or 2 ** max(min(round(11 + 0.7 * math.log2(size)), 12), 8)
     settings = resolve(
         settings,
