@@ -14,7 +14,7 @@ from nextword.data.graph.reading import Statements, page_source, read_statements
 from nextword.data.graph.sources import Sources
 from nextword.data.graph.stored import NEGATIVES, SPLITS
 from nextword.data.sources.archives import unpacked
-from nextword.data.sources.files import open_bytes, plain_name
+from nextword.data.sources.files import open_bytes, plain_name, plain_suffix
 from nextword.data.sources.formats import is_dump
 from nextword.data.sources.signatures import format_name
 from nextword.data.sources.tables.columns import Reading
@@ -104,8 +104,9 @@ def _split_files(folder: Path, source: Path | str) -> dict[str, Path]:
                 both = " and ".join(f"'{file.relative_to(folder)}'" for file in rivals[:2])
                 raise NextwordError(f"'{source}' has two {split} files, {both}: keep one.")
         return {split: found[split][0] for split in SPLITS + NEGATIVES if split in found}
-    if len(files) == 1:
-        return {"train": files[0]}
+    # A family tree comes in an archive with its pictures.
+    if len(alone := [file for file in files if plain_suffix(file) == ".ged"] or files) == 1:
+        return {"train": alone[0]}
     if any(map(is_dump, files[:20])):
         return {"train": folder}
     raise NextwordError(

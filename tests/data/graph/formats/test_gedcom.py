@@ -1,6 +1,7 @@
 import codecs
 import io
 import lzma
+import zipfile
 
 import pytest
 from ged4py import GedcomReader
@@ -90,6 +91,13 @@ SAVED = {
 def test_a_tree_gives_the_same_facts_however_it_was_saved(tmp_path, how):
     (tmp_path / "tree").write_bytes(SAVED[how])
     assert everything(read_database(tmp_path / "tree")) == (LINKS, VALUES)
+
+
+def test_a_tree_is_found_among_its_pictures(tmp_path):
+    with zipfile.ZipFile(tmp_path / "tree.gdz", "w") as bundle:
+        bundle.writestr("gedcom.ged", TREE)
+        bundle.writestr("anna.jpg", b"\xff\xd8\xff")
+    assert everything(read_database(tmp_path / "tree.gdz")) == (LINKS, VALUES)
 
 
 def test_dates():

@@ -47,7 +47,7 @@ def is_label(field: str) -> bool:
 
 
 def beside_pictures(fields: Mapping[str, str]) -> set[str]:
-    """In any language, a picture's caption and size follow it, and their names begin as its does."""
+    """In any language, a picture's caption and size follow it, under names that begin alike."""
     found, stem = set(), None
     for field, text in fields.items():
         if "." in text and _PICTURE.fullmatch(text):
