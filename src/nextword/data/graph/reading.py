@@ -135,8 +135,9 @@ def _located(columns: Columns, lines: "array[int]", pages: list[str]) -> Iterato
             pages.append(page_source(*row[3:]))
             yield row[:3]
     else:
+        note, number = lines.append, columns.table.number
         for row in columns:
-            lines.append(columns.table.number())
+            note(number())
             yield row
 
 

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 
-def _formatted(pattern: str, language: str, value: object) -> str:
+def _formatted(pattern: str, language: str, value: float | datetime.date) -> str:
     from icu4py.messageformat import MessageFormat
 
     return str(MessageFormat(pattern, language).format({"x": value}))

@@ -31,7 +31,8 @@ _COUNTRY = re.compile(r"\s*\{\{([A-Z]{3})\}\}\s*")
 def parse_call(body: str) -> tuple[str, dict[str, str]]:
     """The name and the arguments of what stands between a template's braces."""
     spans = outermost(body) if "{{" in body else []
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in spans:
         pieces += body[done:start], body[start:end].replace("|", _PIPE).replace("=", _EQUALS)
         done = end
@@ -57,7 +58,8 @@ class Nested:
         if country := _COUNTRY.fullmatch(text):
             return f"[[{country[1]}]]" if self.templates.rule_of(country[1]) is None else ""
         text = _ERA_ALONE.sub(r"\1 ", text)
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end in outermost(text):
             call = text[start:end]
             pieces += (
