@@ -69,9 +69,18 @@ def links() -> Iterator[Figure]:
 
 
 @benchmark
-def speed() -> Iterator[Figure]:
-    for name, file in WIKIS.items():
-        dump = public_data() / file
+def speed_on_a_fan_wiki() -> Iterator[Figure]:
+    yield from speeds("Tolkien Gateway")
+
+
+@benchmark
+def speed_on_wikipedia() -> Iterator[Figure]:
+    yield from speeds("English", "Ukrainian", "Japanese")
+
+
+def speeds(*names: str) -> Iterator[Figure]:
+    for name in names:
+        dump = public_data() / WIKIS[name]
         mine, peer = side_by_side(lambda d=dump: ours(d).seconds, lambda d=dump: theirs(d).seconds)
         yield Figure(
             f"Dump to facts, against a script on mwparserfromhell, {name}",

@@ -8,9 +8,10 @@ import pytest
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.files import open_bytes
+from nextword.data.sources.formats import is_dump
 from nextword.data.wiki import dump as dump_module
 from nextword.data.wiki import pages as pages_module
-from nextword.data.wiki.dump import find_dumps, is_dump
+from nextword.data.wiki.dump import find_dumps
 from nextword.data.wiki.extract import Settings, extract
 from nextword.data.wiki.tally import merge_summaries, read_summary
 from nextword.store.runtime import Runtime

@@ -18,16 +18,11 @@ from nextword.data.sources.prose.text_column import text_column
 from nextword.data.sources.prose.web_page import web_page
 from nextword.data.sources.prose.word import word_document
 from nextword.data.sources.readers import OpenFile, UnreadableError
-from nextword.data.sources.signatures import HTML, PARQUET, WORD, WORKBOOK, format_name
+from nextword.data.sources.signatures import DUMP_ROOT, HTML, PARQUET, WORD, WORKBOOK, format_name
 
 Reader = Callable[[OpenFile], Iterator[Passage]]
 
 _OPENING_BYTES = 1 << 16
-# A dump, or pages that were cut out of one.
-DUMP_ROOT = re.compile(
-    rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+"
-    rb"<(?:mediawiki[\s>]|page>\s*+<title>.{0,2000}?<revision>)"
-)
 # How the output of `extract` begins, unless it is empty.
 EXTRACTED = rb'\{"id":"[0-9]*","title":"(?:[^"\\]|\\.)*+","text":"'
 _EXTRACTED = re.compile(EXTRACTED + rb"|\Z")

@@ -11,6 +11,11 @@ PARQUET = "a Parquet file"
 WORD = "a Word document (.docx)"
 HTML = "an HTML page"
 GEDCOM = "GEDCOM"
+# How a dump begins, or pages that were cut out of one.
+DUMP_ROOT = re.compile(
+    rb"(?s)(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->)*+"
+    rb"<(?:mediawiki[\s>]|page>\s*+<title>.{0,2000}?<revision>)"
+)
 
 _ZIP = rb"PK\x03\x04.*?"
 _TEXT = rb"(?:\xef\xbb\xbf)?\s*"

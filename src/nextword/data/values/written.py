@@ -78,6 +78,8 @@ class Spelling:
             return None
         if (value := parse_value(text)) and (value.date or text.isdecimal()):
             return text
+        if " " in text and (date := self._calendar_date(text, "")):
+            return date
         if signed := _SIGNED_DATE.match(text):
             text = signed[2] + " BC" * (signed[1] == "-")
         text = " ".join(text.translate(_SIGNS).split())
@@ -124,7 +126,10 @@ class Spelling:
             return f" {TO} ".join(date_text(year, era=era) for year in years)
         if self.month_first is None and self.language == "en" and (either := _either(bare)):
             return either
-        for parts in self._readings(bare):
+        return self._calendar_date(bare, era)
+
+    def _calendar_date(self, text: str, era: str) -> str | None:
+        for parts in self._readings(text):
             if parts["name"] and int(parts["year"]) < 32 and not (era or parts["era"]):
                 continue  # "April 27" has no year
             month = parts.get("month") or month_numbers(self.language).get(parts["name"].lower())

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.files import open_bytes
-from nextword.data.sources.formats import DUMP_ROOT, is_dump
+from nextword.data.sources.signatures import DUMP_ROOT
 from nextword.data.sources.source_file import natural_order, visible_files
 
 BATCH_BYTES = 2**20
@@ -69,6 +69,8 @@ def find_dumps(inputs: Sequence[Path]) -> list[Path]:
     dumps = []
     for path in inputs:
         if path.is_dir():
+            from nextword.data.sources.formats import is_dump
+
             if not (found := list(filter(is_dump, visible_files(path)))):
                 raise NextwordError(f"The folder '{path}' holds no MediaWiki dump.")
             dumps += found

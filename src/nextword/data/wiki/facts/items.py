@@ -17,8 +17,8 @@ LINK, VALUE, TEXT, PHRASE, TITLE = range(5)
 type Item = tuple[str, int]
 
 _TITLE = re.compile(r"[^\W\d][^\[\]{}<>|\n]{0,120}")
-# The commonest fields, which need no more than a glance: a name, and a list of links to names.
-_NAME = re.compile(r"[A-Z][a-z]++(?: [A-Z][a-z]++)*+")
+# The commonest fields, which need no more than a glance: plain words, and a list of links to names.
+_PLAIN = re.compile(r"\w++(?:(?:,? |-)\w++)*+")
 _LINKS = re.compile(r"(?:\[\[[^\[\]{}<\d:\n]++\]\](?:,? and |, |<br ?/?>|\Z))++")
 _DIGIT = re.compile("[0-9]")
 _CACHED = 300
@@ -60,21 +60,24 @@ class Items:
     def _items(self, field: str, page: str) -> tuple[Item, ...]:
         if sole := WIKILINK.fullmatch(field):
             return self._sole_link(sole[1], sole[2] or sole[1])
-        if _NAME.fullmatch(field):
-            return ((text, TEXT),) if (text := phrases.short_text(field)) else ()
         if _LINKS.fullmatch(field):
             found = ((self.title(link[0]), LINK) for link in WIKILINK.findall(field))
             return tuple(item for item in found if item[0])
-        text = self.nested.expand(field, page)
-        if self._converts:
-            text = inline.choose_variants(text)
-        if ":" in text:
-            text = links.remove_hidden_links(text, self._hidden, frozenset())
         own = Links()
-        items = [item for line in plain_lines(own.hide(text)) for item in self._line(line, own)]
+        lines = (
+            [field] if _PLAIN.fullmatch(field) else plain_lines(own.hide(self._text(field, page)))
+        )
+        items = [item for line in lines for item in self._line(line, own)]
         if items and items[0] != (field, TEXT) and _TITLE.fullmatch(field):
             items.insert(0, (field, TITLE))
         return tuple(dict.fromkeys(item for item in items if item[0]))
+
+    def _text(self, field: str, page: str) -> str:
+        """A field without its templates and pictures."""
+        text = self.nested.expand(field, page)
+        if self._converts:
+            text = inline.choose_variants(text)
+        return links.remove_hidden_links(text, self._hidden, frozenset()) if ":" in text else text
 
     def _sole_link(self, target: str, label: str) -> tuple[Item, ...]:
         """The page that it leads to, unless that only files a year, as "1997 in film" does."""
