@@ -27,13 +27,14 @@ models:
     dim: 64
     hidden: 128
     dropout: 0.15
+    samples: 255
     max_epochs: 2
-  lbl: {kind: lbl, dim: 64, dropout: 0.15, max_epochs: 2}
+  lbl: {kind: lbl, dim: 64, dropout: 0.15, samples: 255, max_epochs: 2}
   serial: {kind: serial, max_tokens: 100000, max_epochs: 1}
   hlbl-random: {kind: hlbl, tree: random, dim: 64, max_epochs: 2}
   hlbl: {kind: hlbl, tree: learned, dim: 64, max_epochs: 2}
-  lstm: {kind: lstm, max_epochs: 3}
-  window: {kind: window, max_epochs: 3}
+  lstm: {kind: lstm, dim: 64, hidden: 128, samples: 511, max_epochs: 3}
+  window: {kind: window, max_epochs: 2}
   mix: {kind: mix, from: [kneser-ney, lstm], cache: true}
 
   family-net: {kind: family-net}
