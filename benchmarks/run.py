@@ -30,6 +30,7 @@ TOPICS = {
     "models.trees": "Trees",
     "models.vectors": "Word vectors",
     "models.relations": "Triples",
+    "models.paths": "Paths",
     "uses.speech": "Speech",
     "uses.keyboard": "The keyboard",
     "scale": "Scale",

@@ -17,6 +17,8 @@ from nextword.triples.reasons import Reasons, spell
 
 # A known answer gets this many times the evidence of all new ones together.
 _KNOWN = 10.0
+# Questions whose weights are held at once. Each has some for every relation.
+_BLOCK = 256
 
 
 class Answers(TripleModel):
@@ -34,19 +36,27 @@ class Answers(TripleModel):
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         """The log of each new answer's share of the evidence. Known answers stand above them."""
         scores = np.empty((len(heads), self.fans.entities), np.float32)
+        traces = [self.empty_trace() for _ in range(min(self.threads, len(heads)))]
+        with one_thread_each(len(traces)):
+            for start in range(0, len(heads), _BLOCK):
+                block = slice(start, start + _BLOCK)
+                self._fill(scores[block], heads[block], relations[block], traces)
+        return scores
+
+    def _fill(
+        self, scores: Scores, heads: Indices, relations: Indices, traces: list[Trace]
+    ) -> None:
         asked, places = np.unique(relations, return_inverse=True)
-        weights, fans, threads = self.weights(asked), self.fans, min(self.threads, len(heads))
+        weights, shape = self.weights(asked), self.module.shape
 
         def work(thread: int) -> None:
-            trace, shape = self.empty_trace(), self.module.shape
-            for row in range(thread, len(heads), threads):
-                search(weights, fans, shape, trace, places[row], heads[row], relations[row])
+            trace = traces[thread]
+            for row in range(thread, len(heads), len(traces)):
+                search(weights, self.fans, shape, trace, places[row], heads[row], relations[row])
                 write_shares(weights, trace, places[row], _KNOWN, scores[row])
                 np.log(scores[row], out=scores[row])
 
-        with one_thread_each(threads):
-            list(map_in_threads(work, range(threads), threads))
-        return scores
+        list(map_in_threads(work, range(len(traces)), len(traces)))
 
     def reasons(self, head: int, relation: int, tails: Indices, names: Names) -> Reasons:
         """For each tail, the path that brought it the most evidence: its share, and its facts."""

@@ -56,12 +56,14 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     # The steps in which paths could reach everyone, were the graph a tree.
     across = math.log(entities) / math.log(max(neighbours, 1.5))
     frontier = min(int(np.clip(math.sqrt(size), 64, 512)), entities)
+    # The last bound is for huge graphs, where a question takes time in proportion to the entities.
+    epochs = min(10, 900 / math.sqrt(size), 2.5e10 / (size * entities))
     return Chosen(
         depth=settings.depth or int(np.clip(round(across), 3, 6)),
-        dim=settings.dim or 32,
+        dim=settings.dim or (16 if size < 1000 else 32),
         frontier=settings.frontier or frontier,
         shortlist=settings.shortlist or min(frontier, 128),
-        max_epochs=settings.max_epochs or float(f"{min(600 / math.sqrt(size), 10):.2g}"),
+        max_epochs=settings.max_epochs or float(f"{epochs:.2g}"),
         hide=settings.hide or ("pairs" if _held_out_by_pairs(facts) else "triples"),
     )
 
