@@ -98,9 +98,9 @@ def beside_every_edge() -> Iterator[Figure]:
     yield Figure(
         "Training on `WN18RR_v1`, beside PyTorch with messages along every edge",
         f"{ours:.1f} s against {theirs:.0f} s: {theirs / ours:.0f} times as fast",
-        f"One run each, after imports. NBFNet, with the same depth and width, reaches a validation "
-        f"MRR of {goal:.3f} in {steps} steps of {size} questions. `path-net` reaches {mrr:.3f} with "
-        f"max_epochs={epochs:g}; its time includes its curve and saving.",
+        "One run each, after imports. NBFNet, of the same depth and width, reaches a validation "
+        f"MRR of {goal:.3f} in {steps} steps of {size} questions. `path-net` reaches {mrr:.3f} "
+        f"with max_epochs={epochs:g}; its time includes its curve and saving.",
         "10 times",
         mrr >= goal and theirs >= 10 * ours,
     )

@@ -45,6 +45,8 @@ class Training(Learner):
     def prepare(self, device: torch.device) -> None:
         super().prepare(device)
         self.fused = None if gpu.used(device) else FusedLoss(self.answers)
+        if self.fused:  # PyTorch's idle threads would spin on the cores that the searches need
+            torch.set_num_threads(1)
 
     def batch(self, update: int, rank: int, world: int) -> Batch:
         return tuple(map(torch.from_numpy, self.rounds.take(update, rank, world)))
