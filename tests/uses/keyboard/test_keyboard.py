@@ -51,7 +51,7 @@ def test_a_saved_memory_gives_the_same_suggestions(model, tmp_path):
     restored = model.keyboard(memory=tmp_path / "memory.json")
     for text, word in [("The qu", "quokka"), ("a ku", "Kubernetes"), ("Zoë F", "Ferreira")]:
         keyboard.text = restored.text = text
-        assert restored.ranked(5) == keyboard.ranked(5)
+        assert restored.ranked(5).words == keyboard.ranked(5).words
         assert restored.suggest()[0] == word
 
 
@@ -67,6 +67,7 @@ def test_another_file_is_neither_read_as_a_memory_nor_replaced(model, tmp_path):
 @pytest.mark.parametrize("settings", [{}, {"units": "subwords", "max_vocab": 330}])
 def test_any_edits_leave_it_as_if_the_text_were_given_at_once(trained, settings, monkeypatch):
     monkeypatch.setattr(following, "_OPEN", 40)
+    monkeypatch.setattr("nextword.uses.keyboard.keyboard._PATIENCE", 100)
     model, rng = trained("inflected", **settings)[0], random.Random(0)
     keyboard, source = model.keyboard(), inflected(5, 8).replace("\n", " ") + PROSE
     length = 0

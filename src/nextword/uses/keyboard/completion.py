@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from nextword.data.text.encode import BREAK, TextEncoder
-from nextword.uses.keyboard.search import Found, Search, Words, likeliest
+from nextword.uses.keyboard.search import MOST_STEPS, Found, Search, Words, likeliest
 from nextword.uses.keyboard.typed import has_capital, in_case_of, is_all_capitals, last_part
 
 # A model with an open vocabulary can finish anything. Its lexicon's words compete with what it
@@ -30,8 +30,13 @@ class Completer:
     """`search_after` gives the search after a text, which may end with a stand-in for a word."""
 
     def __init__(
-        self, words: Words, encoder: TextEncoder, search_after: Callable[[str, bool], Search]
+        self,
+        words: Words,
+        encoder: TextEncoder,
+        search_after: Callable[[str, bool], Search],
+        patience: int = MOST_STEPS,
     ) -> None:
+        self._patience = patience
         self._lexicon, self._tokenizer = words.lexicon, encoder.tokenizer
         self._is_open, self._search_after = words.is_open, search_after
 
@@ -54,7 +59,7 @@ class Completer:
 
     def _beginning(self, search: Search, typed: str, k: int) -> Found:
         key, lexicon = self._key(typed), self._lexicon
-        exact = search.top(key, k)
+        exact = search.top(key, k, self._patience)
         shouted = is_all_capitals(typed)
         exact = _respelt(exact, lambda word: typed + self._ending(word[len(key) :], shouted))
         if self._is_open:

@@ -10,8 +10,8 @@ from nextword.uses.keyboard.completion import context_tokens
 from nextword.uses.keyboard.search import Search, Words
 
 # Tokens are settled once at least so many characters follow them.
-_OPEN = 300
-# States are kept after so many of the latest units. More new units than that are read in bulk.
+_OPEN = 120
+# States are kept after so many of the latest tokens. More new tokens than that are read in bulk.
 _STATES = 32
 # A text is read afresh from so many of its last words.
 _READ = 2048
@@ -63,8 +63,10 @@ class Searches:
             states.clear()
             states.append((len(tokens), model.read(self._ids(tokens[-_READ:]))))
         for length in range(states[-1][0], len(tokens)):
-            state = states[-1][1]
-            for unit in self._ids(tokens[length : length + 1])[:, None]:
+            state, units = states[-1][1], self._ids(tokens[length : length + 1])
+            if self._last and self._last[1].state is state:
+                state, units = self._last[1].nearest(units)
+            for unit in units[:, None]:
                 state = model.after(state, unit)
             states.append((length + 1, state))
         if self._last and self._last[1].state is states[-1][1]:

@@ -18,6 +18,8 @@ from nextword.uses.keyboard.word_list import listed_phrases
 _PASSED_OVER = 0.02
 # The model is asked for so many words more than are shown, of which some have been passed over.
 _SPARE = 3
+# A keystroke waits for so many steps of a model of units. The next one carries the search on.
+_PATIENCE = 2
 
 
 class Keyboard:
@@ -29,7 +31,9 @@ class Keyboard:
     def __init__(
         self, model: LanguageModel, words: Words, encoder: TextEncoder, memory: Memory
     ) -> None:
-        self._completer = Completer(words, encoder, Searches(model, words, encoder).after)
+        self._completer = Completer(
+            words, encoder, Searches(model, words, encoder).after, _PATIENCE
+        )
         self._tokenizer = encoder.tokenizer
         # The memory keeps words as they were typed, whatever the model's style.
         written = encoder.tokenizer.as_dict() | {"style": "written", "tokenized": False}

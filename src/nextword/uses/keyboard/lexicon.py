@@ -44,7 +44,8 @@ class Lexicon:
                 break
             meant |= {head + tail[1:], head + tail[1:2] + tail[0] + tail[2:]}
             meant |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
-        return np.unique(np.concatenate([np.empty(0, np.int64), *map(index.starting_with, meant)]))
+        found = map(index.starting_with, filter(index.begins_a_word, meant))
+        return np.unique(np.concatenate([np.empty(0, np.int64), *found]))
 
     @cached_property
     def lettered(self) -> Places:
@@ -77,6 +78,10 @@ class _Index:
     def starting_with(self, prefix: str) -> Places:
         first, stop = bisect_left(self._keys, prefix), bisect_left(self._keys, prefix + LAST_LETTER)
         return np.sort(self._places[first:stop])
+
+    def begins_a_word(self, prefix: str) -> bool:
+        at = bisect_left(self._keys, prefix)
+        return at < len(self._keys) and self._keys[at].startswith(prefix)
 
     def letters_after(self, prefix: str) -> Iterator[str]:
         keys, at = self._keys, bisect_left(self._keys, prefix + "\0")

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.models import LanguageModel, State, largest
+from nextword.base.tokens import Ids
 from nextword.base.vocabulary import END, END_WORD
 from nextword.data.text.units import BYTES, Units
 from nextword.uses.keyboard.lexicon import Lexicon, has_letter
 
 Chances = NDArray[np.float64]
 # A step extends at least so many beginnings, if they may win, and a search takes at most so many.
-_WIDTH, _MOST_STEPS = 16, 64
+_WIDTH, MOST_STEPS = 16, 64
 
 
 class Found(NamedTuple):
@@ -78,10 +79,17 @@ class Search:
         """The probability of each word of the lexicon."""
         return np.asarray(self.model.distribution(self.state)[0])
 
-    def top(self, prefix: str, k: int) -> Found:
-        """With no `prefix`, only words that hold a letter."""
+    def top(self, prefix: str, k: int, patience: int = MOST_STEPS) -> Found:
+        """With no `prefix`, only words that hold a letter.
+
+        After `patience` steps of the model, a search ends as soon as it has `k` words.
+        """
         lexicon = self.words.lexicon
         return self.among(lexicon.starting_with(prefix) if prefix else lexicon.lettered, k)
+
+    def nearest(self, units: Ids) -> tuple[State, Ids]:
+        """The state after as many of `units` as the search has read, and the rest of them."""
+        return self.state, units
 
     def among(self, places: NDArray[np.int64], k: int) -> Found:
         """The likeliest of some words of the lexicon."""
@@ -130,21 +138,32 @@ class UnitSearch(Search):
         """To spell out every word would take too long, so these ignore the text so far."""
         return self.words.frequencies
 
-    def top(self, prefix: str, k: int) -> Found:
-        return self._search(prefix.encode(errors="replace"), k, bool if prefix else has_letter)
+    def top(self, prefix: str, k: int, patience: int = MOST_STEPS) -> Found:
+        wanted = bool if prefix else has_letter
+        return self._search(prefix.encode(errors="replace"), k, wanted, patience)
+
+    def nearest(self, units: Ids) -> tuple[State, Ids]:
+        known = (
+            (len(path), number, row)
+            for number, step in enumerate(self._steps)
+            for row, path in enumerate(step.paths)
+            if path == tuple(units[: len(path)].tolist())
+        )
+        read, number, row = max(known)
+        return self._steps[number].state[np.array([row])], units[read:]
 
     def tokens(self, k: int, hidden: set[str]) -> dict[str, float]:
-        words = self._search(b"", k, lambda word: word not in {"", *hidden}).words
+        words = self._search(b"", k, lambda word: word not in {"", *hidden}, MOST_STEPS).words
         end = {} if END_WORD in hidden else {END_WORD: float(self._steps[0].chances[0, END])}
         return likeliest(words | end, k)
 
-    def _search(self, prefix: bytes, k: int, wanted: Callable[[str], bool]) -> Found:
+    def _search(self, prefix: bytes, k: int, wanted: Callable[[str], bool], patience: int) -> Found:
         units, width = self.words.units, max(_WIDTH, 2 * k)
         found: dict[str, float] = {}
         waiting: list[_Branch] = []
         floor = total = 0.0
-        seen = 0
-        for _ in range(_MOST_STEPS + len(prefix)):
+        seen, before = 0, len(self._steps)
+        for _ in range(MOST_STEPS + len(prefix)):
             for number, step in enumerate(self._steps[seen:], seen):
                 rows, chances, mass = self._fitting(step, prefix)
                 total += mass
@@ -160,7 +179,7 @@ class UnitSearch(Search):
                         waiting.append(_Branch(chance, number, row, unit))
             seen = len(self._steps)
             waiting = sorted((branch for branch in waiting if branch.chance > floor), reverse=True)
-            if not waiting:
+            if not waiting or (floor and seen - before >= patience):
                 break
             # Only rows of one state can be read together.
             chosen = [branch for branch in waiting if branch.step == waiting[0].step][:width]
