@@ -95,13 +95,20 @@ def methods_as_found[T](model: type[T]) -> type[T]:
 def _on_own_threads[T](method: Callable[..., T]) -> Callable[..., T]:
     @wraps(method)
     def call(model: Any, *arguments: Any, **keywords: Any) -> T:
-        with as_found(), ExitStack() as stack:
-            if _imported("torch"):
-                stack.enter_context(sharing_cores())
-                _set_torch_threads(model._runtime.threads)
+        with on_threads(model._runtime.threads):
             return method(model, *arguments, **keywords)
 
     return call
+
+
+@contextmanager
+def on_threads(threads: int) -> Iterator[None]:
+    """For a call of a loaded model."""
+    with as_found(), ExitStack() as stack:
+        if _imported("torch"):
+            stack.enter_context(sharing_cores())
+            _set_torch_threads(threads)
+        yield
 
 
 def _set_torch_threads(threads: int) -> None:

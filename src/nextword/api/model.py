@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from nextword.api.arguments import Tabular, Where, maybe, table_source
-from nextword.api.caller import as_found, methods_as_found
+from nextword.api.caller import as_found, methods_as_found, on_threads
 from nextword.base.errors import NextwordError
 from nextword.data.sources.tables.columns import Chosen, Reading
 from nextword.store.results import open_result
@@ -118,7 +119,8 @@ class Model:
         self, *, words: Where | Iterable[str] | None = None, memory: Where | None = None
     ) -> Keyboard:
         """An object that follows a text as it is typed. `memory` is a file that one has saved."""
-        return predict.keyboard(self._words, _own(words), maybe(memory))
+        running = partial(on_threads, self._runtime.threads)
+        return predict.keyboard(self._words, _own(words), maybe(memory), running)
 
     def generate(
         self,

@@ -102,5 +102,4 @@ def _evaluate(args: Arguments) -> None:
 def _export(args: Arguments) -> None:
     from nextword.verbs.export import export
 
-    export(open_words(args), args.output)
-    show(args, {"file": str(args.output)})
+    show(args, export(open_words(args), args.output))

@@ -17,13 +17,14 @@ _OUR_ARPA = rb"(# nextword: .*\n)?\\data\\\n(ngram .*\n)+\n\\1-grams:\n\S+\t<unk
 _OUR_SENTENCEPIECE = rb"(?s).{,8}<unk>.{,16}</s>.{,16}<0x00>"
 
 
-def export(opened: WordModel, out: Path) -> None:
+def export(opened: WordModel, out: Path) -> dict[str, str]:
     """The name of `out` chooses the format: ARPA, or word2vec's text or binary form.
 
-    An ARPA file of subwords or characters gets its SentencePiece model beside it.
+    An ARPA file of subwords or characters gets its SentencePiece model beside it. Gives the
+    names of the files.
     """
     refuse_inputs(out, [opened.path])
-    suffix = Path(plain_name(out)).suffix
+    suffix, written = Path(plain_name(out)).suffix, {"file": str(out)}
     if suffix in (".arpa", ".lm"):
         from nextword.ngram.arpa.writer import write_arpa
 
@@ -40,6 +41,7 @@ def export(opened: WordModel, out: Path) -> None:
                 refuse_other_file(beside, "a SentencePiece model", _OUR_SENTENCEPIECE)
                 pieces = stack.enter_context(replacing_file(beside, [opened.path]))
                 pieces.write_bytes(opened.model.vocabulary.sentencepiece)
+                written["sentencepiece"] = str(beside)
             write_arpa(
                 opened.model, stack.enter_context(replacing_file(out)), opened.runtime, charge
             )
@@ -51,3 +53,4 @@ def export(opened: WordModel, out: Path) -> None:
         export_vectors(opened.model, out)
     else:
         raise NextwordError(f"'{out}' names no format: end it in .arpa, .vec (text) or .bin.")
+    return written

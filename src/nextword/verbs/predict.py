@@ -1,6 +1,7 @@
 """The next word, the rest of a word, a keyboard, and sampled text."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from nextword.data.text.encode import BREAK, TextEncoder
 from nextword.data.text.units import BYTES, WORD_END
 from nextword.uses.keyboard.completion import Completer
 from nextword.uses.keyboard.following import Searches
-from nextword.uses.keyboard.keyboard import Keyboard
+from nextword.uses.keyboard.keyboard import Keyboard, Running
 from nextword.uses.keyboard.memory import Memory
 from nextword.uses.keyboard.search import Found, Words
 from nextword.uses.keyboard.typed import begun_word
@@ -69,11 +70,14 @@ def predict(
 
 
 def keyboard(
-    opened: WordModel, words: OwnWords | None = None, memory: Path | None = None
+    opened: WordModel,
+    words: OwnWords | None = None,
+    memory: Path | None = None,
+    running: Running = nullcontext,
 ) -> Keyboard:
     """A keyboard that knows the user's own `words`, and what an earlier one saved in `memory`."""
     learnt = Memory.open(memory) if memory else Memory()
-    made = Keyboard(opened.language_model, _words_of(opened), opened.encoder, learnt)
+    made = Keyboard(opened.language_model, _words_of(opened), opened.encoder, learnt, running)
     if words is not None:
         made.add_words(words)
     return made

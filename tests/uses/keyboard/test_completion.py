@@ -71,6 +71,9 @@ def test_own_words_are_offered_however_the_list_was_saved(trained, units, cli, t
     for text, word in [("We met ku", "Kubernetes"), ("We met Zoë F", "Ferreira")]:
         assert first(text, "a.txt") == first(text, "b.csv")
         assert first(text, "a.txt")["word"] == word
+    own = {"partial": True, "words": ["Zhenya"]}
+    assert model.predict("We met Zhe", **own).word[0] == "Zhenya"
+    assert model.predict("We met Zhwny", **own).word[0] == "Zhenya"
     assert "Ferreira" in set(model.predict("Zoë", 3, words=["Zoë Ferreira"]).word)
     (tmp_path / "empty").write_text("\n12\n")
     assert "lists no word" in cli(

@@ -12,14 +12,13 @@ from collections.abc import Callable
 import numpy as np
 
 from nextword.data.text.encode import BREAK, TextEncoder
+from nextword.uses.keyboard.lexicon import FEWEST_TO_SLIP, SLIP
 from nextword.uses.keyboard.search import MOST_STEPS, Found, Search, Words, likeliest
 from nextword.uses.keyboard.typed import has_capital, in_case_of, is_all_capitals, last_part
 
 # A model with an open vocabulary can finish anything. Its lexicon's words compete with what it
-# spells, at these shares of their frequency.
-_OTHER_CASE, _SLIP = 0.05, 1e-4
-# Too many words are one slip from fewer letters.
-_FEWEST_TO_SLIP = 3
+# spells, at this share of their frequency if they are in another case, and at `SLIP`.
+_OTHER_CASE = 0.05
 _APOSTROPHES = ("'", "’")
 # These languages join a short word to the next with an apostrophe, as in l'eau.
 _ELIDING = ("fr", "it", "ca", "oc")
@@ -49,8 +48,8 @@ class Completer:
         found = _NOTHING if parted else self._beginning(search, typed, k)
         if self._is_open and not parted:
             slipped = _NOTHING if self._begins_a_word(typed) else self._slipped(search, typed, k)
-            fits = found.total > _SLIP * max(slipped.words.values(), default=0)
-            return found if fits else _joined(found, slipped, _SLIP, k)
+            fits = found.total > SLIP * max(slipped.words.values(), default=0)
+            return found if fits else _joined(found, slipped, SLIP, k)
         if not found.words and (parted or self._is_word(head)):
             found = self._after_joint(before, head, joint, tail, k)
         if not found.words:
@@ -93,7 +92,7 @@ class Completer:
         return _NOTHING
 
     def _slipped(self, search: Search, typed: str, k: int) -> Found:
-        if len(typed) < _FEWEST_TO_SLIP:
+        if len(typed) < FEWEST_TO_SLIP:
             return _NOTHING
         found = search.among(self._lexicon.one_slip_from(self._key(typed)), k)
         return _respelt(found, lambda word: in_case_of(typed, self._ending(word, False)))

@@ -1,6 +1,7 @@
 """A keyboard's suggestions, for a text that is being typed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from nextword.uses.keyboard.search import Found, Words, likeliest
 from nextword.uses.keyboard.typed import begun_word
 from nextword.uses.keyboard.word_list import listed_phrases
 
+# What every call of the model is made within, such as a number of threads.
+Running = Callable[[], AbstractContextManager[object]]
 # A word that was offered and not taken may have been overlooked, so it keeps so much of its chance.
 _PASSED_OVER = 0.02
 # The model is asked for so many words more than are shown, of which some have been passed over.
@@ -29,8 +32,14 @@ class Keyboard:
     """
 
     def __init__(
-        self, model: LanguageModel, words: Words, encoder: TextEncoder, memory: Memory
+        self,
+        model: LanguageModel,
+        words: Words,
+        encoder: TextEncoder,
+        memory: Memory,
+        running: Running,
     ) -> None:
+        self._running = running
         self._completer = Completer(
             words, encoder, Searches(model, words, encoder).after, _PATIENCE
         )
@@ -75,7 +84,8 @@ class Keyboard:
 
     def ranked(self, k: int) -> Found:
         """The likeliest words by the model and the memory, whatever has been offered."""
-        found = self._completer.complete(self._before, self._typed, k)
+        with self._running():
+            found = self._completer.complete(self._before, self._typed, k)
         return self._memory.revise(found, self._memory.tokens, self._typed, k)
 
     def accept(self, word: str) -> None:

@@ -13,6 +13,8 @@ from nextword.uses.keyboard.typed import caseless
 Places = NDArray[np.int64]
 
 LAST_LETTER = "\U0010ffff"
+# The chance of one particular slip. Too many words are one slip from fewer letters than these.
+SLIP, FEWEST_TO_SLIP = 1e-4, 3
 # A list has one case if nearly all of so many of its words have.
 _CASE_SAMPLE, _ONE_CASE = 5000, 0.995
 

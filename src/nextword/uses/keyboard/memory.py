@@ -9,15 +9,16 @@ Counts of what was typed are interpolated with the model, shortest context first
 import json
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from pathlib import Path
+from typing import Any
 
 from nextword.base.errors import NextwordError
 from nextword.data.sources.files import open_text, refuse_other_file
 from nextword.data.text.encode import BREAK
 from nextword.store.replace import replacing_file
-from nextword.uses.keyboard.lexicon import LAST_LETTER, has_letter
+from nextword.uses.keyboard.lexicon import FEWEST_TO_SLIP, LAST_LETTER, SLIP, Lexicon, has_letter
 from nextword.uses.keyboard.search import Found, likeliest
 from nextword.uses.keyboard.typed import caseless, has_capital, in_case_of
 
@@ -40,8 +41,8 @@ class Memory:
     def __init__(self) -> None:
         self.tokens: list[str] = []
         self._listed: Counter[str] = Counter()
-        self._listed_total = 0
-        self._phrases: list[list[str]] = []
+        self._listed_total, self._lexicon = 0, Lexicon([])
+        self._phrases: dict[tuple[str, ...], None] = {}
         self._followers: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
         # Every word that has been met, after its caseless form.
         self._index: list[tuple[str, str]] = []
@@ -58,45 +59,41 @@ class Memory:
         self._count(self.tokens, length, -1)
         del self.tokens[length:]
 
-    def list_phrases(self, phrases: Iterable[tuple[list[str], int]]) -> None:
+    def list_phrases(self, phrases: Iterable[tuple[Sequence[str], int]]) -> None:
         """Words to offer though they were never typed. Each phrase has a count."""
         for phrase, count in phrases:
             self._listed.update(dict.fromkeys(phrase, count))
-            if len(phrase) > 1 and phrase not in self._phrases[-1:]:
-                self._phrases.append(phrase)
+            if len(phrase) > 1 and tuple(phrase) not in self._phrases:
+                self._phrases[tuple(phrase)] = None
                 for at in range(1, len(phrase)):
                     self._followers[(phrase[at - 1],)][phrase[at]] += 1
         self._listed_total = self._listed.total()
+        self._lexicon = Lexicon([word for word, _ in self._listed.most_common()])
         self._enter(self._listed)
 
     def revise(self, found: Found, before: list[str], typed: str, k: int) -> Found:
         """The model's words that go on from `typed`, and those of the memory, ranked together."""
         contexts = [tuple(before[-n:]) for n in range(1, min(_CONTEXT, len(before)) + 1)]
         followers = [own for context in contexts if (own := self._followers.get(context))]
-        counts, recent = self._followers[()], Counter(self.tokens[-_RECENT:])
+        recent, key = Counter(self.tokens[-_RECENT:]), caseless(typed)
+        ours = self._leaders([recent, *followers], key, 3 * k)
+        begun = {w: p for w, p in found.words.items() if caseless(w).startswith(key)}
+        if ours and len(begun) < len(found.words):  # there was no slip after all
+            found = Found(begun, sum(begun.values()))
+        elif not ours:
+            ours = self._slipped(typed, sum(begun.values()), k)
+
         size = len(self.tokens) + _HALF_WAY
         kept = 1 - (_SHARE + _RECENT_SHARE) * len(self.tokens) / size
         kept -= min(_LISTED_SHARE, _MOST_FOR_LISTED * len(self._listed))
-        key = caseless(typed)
-        first, stop = (bisect_left(self._index, (edge,)) for edge in (key, key + LAST_LETTER))
-        fitting = [word for _, word in self._index[first:stop]]
-        # Only a word that leads by one of the counts can lead by their sum, or nearly.
-        leaders = (
-            nlargest(3 * k, own.keys() & fitting if typed else own, key=own.__getitem__)
-            for own in (counts, recent, self._listed, *followers)
-        )
-        ours = sorted({word for own in leaders for word in own if has_letter(word)})
-
         steps = [(own, _PRIOR + _PRIOR_A_WORD * len(own), own.total()) for own in followers]
-        for _, prior, total in steps:
-            kept *= prior / (total + prior)
+        for _, prior, seen in steps:
+            kept *= prior / (seen + prior)
         words = {word: kept * chance for word, chance in found.words.items()}
         total = kept * found.total
         for word in dict.fromkeys([*ours, *words]):
-            chance = _SHARE * counts[word] / size
+            chance = _SHARE * self._followers[()][word] / size + self._listed_chance(word)
             chance += _RECENT_SHARE * recent[word] / min(size, _RECENT + _HALF_WAY)
-            listed = _LISTED_SHARE * self._listed[word] / max(self._listed_total, 1)
-            chance += min(listed, _MOST_FOR_LISTED)
             for own, prior, seen in steps:
                 chance = (own[word] + prior * chance) / (seen + prior)
             if not word.startswith(typed):
@@ -107,6 +104,28 @@ class Memory:
                 words[word] = words.get(word, 0) + chance
                 total += chance
         return Found(likeliest(words, k), total)
+
+    def _leaders(self, local: list[Counter[str]], key: str, most: int) -> list[str]:
+        """The words that begin with `key` and lead by some count. Others seldom lead by the sum."""
+        if key:
+            first, stop = (bisect_left(self._index, (edge,)) for edge in (key, key + LAST_LETTER))
+            fitting = [word for _, word in self._index[first:stop]]
+            counts = [self._followers[()], self._listed, *local]
+            lists = [nlargest(most, filter(c.get, fitting), key=c.__getitem__) for c in counts]
+        else:
+            lists = [nlargest(most, own, key=own.__getitem__) for own in local]
+            lists.append(list(self._lexicon.words[:most]))
+        return sorted({word for own in lists for word in own if has_letter(word)})
+
+    def _slipped(self, typed: str, fitting: float, k: int) -> list[str]:
+        """Listed words that are one slip away, and far likelier than what is `fitting`."""
+        places = self._lexicon.one_slip_from(typed)[:k] if len(typed) >= FEWEST_TO_SLIP else []
+        words = (self._lexicon.words[place] for place in places)
+        return [word for word in words if SLIP * self._listed_chance(word) > fitting]
+
+    def _listed_chance(self, word: str) -> float:
+        share = _LISTED_SHARE * self._listed[word] / max(self._listed_total, 1)
+        return min(share, _MOST_FOR_LISTED)
 
     def without(self, word: str | None = None) -> "Memory":
         """A copy, less its oldest tokens past the limit and less `word` in any case."""
@@ -128,12 +147,12 @@ class Memory:
                     f"'{path}' is not a memory that a keyboard saved. A list goes in `words`."
                 ) from None
 
-    def _plain(self) -> dict[str, object]:
+    def _plain(self) -> dict[str, Any]:
         typed = " ".join(self.tokens[-MOST_TOKENS:])
-        return {_FORMAT: 1, "typed": typed, "listed": self._listed, "phrases": self._phrases}
+        return {_FORMAT: 1, "typed": typed, "listed": self._listed, "phrases": [*self._phrases]}
 
     @classmethod
-    def _of(cls, plain: dict, forgotten: str | None) -> "Memory":  # type: ignore[type-arg]
+    def _of(cls, plain: dict[str, Any], forgotten: str | None) -> "Memory":
         if plain[_FORMAT] != 1:
             raise ValueError
         memory, key = cls(), caseless(forgotten or "")

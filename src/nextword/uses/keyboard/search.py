@@ -56,7 +56,8 @@ class Words:
         starts = (opening.get(rest[:size]) for size in range(1, len(rest)))
         shorter = {unit for unit in starts if unit is not None}
         # A character that has no unit is spelt in bytes.
-        if rest.decode(errors="replace")[:1].encode() not in opening:
+        letter = rest.decode(errors="surrogateescape")[:1]
+        if letter.encode(errors="surrogateescape") not in opening:
             shorter.add(BYTES[rest[0]])
         return order[first:stop], sorted(shorter)
 
