@@ -46,6 +46,7 @@ class TextEncoder:
 
     def tokens(self, text: str) -> list[str]:
         """The words so far, with `BREAK` after each finished sentence."""
+        text = text.encode(errors="replace").decode()  # a text field may hold half of an emoji
         *sentences, last = text.split("\n")
         if not self.tokenizer.tokenized:
             language = self.tokenizer.language
