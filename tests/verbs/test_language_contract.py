@@ -25,7 +25,12 @@ from tests.corpora import write_corpus
 CPU = Runtime(threads=1, device="cpu")
 SMALL = {"dim": 16, "context": 3, "hidden": 32, "pointer": 40, "max_epochs": 3, "ngrams": 2000}
 # What a kind cannot be trained without.
-BASES = {"mix": ["arpa", "hlbl"], "merge": ["arpa", "pruned"], "prune": ["ngram"]}
+BASES = {
+    "mix": ["arpa", "hlbl"],
+    "merge": ["arpa", "pruned"],
+    "prune": ["ngram"],
+    "distill": ["ngram"],
+}
 LANGUAGE_KINDS = [
     name
     for name, kind in KINDS.items()
@@ -121,6 +126,9 @@ def check_steps(model, ids):
         assert distribution.min() > 0
         assert distribution.sum(1) == pytest.approx(1, abs=1e-4)
         assert np.log(distribution[range(texts), tokens]) == pytest.approx(expected, abs=1e-3)
+        total, weights = np.full(distribution.shape, 0.01, np.float32), 1.0 + np.arange(texts)
+        model.add_distribution(state, weights, total)
+        np.testing.assert_allclose(total, 0.01 + weights[:, None] * distribution, rtol=1e-4)
         words, probabilities = model.top(state, 5)
         assert probabilities == pytest.approx(-np.sort(-distribution)[:, :5], rel=1e-3)
         assert probabilities == pytest.approx(np.take_along_axis(distribution, words, 1), rel=1e-3)

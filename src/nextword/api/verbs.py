@@ -129,6 +129,11 @@ def prune(model: Where, out: Where, *, vocab: Where | None = None, **settings: A
     return Model(Path(out), runtime)
 
 
+def distill(teacher: Where, corpus: Where, out: Where, **settings: Any) -> Model:
+    """Make an n-gram model of any language model, with so many `ngrams` or of a file's `size`."""
+    return train("distill", corpus, out, base=teacher, **settings)
+
+
 @seeds_as_found()
 def audit(
     triples: Tabular,

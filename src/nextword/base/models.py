@@ -11,6 +11,8 @@ from nextword.base.vocabulary import Vocabulary
 
 # The likeliest next words, likeliest first, and their probabilities: both (texts, k).
 Top = tuple[NDArray[np.integer], NDArray[np.float64]]
+# Sums of distributions, in single or double precision: (texts, vocabulary).
+Totals = NDArray[np.floating]
 
 
 def largest(values: NDArray[np.floating], k: int) -> NDArray[np.int64]:
@@ -71,6 +73,11 @@ class LanguageModel(ABC):
     @abstractmethod
     def distribution(self, state: State) -> NDArray[np.float64]:
         """The probability of each next word: (texts, vocabulary)."""
+
+    def add_distribution(self, state: State, weights: NDArray[np.float64], total: Totals) -> None:
+        """Add each text's distribution, times its weight, to its row of `total`. A model may do
+        that in single precision, and with no array as large as `total` of its own."""
+        total += weights[:, None] * self.distribution(state)
 
     def top(self, state: State, k: int) -> Top:
         return likeliest(self.distribution(state), k)

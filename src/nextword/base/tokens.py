@@ -47,6 +47,11 @@ class Tokens:
             stop += 1
         return Tokens(self.ids[:stop], np.append(self.documents[self.documents < stop], stop))
 
+    def sample(self, size: int) -> Ids:
+        """Whole sentences, evenly spread, with about `size` tokens or fewer."""
+        sentences = np.cumsum(np.roll(self.ids == END, 1)) - 1
+        return self.ids[sentences % max(-(-len(self) // size), 1) == 0]
+
     def blocks(self, size: int) -> Iterator["Tokens"]:
         """Runs of whole documents, each of about `size` tokens unless one document is longer."""
         first, last = 0, len(self.documents) - 1

@@ -31,6 +31,14 @@ def register(commands: Commands) -> None:
         "--vocab", type=Path, metavar="FILE", help="keep only the words of this list or model"
     )
 
+    parser = add_command(
+        commands, "distill", _distill, "make an n-gram model of any language model",
+        output="DIR", settings=True,
+    )  # fmt: skip
+    parser.add_argument("teacher", type=Path, help="a model folder or an ARPA file")
+    parser.add_argument("corpus", type=Path, help="text for it to read, of the same vocabulary")
+    _add_limit(parser)
+
 
 def _add_limit(parser: argparse.ArgumentParser) -> None:
     limit = parser.add_mutually_exclusive_group()
@@ -51,3 +59,11 @@ def _prune(args: Arguments) -> None:
     settings, runtime = settings_of(args, "ngrams", "size"), runtime_of(args)
     bases, vocab = [args.model], args.vocab
     describe(args, train("prune", None, args.output, settings, runtime, bases=bases, vocab=vocab))
+
+
+def _distill(args: Arguments) -> None:
+    from nextword.verbs.train import train
+
+    settings, runtime = settings_of(args, "ngrams", "size"), runtime_of(args)
+    bases = [args.teacher]
+    describe(args, train("distill", args.corpus, args.output, settings, runtime, bases=bases))

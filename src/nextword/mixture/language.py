@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nextword.base.errors import NextwordError
-from nextword.base.models import LanguageModel, State
+from nextword.base.models import LanguageModel, State, Totals
 from nextword.base.settings import BaseSettings
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END
@@ -86,16 +86,20 @@ class Mixture(LanguageModel):
         return State(*self._remember(state, tokens), *states)
 
     def distribution(self, state: State) -> Floats:
+        mixed = np.zeros((len(state.columns[0]), len(self.vocabulary)))
+        self.add_distribution(state, np.ones(len(mixed)), mixed)
+        return mixed
+
+    def add_distribution(self, state: State, weights: Floats, total: Totals) -> None:
         recall = self._recall(state)
-        mixed = np.zeros((len(recall.weights), len(self.vocabulary)))
-        for weight, member, own in zip(
+        for own, member, memory in zip(
             recall.weights.T, self.members, state.columns[2:], strict=True
         ):
-            mixed += weight[:, None] * member.distribution(own)
+            member.add_distribution(memory, weights * own, total)
         for words, shares in zip(recall.words, recall.shares, strict=True):
             rows, places = np.nonzero(words >= 0)
-            np.add.at(mixed, (rows, words[rows, places]), shares[rows, places])
-        return mixed
+            added = (weights[rows] * shares[rows, places]).astype(total.dtype)
+            np.add.at(total.reshape(-1), rows * total.shape[1] + words[rows, places], added)
 
     def _remember(self, state: State, tokens: Ids) -> tuple[Ids, State]:
         recent, hidden, *states = state.columns

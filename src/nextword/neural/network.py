@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nextword.base.models import LanguageModel, State, Top, likeliest
+from nextword.base.models import LanguageModel, State, Top, Totals, likeliest
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.neural.layers.embedding import Embedding
@@ -61,6 +61,10 @@ class OutputLayer(nn.Module, ABC):
     def room(self, spans: Spans) -> tuple[int, ...]:
         """The sizes within `loss` that depend on the targets, worked out on the host."""
         return ()
+
+    def probabilities(self, predicted: Tensor) -> Tensor:
+        """The distributions in any precision, for many examples."""
+        return torch.from_numpy(self.distribution(predicted))
 
     def top(self, predicted: Tensor, k: int) -> Top:
         return likeliest(self.distribution(predicted), k)
@@ -122,8 +126,17 @@ class NeuralModel(LanguageModel):
         return self.network.output.distribution(state.columns[-1])
 
     @torch.inference_mode()
+    def add_distribution(self, state: State, weights: NDArray[np.float64], total: Totals) -> None:
+        add_weighted(self.network.output.probabilities(state.columns[-1]), weights, total)
+
+    @torch.inference_mode()
     def top(self, state: State, k: int) -> Top:
         return self.network.output.top(state.columns[-1], k)
 
     def word_vectors(self) -> NDArray[np.float32]:
         return self.network.encoder.words.weight.detach().cpu().numpy()
+
+
+def add_weighted(distributions: Tensor, weights: NDArray[np.float64], total: Totals) -> None:
+    column = torch.from_numpy(weights.astype(total.dtype))[:, None]
+    torch.from_numpy(total).addcmul_(distributions.cpu(), column)

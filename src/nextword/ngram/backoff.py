@@ -25,10 +25,12 @@ from nextword.base.vocabulary import END
 from nextword.ngram.trie import ABSENT, Trie
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Longs = NDArray[np.int64]
 Queries = NDArray[np.void]
 # A word, with its log10 score and the length of its match so far, in one line of the cache.
 _QUERY = np.dtype([("word", "i4"), ("score", "f4"), ("length", "i4")])
+_LN_10 = math.log(10)
 _BLOCK, _GROUP = 64, 16
 # After one of so many commonest words, tokens are sorted by their own word too. Few go unsorted.
 _COMMON, _FEW = 128, 1 << 12
@@ -87,6 +89,29 @@ def step(trie: Trie, contexts: Longs, ids: Ids) -> tuple[Floats, Longs]:
         for match in range(_climb(trie, column + 2, queries, places[:count], nodes)):
             after[places[match], column + 1 : column + 2] = nodes[match]
     return _answers(queries)[0], after
+
+
+@kernel
+def add_distributions(
+    trie: Trie, unigrams: Doubles, contexts: Longs, weights: Doubles, total: NDArray[np.floating]
+) -> None:
+    """Add to each row of `total` its weight times the probability of each word."""
+    starts, words, word_mask, log10_probabilities, children, child_mask, backoffs = trie
+    row = np.empty_like(unigrams)
+    for i, nodes in enumerate(contexts):
+        nodes = nodes[nodes != ABSENT]
+        # Of the back-off weights of the longer contexts, in log10.
+        longer = backoffs[nodes].astype(np.float64).sum()
+        np.multiply(unigrams, 10**longer, row)
+        for node in nodes:
+            low, high = children[node] & child_mask, children[node + 1] & child_mask
+            longer -= backoffs[node]
+            for x in range(low, high):
+                if high > starts[-1] or words[x] & word_mask >= len(row):
+                    raise IndexError
+                row[words[x] & word_mask] = math.exp((longer + log10_probabilities[x]) * _LN_10)
+        for word in range(len(row)):
+            total[i, word] += weights[i] * row[word]
 
 
 @kernel
@@ -204,7 +229,7 @@ def _log2(word: int, bits: int) -> int:
 def _answers(queries: Queries) -> tuple[Floats, NDArray[np.uint8]]:
     scores, lengths = np.empty(len(queries) - 1, np.float32), np.empty(len(queries) - 1, np.uint8)
     for i in range(len(scores)):
-        scores[i], lengths[i] = queries[i].score * math.log(10), queries[i].length
+        scores[i], lengths[i] = queries[i].score * _LN_10, queries[i].length
     return scores, lengths
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.base.models import LanguageModel, State, Top
+from nextword.base.models import LanguageModel, State, Top, Totals
 from nextword.base.parallel import map_in_threads
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.ngram import backoff
 from nextword.ngram.shortlists import fill_shortlists
-from nextword.ngram.trie import ABSENT, Packed, Trie, read_only, table_shapes, within_tables
+from nextword.ngram.trie import Packed, Trie, read_only, table_shapes, within_tables
 from nextword.store.results import Draft, Result
 from nextword.store.runtime import Runtime
 
@@ -86,16 +86,14 @@ class NgramModel(LanguageModel):
         scores, contexts = backoff.step(self.trie, state.columns[0], ids)
         return scores, State(contexts)
 
-    @within_tables()
     def distribution(self, state: State) -> NDArray[np.float64]:
-        (contexts,), trie = state.columns, self.trie
-        distributions = np.tile(self._unigrams, (len(contexts), 1))
-        for row, nodes in zip(distributions, contexts, strict=True):
-            for node in nodes[nodes != ABSENT]:
-                span = slice(*trie.children[node : node + 2] & trie.child_mask)
-                row *= _power(trie.backoffs[node])
-                row[trie.words[span] & trie.word_mask] = _power(trie.log10_probabilities[span])
-        return distributions
+        total = np.zeros((len(state.columns[0]), len(self.vocabulary)))
+        self.add_distribution(state, np.ones(len(total)), total)
+        return total
+
+    @within_tables()
+    def add_distribution(self, state: State, weights: NDArray[np.float64], total: Totals) -> None:
+        backoff.add_distributions(self.trie, self._unigrams, state.columns[0], weights, total)
 
     def top(self, state: State, k: int) -> Top:
         words, scores = self.shortlists_after(state, k)

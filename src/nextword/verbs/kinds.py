@@ -54,6 +54,9 @@ KINDS = {
         vocab=True,
         ngram=True,
     ),
+    "distill": Kind(
+        "nextword.ngram.distillation.kind", "corpus", bases=True, gpu="all", ngram=True
+    ),
     "nplm": Kind("nextword.neural.nplm", "corpus", tree=True, bases=True, gpu="all"),
     "lbl": Kind("nextword.neural.lbl", "corpus", bases=True, gpu="all"),
     "lstm": Kind("nextword.neural.lstm", "corpus", bases=True, gpu="all"),

@@ -39,6 +39,9 @@ class Softmax(OutputLayer):
     def distribution(self, predicted: Tensor) -> NDArray[np.float64]:
         return self.log_distribution(predicted).double().softmax(1).cpu().numpy()
 
+    def probabilities(self, predicted: Tensor) -> Tensor:
+        return self.logits(predicted).softmax(1).clamp_(min=torch.finfo(torch.float32).tiny)
+
     def log_probabilities(self, predicted: Tensor, targets: Tensor) -> Tensor:
         """Scores a slice of the vocabulary at a time, and keeps only each slice's log-sum."""
         tile = _CACHED_LOGITS if predicted.device.type == "cpu" else _MOST_LOGITS

@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from nextword.base.models import LanguageModel, State
+from nextword.base.models import LanguageModel, State, Totals
 from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, Vocabulary
 from nextword.neural.layers.pointer import MATCHED
+from nextword.neural.network import add_weighted
 from nextword.neural.repeats import first_alike
 from nextword.neural.spans import cut_spans
 from nextword.neural.streams.network import Reading, StreamNetwork, with_copies
@@ -98,6 +99,9 @@ class StreamModel(LanguageModel):
 
     def distribution(self, state: State) -> NDArray[np.float64]:
         return np.asarray(state.columns[-1], np.float64)
+
+    def add_distribution(self, state: State, weights: NDArray[np.float64], total: Totals) -> None:
+        add_weighted(torch.from_numpy(state.columns[-1]), weights, total)
 
     def hidden(self, state: State) -> torch.Tensor:
         """The vector that each text has predicted."""

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from nextword.base.errors import NextwordError
 from nextword.base.kernels import kernel
 from nextword.base.parallel import map_in_threads
+from nextword.base.tokens import Ids
+from nextword.base.vocabulary import END
 from nextword.ngram.backoff import prefetch, search
 from nextword.ngram.scratch import BLOCK, Scratch
 from nextword.ngram.trie import ABSENT
@@ -74,6 +76,11 @@ class Tree(NamedTuple):
         """Those of a run of contexts, and how many each has."""
         edges = self.children[contexts.start : contexts.stop + 1]
         return slice(int(edges[0]), int(edges[-1])), np.diff(edges)
+
+    def contexts_after(self, n: int, matches: Nodes, ids: Ids) -> Nodes:
+        """Each token's context of `n` words, given the n-gram that each token of a text ends."""
+        opening = np.int32(self.sentence_start if n == 1 else ABSENT)
+        return np.roll(np.where(ids == END, opening, matches), 1)
 
     def extended(self, parts: Iterable[tuple[Nodes, Nodes]], scratch: Scratch) -> "Tree":
         """With one more order, in the same arrays as far as they go. A part has the number of

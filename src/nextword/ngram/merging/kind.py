@@ -13,7 +13,7 @@ import numpy as np
 from nextword.base.errors import NextwordError
 from nextword.base.progress import progress
 from nextword.base.settings import BaseSettings, Positive
-from nextword.base.tokens import Ids
+from nextword.base.tokens import Ids, Tokens
 from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 from nextword.data.corpus.stored import Corpus
 from nextword.data.text.block import Translator
@@ -111,7 +111,6 @@ def _fitting_text(
             f"Most words in the validation split of '{corpus.result.path}' are unknown to the "
             "models: build it with their tokenizer and letter case (`nextword corpus --vocab`)."
         )
-    sentences = np.cumsum(np.roll(ids == END, 1)) - 1
-    ids = ids[sentences % -(-len(ids) // _FITTING_TOKENS) == 0]
+    ids = Tokens.document(ids).sample(_FITTING_TOKENS)
     alike = all(model.vocabulary.digest == corpus.vocabulary.digest for model in models)
     return ids, (ids != UNKNOWN) | alike

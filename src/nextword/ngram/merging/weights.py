@@ -23,7 +23,6 @@ from numpy.typing import NDArray
 
 from nextword.base.kernels import kernel
 from nextword.base.tokens import Ids
-from nextword.base.vocabulary import END
 from nextword.ngram.editing.tree import Floats, Nodes, Tree, find
 from nextword.ngram.editing.unpacked import ROUNDING
 from nextword.ngram.merging.union import Flags, Member
@@ -126,8 +125,7 @@ def _terms(tree: Tree, members: Sequence[Member], ids: Ids, counted: Flags) -> I
 
     contexts = matches = ids
     for n in range(2, tree.order + 1):
-        opening = np.int32(tree.sentence_start if n == 2 else ABSENT)
-        longer = np.roll(np.where(ids == END, opening, matches), 1)
+        longer = tree.contexts_after(n - 1, matches, ids)
         found = find(tree, longer, ids)
         yield matched(n - 1, counted & (matches != ABSENT) & (found == ABSENT))
         contexts, matches = longer, found
