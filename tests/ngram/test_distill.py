@@ -1,5 +1,6 @@
 import filecmp
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ def test_draws_are_the_distribution_to_within_a_share_and_exactly_on_average(dra
 
 def test_every_place_of_the_text_is_read_and_others_are_sampled(drawn):
     _, ids, (contexts, _) = drawn
-    real = Counter((b, END if b == END else a) for a, b in zip(ids, ids[1:], strict=False))
+    real = Counter((b, END if b == END else a) for a, b in pairwise(ids))
     read = Counter(map(tuple, contexts))
     assert real <= read
     assert len(read) > 1.2 * len(real)
