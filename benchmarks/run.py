@@ -31,6 +31,7 @@ TOPICS = {
     "models.vectors": "Word vectors",
     "models.relations": "Triples",
     "models.paths": "Paths",
+    "uses.device": "One file for a device",
     "uses.speech": "Speech",
     "uses.keyboard": "The keyboard",
     "scale": "Scale",

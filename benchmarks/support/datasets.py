@@ -45,6 +45,14 @@ def calls_in_words_of_novels() -> Path:
     return out
 
 
+def earnings_calls() -> Path:
+    """The earnings calls, with the words of `english_speech` and all of their own."""
+    out, source = scratch() / "calls-speech", public_data() / "text/earnings-calls.txt.xz"
+    if not out.exists():
+        build_corpus([source], out, Settings(add_words=True), Runtime(), vocab=[english_speech()])
+    return out
+
+
 def english_articles() -> Path:
     """16.3M words of English Wikipedia, as WikiExtractor wrote them."""
     path = scratch() / "enwiki-2018-extracted.txt"
@@ -81,13 +89,13 @@ def in_units(text: str, units: Literal["words", "subwords"]) -> Path:
 
 def english_speech_text() -> Path:
     """The training split of `english_speech`. <unk> is written UNK, since lmplz refuses it."""
-    return _as_text(english_speech(), "train", "en16-speech.txt")
+    return as_text(english_speech(), "train", "en16-speech.txt")
 
 
 def english_tokens(split: str = "train") -> Path:
     """19M tokens in written style, with every word kept, or a small held-out split of them."""
     corpus = _english("en19", Settings(min_count=1, max_held_out=100_000))
-    return _as_text(corpus, split, "en19.txt" if split == "train" else f"en19.{split}.txt")
+    return as_text(corpus, split, "en19.txt" if split == "train" else f"en19.{split}.txt")
 
 
 def growing_tokens(copies: int) -> Path:
@@ -162,7 +170,7 @@ def _corpus(name: str, source: Path, settings: Settings) -> Path:
     return scratch() / name
 
 
-def _as_text(folder: Path, split: str, name: str) -> Path:
+def as_text(folder: Path, split: str, name: str) -> Path:
     if not (scratch() / name).exists():
         corpus = Corpus.open(folder)
         text = _spell(corpus.split(split).ids, WordTable.of(corpus.vocabulary.lines))

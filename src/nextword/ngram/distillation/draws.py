@@ -23,7 +23,7 @@ from nextword.store.replace import replacing_file
 
 # The teacher reads a few words of real text, and then a stretch. A shard is many such side by side.
 WARM_UP, STRETCH = 8, 120
-_MOST_TEXTS, _PROBABILITIES_AT_ONCE = 256, 1 << 23
+_MOST_TEXTS, _PROBABILITIES_AT_ONCE = 256, 1 << 22
 _BIN = 32
 
 

@@ -145,8 +145,9 @@ def _evidence(expected: Expected, rows: Longs, wanted: Ids, size: int) -> Floats
             places[expected.words[j]] = j
         while i < len(rows) and rows[i] == h:
             found[0, i], found[1, i] = expected.totals[h], expected.peak_totals[h]
-            if (j := places[wanted[i]]) >= first:
-                found[2, i], found[3, i] = expected.counts[j], expected.peaks[j]
+            place = places[wanted[i]]
+            if place >= first:
+                found[2, i], found[3, i] = expected.counts[place], expected.peaks[place]
             i += 1
         first += count
     return found
