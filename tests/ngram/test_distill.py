@@ -62,7 +62,7 @@ def test_expected_counts_are_those_of_the_draws(drawn):
     pairs = list(zip(np.repeat(np.arange(size + 1), found.sizes), found.words, strict=True))
     assert sorted(pairs) == sorted(parts)
     assert found.counts == pytest.approx([sum(parts[pair]) for pair in pairs], rel=1e-5)
-    assert found.peaks == pytest.approx([max(parts[pair]) for pair in pairs], rel=1e-5)
+    assert found.peaks.sum(axis=1) == pytest.approx([max(parts[pair]) for pair in pairs], rel=1e-5)
 
 
 @pytest.fixture

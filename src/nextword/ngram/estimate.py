@@ -36,12 +36,19 @@ from nextword.store.runtime import Runtime
 
 
 def estimate(
-    text: Tokens, vocabulary: Vocabulary, settings: Settings, runtime: Runtime, quiet: bool = False
+    text: Tokens,
+    vocabulary: Vocabulary,
+    settings: Settings,
+    runtime: Runtime,
+    quiet: bool = False,
+    disk: Path | None = None,
 ) -> NgramModel:
-    """A model of `text`, in memory. With `quiet`, discounts fall back without a warning."""
-    with tempfile.TemporaryDirectory() as folder:
+    """A model of `text`, in memory, or in nameless files in the folder `disk`. With `quiet`,
+    discounts fall back without a warning."""
+    with tempfile.TemporaryDirectory(dir=disk, ignore_cleanup_errors=True) as folder:
         sizes = estimate_tables(text, len(vocabulary), settings, runtime, Path(folder), quiet)
-        entries, contexts = (np.load(Path(folder, f"{name}.npy")) for name in table_shapes(sizes))
+        paths = (Path(folder, f"{name}.npy") for name in table_shapes(sizes))
+        entries, contexts = (np.load(path, "r" if disk else None) for path in paths)
     return NgramModel(vocabulary, sizes, entries, contexts, runtime)
 
 

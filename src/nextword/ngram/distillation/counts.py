@@ -20,7 +20,7 @@ from nextword.ngram.trie import ABSENT
 
 # As in Kneser-Ney, an order is used where the one above fails. So the m places that share a longer
 # context count for only m ** (1 - _DAMPING) together.
-_DAMPING = 0.5
+_DAMPING = 0.3
 
 
 class Places(NamedTuple):
@@ -46,8 +46,9 @@ class Places(NamedTuple):
 
 
 class Expected(NamedTuple):
-    """For each of some contexts: its places' number, and the sum of its `peaks`. Then, for each
-    word that was drawn after it: how often it was expected, and the most at any one place."""
+    """For each of some contexts: its places' number, and the sums of its `peaks`. Then, for each
+    word that was drawn after it: how often it was expected, and the most at any one place. A peak
+    has two columns: its first draw, and the rest."""
 
     totals: Floats
     peak_totals: Floats
@@ -101,9 +102,9 @@ def _expect(
     shares, room = drawn.shape[1], 0
     for begin, end in spans:
         room += min((end - begin) * shares, size)
-    totals, peak_totals = np.zeros(len(spans), np.float32), np.zeros(len(spans), np.float32)
+    totals, peak_totals = np.zeros(len(spans), np.float32), np.zeros((len(spans), 2), np.float32)
     sizes, words = np.zeros(len(spans), np.int32), np.empty(room + 1, np.int32)
-    counts, peaks = np.empty(room, np.float32), np.empty(room, np.float32)
+    counts, peaks = np.empty(room, np.float32), np.empty((room, 2), np.float32)
     sums, highest, found = np.zeros(size), np.zeros(size), 0
     for h, (begin, end) in enumerate(spans):
         first, stop, total, share = found, begin, 0.0, 0.0
@@ -128,7 +129,9 @@ def _expect(
                 highest[word] = max(highest[word], run)
         totals[h], sizes[h] = total, found - first
         for j in range(first, found):
-            counts[j], peaks[j] = sums[words[j]], highest[words[j]]
-            peak_totals[h] += highest[words[j]]
+            counts[j], peaks[j, 0] = sums[words[j]], min(highest[words[j]], 1 / shares)
+            peaks[j, 1] = highest[words[j]] - min(highest[words[j]], 1 / shares)
+            peak_totals[h, 0] += peaks[j, 0]
+            peak_totals[h, 1] += peaks[j, 1]
             sums[words[j]] = highest[words[j]] = 0
     return totals, peak_totals, sizes, words[:found], counts[:found], peaks[:found]

@@ -6,8 +6,9 @@ order below has a further weight A:
 
     p(w | h) = (c(hw) - D peak(hw) + (A + D sum of the peaks) p(w | h')) / (c(h) + A)
 
-With whole counts every peak is 1, and that is absolute discounting. D and A are fitted for each
-order on the validation split. An n-gram is stored if text would have it often enough.
+With whole counts every peak is 1, and that is absolute discounting. A peak's first draw may be mere
+chance, so it has a D of its own. These and A are fitted for each order on the validation split. An
+n-gram is stored if text would have it often enough.
 """
 
 from collections.abc import Iterator
@@ -28,13 +29,14 @@ from nextword.ngram.scratch import Scratch
 from nextword.ngram.sorting import Longs
 from nextword.ngram.trie import ABSENT
 
-# D and A without a validation split. With one, they are drawn toward these as if by a few tokens.
-_USUAL = 0.5, 1.0
+# The two Ds and A without a validation split. With one, they are drawn toward these as if by a few tokens.
+_USUAL = 0.9, 0.5, 1.0
 _PRIOR = 2.0
 
 
 class Smoothing(NamedTuple):
-    discount: float
+    first: float
+    rest: float
     strength: float
 
 
@@ -98,7 +100,7 @@ class Student:
         expected = expect(self.places, tree.order, spans[run], self.words)
         first = tree.contexts + run.start
         return _children(
-            tree, probabilities, first, self.shares[run], expected, *smoothing, self.least
+            tree, probabilities, first, self.shares[run], expected, smoothing, self.least
         )
 
     def _fit(self, spans: Longs, contexts: Nodes) -> Smoothing:
@@ -116,16 +118,19 @@ class Student:
             return _evidence(expected, rows[own] - run.start, self.valid[tokens[own]], self.words)
 
         found = map_in_threads(evidence, self._runs(spans), self.scratch.threads)
-        total, peaks, count, peak = np.hstack([np.empty((4, 0)), *found])
-        lower = self.scores[tokens]
+        columns, lower = np.hstack([np.empty((6, 0)), *found]), self.scores[tokens]
+        total, peaks, count, peak = columns[0], columns[1:3], columns[3], columns[4:]
+        # What a discount of 1 would add to each token's mass.
+        moved = peaks * lower - peak
 
         def loss(values: NDArray[np.float64]) -> float:
-            discount, strength = values
-            mass = count - discount * peak + (strength + discount * peaks) * lower
-            prior = _PRIOR * ((discount - _USUAL[0]) ** 2 + np.log(strength / _USUAL[1]) ** 2)
-            return float(prior - np.log(mass / (total + strength)).sum())
+            discounts, strength = values[:2], values[2]
+            mass = count + discounts @ moved + strength * lower
+            distance = ((discounts - _USUAL[:2]) ** 2).sum() + np.log(strength / _USUAL[2]) ** 2
+            return float(_PRIOR * distance - np.log(mass / (total + strength)).sum())
 
-        best = minimize(loss, _USUAL, method="L-BFGS-B", bounds=[(0, 1), (0.01, 100)], tol=1e-7)
+        bounds = (0, 0.99), (0, 0.99), (0.01, 100)
+        best = minimize(loss, _USUAL, method="L-BFGS-B", bounds=bounds, tol=1e-7)
         return Smoothing(*best.x.tolist())
 
 
@@ -137,17 +142,17 @@ def _most_words(spans: Longs, shares: int, words: int, edges: Longs) -> None:
 
 @kernel
 def _evidence(expected: Expected, rows: Longs, wanted: Ids, size: int) -> Floats:
-    """For each token, in order of `rows`: its context's two totals, and its count and peak."""
-    found, places = np.zeros((4, len(rows)), np.float32), np.full(size, ABSENT)
+    """For each token, in order of `rows`: its context's totals, and its count and peak."""
+    found, places = np.zeros((6, len(rows)), np.float32), np.full(size, ABSENT)
     i = first = 0
     for h, count in enumerate(expected.sizes):
         for j in range(first, first + count):
             places[expected.words[j]] = j
         while i < len(rows) and rows[i] == h:
-            found[0, i], found[1, i] = expected.totals[h], expected.peak_totals[h]
+            found[0, i], found[1:3, i] = expected.totals[h], expected.peak_totals[h]
             place = places[wanted[i]]
             if place >= first:
-                found[2, i], found[3, i] = expected.counts[place], expected.peaks[place]
+                found[3, i], found[4:, i] = expected.counts[place], expected.peaks[place]
             i += 1
         first += count
     return found
@@ -160,8 +165,7 @@ def _children(
     first: int,
     shares: Floats,
     expected: Expected,
-    discount: float,
-    strength: float,
+    smoothing: Smoothing,
     least: float,
 ) -> tuple[Nodes, Nodes, Floats, Floats]:
     """The children of the contexts from `first` on, with their probabilities and shares of text.
@@ -169,7 +173,10 @@ def _children(
     Each has a suffix, and by its own count a share of `least` or more.
     """
     _, last, children, suffixes = tree
-    totals, peak_totals, sizes, drawn, counts, peaks = expected
+    totals, peak_totals, sizes, drawn, whole_counts, peaks = expected
+    counts = whole_counts - smoothing.first * peaks[:, 0] - smoothing.rest * peaks[:, 1]
+    spares = smoothing.first * peak_totals[:, 0] + smoothing.rest * peak_totals[:, 1]
+    strength = smoothing.strength
     kept, keys = np.zeros(len(sizes), np.int32), np.empty(len(drawn), np.int64)
     words = np.empty(len(drawn), np.int32)
     own, theirs = np.empty(len(drawn), np.float32), np.empty(len(drawn), np.float32)
@@ -178,7 +185,7 @@ def _children(
         whole, chosen, suffix = totals[i] + strength, 0, suffixes[first + i]
         for j in range(begin, begin + sizes[i]):
             keys[chosen] = np.int64(drawn[j]) << 32 | j
-            chosen += share * (counts[j] - discount * peaks[j]) > least * whole
+            chosen += share * counts[j] > least * whole
         begin += sizes[i]
         if chosen > 1:
             keys[:chosen].sort()
@@ -188,8 +195,8 @@ def _children(
             if suffix >= 0:
                 lower = search(last, -1, children[suffix], children[suffix + 1], word)
             if lower != ABSENT:
-                spare = (strength + discount * peak_totals[i]) * probabilities[lower]
-                words[size], own[size] = word, (counts[j] - discount * peaks[j] + spare) / whole
+                spare = (strength + spares[i]) * probabilities[lower]
+                words[size], own[size] = word, (counts[j] + spare) / whole
                 theirs[size] = share * own[size]
                 size += 1
                 kept[i] += 1

@@ -29,12 +29,22 @@ from nextword.ngram.merging.union import Flags, Member
 from nextword.ngram.trie import ABSENT
 
 Doubles = NDArray[np.float64]
+# A few dozen weights need no more validation tokens than this.
+FITTING_TOKENS = 50_000
 # A constant, and the two that stand for a count.
 FEATURES = 3
 # A context this much less likely to one member than to another, in nats, is simply unlikely.
 _MOST_SURPRISE = 12.0
 # The precisions of Gaussian priors: on what all orders share, and on how far each departs from it.
 _SHARED_PRIOR, _OWN_PRIOR = 0.1, 10.0
+
+
+class HeldOut(NamedTuple):
+    """Sentences to fit weights on, the tokens that count, and whether contexts matter."""
+
+    ids: Ids
+    counted: Flags
+    by_context: bool = True
 
 
 class Weights(NamedTuple):
@@ -67,11 +77,12 @@ class _Terms(NamedTuple):
 
 
 def fit_weights(
-    tree: Tree, members: Sequence[Member], ids: Ids, counted: Flags, by_context: bool
+    tree: Tree, members: Sequence[Member], text: HeldOut
 ) -> tuple[Weights, list[float]]:
-    """The weights under which the `counted` tokens are likeliest, and each member's mean weight."""
+    """The weights under which `text` is likeliest, and each member's mean weight."""
     from scipy.optimize import minimize
 
+    ids, counted, by_context = text
     terms, size = list(_terms(tree, members, ids, counted)), np.count_nonzero(counted)
     # The first row is common to all orders.
     free = np.zeros((1 + tree.order, FEATURES, len(members)))
