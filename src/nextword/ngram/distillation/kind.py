@@ -1,9 +1,9 @@
 """The kind `distill`: an n-gram model that has learnt from another language model.
 
 The teacher reads the training text and writes some more (Deoras et al. 2011). At each place, its
-whole distribution is counted, not just the next word (Suresh et al. 2021). A network forgets rare phrases
-that plain counts keep, so the model of those counts is merged with the text's own Kneser-Ney model.
-That is then pruned to size.
+whole distribution is counted, not just the next word (Suresh et al. 2021). A network forgets rare
+phrases that plain counts keep, so the model of what it expected is merged with the text's own
+Kneser-Ney model. That is then pruned to size.
 """
 
 from typing import Annotated

@@ -29,8 +29,8 @@ from nextword.ngram.scratch import Scratch
 from nextword.ngram.sorting import Longs
 from nextword.ngram.trie import ABSENT
 
-# The two Ds and A without a validation split. With one, they are drawn toward these as if by a few tokens.
-_USUAL = 0.9, 0.5, 1.0
+# The two Ds and A without a validation split. With one, they are drawn a little toward these.
+_USUAL = 0.8, 0.7, 2.0
 _PRIOR = 2.0
 
 
