@@ -90,12 +90,12 @@ def merging() -> Iterator[Figure]:
     what = "Largest error in the sum of a merged model's probabilities"
     yield Figure(what, f"{error:.1g}", "after 2,000 test contexts", "0.0001 or less", error <= 1e-4)
 
-    for size in 2, 20:
-        nextword("prune", merged, "--size", f"{size}M", "-o", fresh("device"))
-        arpa = loaded_by_decoders(exported(place("device")))
+    for size, source in (20, merged), (2, place("device-20")):
+        nextword("prune", source, "--size", f"{size}M", "-o", small := fresh(f"device-{size}"))
+        arpa = loaded_by_decoders(exported(small))
         share = arpa.stat().st_size / (size * 10**6)
         yield Figure(
-            f"The merged model, with `prune --size {size}M`",
+            f"Then `prune --size {size}M`",
             f"{share:.2%} of the size; perplexity {perplexity(arpa, calls):.1f}",
             "pocketsphinx and kaldilm load the file",
             "95% to 100%",
