@@ -34,6 +34,7 @@ TOPICS = {
     "uses.device": "One file for a device",
     "uses.speech": "Speech",
     "uses.keyboard": "The keyboard",
+    "uses.playground": "The playground",
     "scale": "Scale",
     "interfaces": "Commands, calls and rules",
 }

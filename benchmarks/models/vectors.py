@@ -19,7 +19,7 @@ from nextword.metrics.similarity import Space
 from nextword.metrics.word_sets import english_sets
 from nextword.neural.vectors.skipgram import SkipGram
 from nextword.neural.vectors.window.learner import BilinearLearner
-from nextword.report.vectors.layout import PALETTE, lay_out
+from nextword.report.vectors.layout import PALETTE, commonest, lay_out
 from nextword.report.vectors.picture import draw
 from nextword.store.runtime import Runtime
 from nextword.verbs.load import WordModel
@@ -162,7 +162,7 @@ def guessing():
 def word_map():
     """Also draws the picture of docs/models/vectors.md."""
     model = _open("mlp").model
-    laid = lay_out(Space(model), model.counts)
+    laid = lay_out(*commonest(Space(model), model.counts))
     words, points = np.array(laid.words), np.array(laid.points)
     colours = np.full(len(words), "#9aa1ab")
     for (name, members), colour in zip(GROUPS.items(), PALETTE, strict=False):

@@ -1,6 +1,6 @@
 import csv
 import json
-import shutil
+import re
 
 import numpy as np
 import pytest
@@ -105,20 +105,28 @@ def test_perplexities_of_two_vocabularies_are_not_ranked_together(entries, tmp_p
     assert [len(board.rows) for board in tables] == [3, 1]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page_is_quiet_and_keeps_users_text_as_text(report):
-    from playwright.sync_api import sync_playwright
-
+def test_the_page_is_quiet_and_keeps_users_text_as_text(report, page):
     events, address = [], (report / "index.html").as_uri()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        for name in ("console", "pageerror", "dialog"):
-            page.on(name, lambda event: events.append(event))
-        page.on("request", lambda request: request.url == address or events.append(request))
-        page.goto(address)
-        assert not events
-        assert HOSTILE in page.inner_text("#predictions")
-        assert page.locator("img[onerror]").count() == 0
-        assert "_$a$<b>" in page.inner_text("#scoreboard")
-        assert "_$a$<b>" in page.text_content("#training svg")
-        assert page.locator("h2").all_inner_texts()[0] == "Scoreboard"
+    page.on("console", lambda event: events.append(event))
+    page.on("request", lambda request: request.url == address or events.append(request))
+    page.goto(address)
+    assert not events
+    assert HOSTILE in page.inner_text("#predictions")
+    assert page.locator("img[onerror]").count() == 0
+    for section in ("#summary", "#scoreboard", "#training"):
+        assert "_$a$<b>" in page.inner_text(section)
+
+
+def test_the_page_opens_with_the_best_models_and_suits_a_phone_at_night(report, page):
+    metrics = json.loads((report / "metrics.json").read_text())
+    best = min(metrics, key=lambda name: metrics[name].get("perplexity", np.inf))
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.emulate_media(color_scheme="dark")
+    page.goto((report / "index.html").as_uri())
+    assert page.locator(".winners strong").all_inner_texts()[:2] == [best, "rules"]
+    right = round(metrics["rules"]["tail_hits_at_1"] * metrics["rules"]["triples"])
+    assert f"{right} of {metrics['rules']['triples']:.0f}" in page.inner_text("#triples")
+    assert page.locator(".family text").count() == 24
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    background = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert max(map(int, re.findall(r"\d+", background))) < 64

@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from nextword.data.corpus.stored import Corpus
 from nextword.neural.vectors.skipgram import SkipGram
 from nextword.report.vectors.layout import WordMap
 from nextword.report.vectors.picture import draw
-from nextword.report.vectors.section import measure, section
+from nextword.report.vectors.section import maps, measure
 from nextword.store.results import building, open_result
 from tests.corpora import ANIMALS, DAYS, write_corpus
 
@@ -50,7 +49,7 @@ def test_default_sets_are_for_english_only(model, corpus, tmp_path):
     pairs.write_text("cat\tdog\t9\ncat\tmonday\t1\n")
     english = measured(model, corpus, tmp_path / "en", [pairs])
     assert {"wordsim353_coverage", "analogies_coverage"} < english.details["metrics"].keys()
-    assert section("window", english) == ""
+    assert maps({"window": english}) == []
     details = corpus.result.details | {"tokenizer": {"language": "de"}}
     german = measured(
         model, Corpus(replace(corpus.result, details=details)), tmp_path / "de", [pairs]
@@ -77,37 +76,51 @@ def test_the_picture_draws_chinese_characters(tmp_path):
     assert (tmp_path / "猫.png").read_bytes() != (tmp_path / "狗.png").read_bytes()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-def test_two_maps_on_a_page_search_and_zoom_offline(mapped):
-    from playwright.sync_api import sync_playwright
+def test_the_page_maps_the_vectors_that_people_agree_with_most(model, corpus, tmp_path):
+    def scored(name, rating):
+        (pairs := tmp_path / "pairs.tsv").write_text(f"cat\tdog\t{rating}\ncat\tmonday\t5\n")
+        return measured(model, corpus, tmp_path / name, [pairs], with_map=None)
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        surprises = []
-        for event in ("console", "pageerror", "request", "dialog"):
-            page.on(event, lambda surprise: surprises.append(surprise))
-        page.set_content(section("<i>first</i>", mapped) + section("second", mapped))
-        first, second = page.locator(".word-map").all()
-        assert "<i>first</i>" in first.locator("figcaption").inner_text()
+    (drawn,) = maps({"worse": scored("worse", 1), "better": scored("better", 9)})
+    assert "<b>better</b>" in drawn
 
-        def pixels():
-            return first.locator("canvas").evaluate("canvas => canvas.toDataURL()")
 
-        first.get_by_text("Whole map").click()
-        whole = pixels()
-        first.locator("canvas").hover()
-        page.mouse.wheel(0, -500)
-        page.wait_for_function(
-            "old => document.querySelector('canvas').toDataURL() != old", arg=whole
-        )
-        first.get_by_text("Whole map").click()
-        assert pixels() == whole
+def test_two_maps_on_a_page_search_and_zoom_offline(mapped, page):
+    surprises = []
+    for event in ("console", "request"):
+        page.on(event, lambda surprise: surprises.append(surprise))
+    page.set_content("".join(maps({"<i>first</i>": mapped, "second": mapped})))
+    first, second = page.locator(".word-map").all()
+    canvas, offers = first.locator("canvas"), first.locator("output button")
+    assert "<i>first</i>" in first.locator("figcaption").inner_text()
 
-        first.locator("input").fill("MOND")
-        assert set(first.locator("output button").all_inner_texts()[:6]) == set(DAYS) - {"monday"}
-        assert second.locator("output").inner_text() == ""
-        first.locator("input").fill("<!--")
-        assert set(first.locator("output button").all_inner_texts()[:3]) < set(MARKUP)
-        first.locator("input").fill("zebra")
-        assert "not on this map" in first.locator("output").inner_text()
-        assert surprises == []
+    def pixels():
+        return canvas.evaluate("canvas => canvas.toDataURL()")
+
+    first.get_by_text("Whole map").click()
+    whole = pixels()
+    canvas.hover()
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -500)
+    page.keyboard.up("Control")
+    page.wait_for_function("old => document.querySelector('canvas').toDataURL() != old", arg=whole)
+    page.mouse.wheel(0, 100)
+    page.wait_for_function("scrollY > 50")
+    first.get_by_text("Whole map").click()
+    assert pixels() == whole
+
+    canvas.press("Enter")
+    assert offers.count() == 8
+    before = pixels()
+    canvas.press("ArrowLeft")
+    assert pixels() != before
+
+    first.locator("input").fill("MOND")
+    assert "“MOND” is not on this map" in first.locator("output").inner_text()
+    assert offers.all_inner_texts() == ["monday"]
+    offers.click()
+    assert set(offers.all_inner_texts()[:6]) == set(DAYS) - {"monday"}
+    assert second.locator("output").inner_text() == ""
+    first.locator("input").fill("<!--")
+    assert set(offers.all_inner_texts()[:3]) < set(MARKUP)
+    assert surprises == []

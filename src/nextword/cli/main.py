@@ -14,6 +14,7 @@ from nextword.cli import (
     language,
     models,
     ngrams,
+    playground,
     project,
     speech,
     trees,
@@ -63,7 +64,8 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         title="commands", metavar="COMMAND", required=True, parser_class=_CommandParser
     )
-    for group in (project, wiki, corpus, trees, models, ngrams, language, speech, vectors, triples):
+    building = project, wiki, corpus, trees, models, ngrams
+    for group in (*building, language, speech, vectors, triples, playground):
         group.register(commands)
     return parser
 

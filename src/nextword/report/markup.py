@@ -7,6 +7,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, Undefined
 from markupsafe import Markup
 
+from nextword.report.descriptions import KINDS, name_wiki
+
 
 def render(template: str, **values: Any) -> Markup:
     return Markup(_templates().get_template(template).render(values))
@@ -28,6 +30,7 @@ def _templates() -> Environment:
         "duration": _duration,
     }
     templates.filters.update({name: _or_dash(show) for name, show in formats.items()})
+    templates.filters.update(name_wiki=name_wiki, about=KINDS.__getitem__)
     return templates
 
 

@@ -44,7 +44,7 @@ def publish(
             if row.curve:
                 _write_curve(row.curve, out / "curves" / f"{row.name}.csv")
     write_json(out / "metrics.json", {name: _rounded(own) for name, own in metrics.items()})
-    (out / "index.html").write_text(render_page(rows, rescorings), encoding="utf-8")
+    (out / "index.html").write_text(render_page(rows, rescorings, decodings), encoding="utf-8")
     return rows
 
 

@@ -8,7 +8,7 @@ class Settings(BaseSettings):
     word_sets: tuple[str, ...] = ()
     # Texts after which the report shows each model's predictions. With none, some test text.
     prompts: tuple[str, ...] = ()
-    # Whether to draw a map of the words. With none, only for `window` models.
+    # Whether to draw a map of the words. With none, only for the best vectors of the run.
     map: bool | None = None
     # Whether to measure the keystrokes that each language model saves.
     typing: bool = False

@@ -57,8 +57,7 @@ def measure_words(
         from nextword.report.vectors import section as vectors
 
         sets = [Path(name) for name in settings.word_sets]
-        with_map = open_result(model).kind == "window" if settings.map is None else settings.map
-        metrics |= vectors.measure(opened.model, corpus, draft, sets, with_map)
+        metrics |= vectors.measure(opened.model, corpus, draft, sets, settings.map)
     return metrics, timings
 
 

@@ -17,7 +17,7 @@ ITALIAN = (
 )
 
 # Husband, wife and children.
-_MARRIAGES = (
+MARRIAGES = (
     ("Christopher", "Penelope", ("Arthur", "Victoria")),
     ("Andrew", "Christine", ("James", "Jennifer")),
     ("James", "Victoria", ("Colin", "Charlotte")),
@@ -39,8 +39,8 @@ def triples() -> list[tuple[str, str, str]]:
 
 
 def _english() -> Iterator[tuple[str, str, str]]:
-    spouse = {a: b for husband, wife, _ in _MARRIAGES for a, b in permutations((husband, wife))}
-    sibling = {a: b for _, _, children in _MARRIAGES for a, b in permutations(children, 2)}
+    spouse = {a: b for husband, wife, _ in MARRIAGES for a, b in permutations((husband, wife))}
+    sibling = {a: b for _, _, children in MARRIAGES for a, b in permutations(children, 2)}
 
     def fact(head: str, male: str, female: str, tail: str) -> tuple[str, str, str]:
         return head, male if tail in _MEN else female, tail
@@ -49,7 +49,7 @@ def _english() -> Iterator[tuple[str, str, str]]:
         yield fact(person, "husband", "wife", spouse[person])
     for person in sibling:
         yield fact(person, "brother", "sister", sibling[person])
-    for husband, wife, children in _MARRIAGES:
+    for husband, wife, children in MARRIAGES:
         for child in children:
             for parent in (husband, wife):
                 yield fact(child, "father", "mother", parent)

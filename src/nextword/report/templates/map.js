@@ -6,6 +6,8 @@
   const [canvas, search, status] = ["canvas", "input", "output"].map((tag) => figure.querySelector(tag));
   const pen = canvas.getContext("2d");
   const FONT = "13px system-ui, sans-serif", LINE = 15, MARGIN = 40, MOST_ZOOM = 80, FOUND_ZOOM = 6;
+  const KEY_PIXELS = 60, OFFERS = 8, night = matchMedia("(prefers-color-scheme: dark)");
+  const ink = (word) => (night.matches ? `color-mix(in srgb, ${colours[word]} 50%, white)` : colours[word]);
   const fold = (word) => word.normalize("NFC").toLowerCase();
   const folded = words.map(fold);
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -37,7 +39,7 @@
       const at = [y, y + LINE + 1, y - LINE - 1].find(free);
       if (at !== undefined) labels.push({ word, x, y: at });
       else {
-        pen.fillStyle = colours[word];
+        pen.fillStyle = ink(word);
         pen.fillRect(x - 1, y - 1, 2, 2);
       }
     }
@@ -48,9 +50,15 @@
         pen.fillStyle = word === chosen ? "#ffd84d" : "#fff3c4";
         pen.fillRect(x - widths[word] / 2, y - LINE / 2, widths[word], LINE);
       }
-      pen.fillStyle = word === chosen ? "#000" : colours[word];
+      pen.fillStyle = marked.includes(word) ? "#000" : ink(word);
       pen.fillText(words[word], x, y);
     }
+    if (canvas.matches(":focus-visible")) {
+      pen.strokeStyle = "#888";
+      pen.strokeRect(width / 2 - 30, height / 2 - LINE, 60, 2 * LINE);
+    }
+    // A finger on the whole map scrolls the page.
+    canvas.style.touchAction = zoom === 1 ? "auto" : "none";
   }
 
   function covers(label, x, y, width = 0, height = 0) {
@@ -70,7 +78,7 @@
     chosen = word;
     status.replaceChildren();
     if (word >= 0) {
-      status.append(`Nearest to “${words[word]}” on this map:`, ...neighbours[word].map(link));
+      status.append(`Of the map's words, these have the vectors most like that of “${words[word]}”:`, ...neighbours[word].map(link));
       if (travel) [centre, zoom] = [points[word], Math.max(zoom, FOUND_ZOOM)];
     }
     draw();
@@ -78,25 +86,43 @@
 
   function link(word) {
     const button = Object.assign(document.createElement("button"), { type: "button", textContent: words[word] });
-    button.addEventListener("click", () => choose(word, true));
+    button.addEventListener("click", () => {
+      choose(word, true);
+      status.querySelector("button").focus({ preventScroll: true });
+    });
     return button;
   }
 
   search.addEventListener("input", () => {
     const typed = search.value.trim(), plain = fold(typed);
-    const matches = [words.indexOf(typed), folded.indexOf(plain), folded.findIndex((word) => word.startsWith(plain))];
-    choose(typed ? (matches.find((word) => word >= 0) ?? -1) : -1, true);
-    if (typed && chosen < 0) status.textContent = `“${typed}” is not on this map.`;
+    choose(words.includes(typed) ? words.indexOf(typed) : folded.indexOf(plain), true);
+    if (!typed || chosen >= 0) return;
+    const longer = [...words.keys()].filter((word) => folded[word].startsWith(plain)).slice(0, OFFERS);
+    status.append(`“${typed}” is not on this map.${longer.length ? " These begin so:" : ""}`, ...longer.map(link));
   });
   for (const button of figure.querySelectorAll("[data-zoom]")) {
     button.addEventListener("click", () => zoomBy(Number(button.dataset.zoom)));
   }
   canvas.addEventListener("wheel", (event) => {
-    if (zoom === 1 && event.deltaY > 0) return; // let the page scroll on
+    if (!event.ctrlKey && !event.metaKey) return; // the page scrolls; a pinch comes with Ctrl
     event.preventDefault();
     const [width, height] = size(), pixels = event.deltaY * (event.deltaMode ? 30 : 1);
     zoomBy(Math.exp(-pixels / 400), event.offsetX - width / 2, event.offsetY - height / 2);
   }, { passive: false });
+  canvas.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+    const factor = { "+": 1.6, "=": 1.6, "-": 0.625, 0: 0 }[event.key];
+    const [width, height] = size(), away = ({ x, y }) => Math.hypot(x - width / 2, y - height / 2);
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (step) centre = centre.map((value, axis) => value + (step[axis] * KEY_PIXELS) / scale()[axis]);
+    else if (factor !== undefined) zoomBy(factor);
+    else if (event.key === "Enter") choose(labels.toSorted((a, b) => away(a) - away(b))[0]?.word ?? -1, false);
+    else return;
+    event.preventDefault();
+    draw();
+  });
+  for (const event of ["focus", "blur"]) canvas.addEventListener(event, draw);
+  night.addEventListener("change", draw);
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
     grip = { at: [event.offsetX, event.offsetY], centre };

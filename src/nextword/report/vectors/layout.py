@@ -27,14 +27,20 @@ class WordMap:
     neighbours: list[list[int]]
 
 
-def lay_out(space: Space, counts: NDArray[np.int64], size: int = WORDS) -> WordMap:
+def commonest(
+    space: Space, counts: NDArray[np.int64], size: int = WORDS
+) -> tuple[list[str], NDArray[np.floating]]:
+    """The words that a map shows, and their unit vectors."""
+    rows = largest(counts[space.ids].astype(np.float64), size)
+    return [space.words[row] for row in rows], space.units[rows]
+
+
+def lay_out(words: list[str], units: NDArray[np.floating]) -> WordMap:
     """Colours and neighbours come from the vectors themselves, not from the plane."""
     from sklearn.cluster import KMeans
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 
-    commonest = largest(counts[space.ids].astype(np.float64), size)
-    units = space.units[commonest]
     if not FEWEST_WORDS <= len(units) <= MOST_WORDS:
         raise NextwordError(f"A map holds {FEWEST_WORDS} to {MOST_WORDS} words, not {len(units)}.")
     tsne = TSNE(
@@ -52,7 +58,7 @@ def lay_out(space: Space, counts: NDArray[np.int64], size: int = WORDS) -> WordM
     points = (points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
     nearest = (largest(units @ unit, _NEIGHBOURS + 1).tolist() for unit in units)
     return WordMap(
-        [space.words[row] for row in commonest],
+        words,
         points.round(4).tolist(),
         [PALETTE[group] for group in groups],
         [[other for other in row if other != i][:_NEIGHBOURS] for i, row in enumerate(nearest)],

@@ -1,9 +1,14 @@
 """Word vectors in the report: their scores, and the map."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from markupsafe import Markup
 
 from nextword.base.errors import NextwordError
 from nextword.base.models import WordVectors
@@ -12,7 +17,7 @@ from nextword.data.sources.files import plain_name, refuse_other_file
 from nextword.metrics.similarity import Space
 from nextword.metrics.word_sets import english_sets, read_word_set
 from nextword.report.markup import render
-from nextword.report.vectors.layout import FEWEST_WORDS, TITLE, lay_out
+from nextword.report.vectors.layout import FEWEST_WORDS, TITLE, commonest, lay_out
 from nextword.store.replace import replacing_file
 from nextword.store.results import Draft, Result
 from nextword.uses.keyboard.gaps import WindowRanker
@@ -26,12 +31,13 @@ _OUR_MAP = (
 
 
 def measure(
-    model: WordVectors, corpus: Corpus, draft: Draft, sets: Sequence[Path], with_map: bool
+    model: WordVectors, corpus: Corpus, draft: Draft, sets: Sequence[Path], with_map: bool | None
 ) -> dict[str, float]:
     """`<set>_spearman` or `<set>_accuracy`, and `<set>_coverage`, for each set of words.
 
     `sets` add to the default ones, which are for English alone. A set that the vocabulary does
     not reach gives only its coverage. A window model also gives its ranking accuracies.
+    With `with_map` unsaid, the page is left what it needs to draw a map itself.
     """
     space = Space(model)
     metrics: dict[str, float] = {}
@@ -47,20 +53,34 @@ def measure(
         metrics |= {f"{name}_{key}": scores[key] for key in shown}
     if isinstance(model, WindowRanker) and len(corpus.split("test")):
         metrics |= evaluate_windows(model, corpus, "test")
-    if with_map and len(space.words) >= FEWEST_WORDS:
+    words, units = commonest(space, corpus.counts)
+    if with_map and len(words) >= FEWEST_WORDS:
         from nextword.report.vectors.picture import draw
 
-        word_map = lay_out(space, corpus.counts)
+        word_map = lay_out(words, units)
         draft.save_json("map", asdict(word_map))
         draw(word_map, draft.path / "map.png")
+    elif with_map is None and len(words) >= FEWEST_WORDS:
+        draft.save_json("map-words", words)
+        draft.save_array("map-vectors", units.astype(np.float16))
     return metrics
 
 
-def section(name: str, scores: Result) -> str:
-    """The map as a self-contained piece of HTML, or nothing if none was measured."""
-    if "map.json" not in scores.files:
-        return ""
-    return render("map.html", name=name, map=scores.json("map"))
+def maps(scores: Mapping[str, Result]) -> list[Markup]:
+    """Each map that was measured, by its model's name, or else a map of the best vectors."""
+    drawn = {name: own.json("map") for name, own in scores.items() if "map.json" in own.files}
+    able = [name for name, own in scores.items() if "map-words.json" in own.files]
+    if able and not drawn:
+        name = max(able, key=lambda name: quality(scores[name].details["metrics"]))
+        units = scores[name].array("map-vectors").astype(np.float32)
+        drawn[name] = asdict(lay_out(scores[name].json("map-words"), units))
+    return [render("map.html", name=name, map=word_map) for name, word_map in drawn.items()]
+
+
+def quality(metrics: Mapping[str, float]) -> tuple[float, float]:
+    """The mean agreement with people's ratings. Perplexity decides where there are none."""
+    rated = [value for key, value in metrics.items() if key.endswith("_spearman")]
+    return fmean(rated or [-1]), -metrics.get("perplexity", math.inf)
 
 
 def write_map(opened: WordModel, out: Path, words: int) -> None:
@@ -73,7 +93,7 @@ def write_map(opened: WordModel, out: Path, words: int) -> None:
         refuse_other_file(out, "a map of words", _OUR_MAP, within=1 << 26)
         space = Space(opened.model)
         assert opened.result  # an ARPA file has no vectors
-        word_map = lay_out(space, opened.result.array("counts"), words)
+        word_map = lay_out(*commonest(space, opened.result.array("counts"), words))
         if suffix == ".html":
             page = render("map-page.html", name=opened.path.resolve().name, map=asdict(word_map))
             scratch.write_text(page, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""The playground: a page on which to try models, and the JSON interface behind it."""
