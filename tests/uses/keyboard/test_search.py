@@ -48,6 +48,7 @@ def test_completions_are_the_likeliest_words_that_begin_so(trained, settings, ty
 def test_a_word_goes_on_after_a_character_that_has_no_unit(trained, settings):
     model, _ = trained("inflected", **settings)
     assert [word[:2] for word in model.predict("Walked ŋw", 3, partial=True).word] == ["ŋw"] * 3
+    assert all(word.isalnum() for word in model.predict("Walked ŋ", 3, partial=True).word)
 
 
 @pytest.mark.parametrize("settings", OPEN)

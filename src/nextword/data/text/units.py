@@ -4,6 +4,7 @@ A unit is what a model predicts: a whole word, a subword or a character. The las
 closes it, so a word's probability is the product of its units', whatever follows.
 """
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -65,11 +66,18 @@ class Units:
         """
         text = b"".join([self.spellings[unit] for unit in units])
         if self.closes[units[-1]]:
-            return bool(self._processor.encode(text) == list(units))
+            word = text.decode(errors="replace")
+            return self.may_be_word(word) and self._processor.encode(text) == list(units)
         # Bytes that end in mid-character are judged once it is whole.
         return units[-1] in BYTES or (
             self._processor.encode(text + _NO_LETTER.encode())[:-2] == list(units)
         )
+
+    def may_be_word(self, word: str) -> bool:
+        """A new word does not end in a mark that training had apart, as `dog,` does."""
+        if len(word) < 2 or not unicodedata.category(word[-1]).startswith("P"):
+            return True
+        return word in self.vocabulary.whole_words or word[-1] not in self.vocabulary.whole_words
 
     @cached_property
     def closes(self) -> NDArray[np.bool_]:

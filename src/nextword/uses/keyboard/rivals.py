@@ -74,7 +74,7 @@ class Rivals:
         needed = [0] * len(spelt)
         if self.model.vocabulary.is_open:
             self._spell_rivals(state, chances, floors, spelt, reaches)
-            needed = [self._last_byte(word) for word in targets.words]
+            needed = [self._fewest_letters(word) for word in targets.words]
         for row, (word, reach) in enumerate(zip(spelt, reaches[:, -1].tolist(), strict=True)):
             needed[row] = max(needed[row], len(word[:reach].decode()) + 1 if reach >= 0 else 0)
         return [min(n, len(word)) for n, word in zip(needed, targets.words, strict=True)]
@@ -136,8 +136,10 @@ class Rivals:
         columns = owner[rows], rows, units, reach, chance
         return zip(*(column[order[ranks < _TRIED]].tolist() for column in columns), strict=True)
 
-    def _last_byte(self, word: str) -> int:
+    def _fewest_letters(self, word: str) -> int:
         """A character that has no unit is never offered, so the last such must be typed."""
+        if not self.units.may_be_word(word):
+            return len(word)
         known = self.model.vocabulary.ids
         return max((at + 1 for at, letter in enumerate(word) if letter not in known), default=0)
 
