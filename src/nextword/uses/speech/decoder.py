@@ -19,7 +19,7 @@ from nextword.metrics.word_errors import unit_spans
 from nextword.uses.speech.ctc.beam import Margins
 from nextword.uses.speech.ctc.first_pass import FirstPass
 from nextword.uses.speech.ctc.frames import checked, probabilities
-from nextword.uses.speech.ctc.lattice import Lattice, Path, Token
+from nextword.uses.speech.ctc.lattice import Lattice, Path
 from nextword.uses.speech.ctc.lexicon import Lexicon
 from nextword.uses.speech.weights import Weights
 
@@ -40,10 +40,9 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Transcript:
-    """`score` is the recogniser's log-probability, plus the weighted `features` and hotwords."""
+    """What was heard in one utterance."""
 
-    score: float
-    _tokens: Sequence[Token]
+    _path: Path
     _lexicon: Lexicon
     # The next best transcripts, if any were asked for.
     alternatives: Sequence["Transcript"] = ()
@@ -54,34 +53,41 @@ class Transcript:
     def __str__(self) -> str:
         return self.text
 
-    @cached_property
+    @property
     def text(self) -> str:
         return self._written.strip()
 
     @property
+    def score(self) -> float:
+        """The recogniser's log-probability, plus the weighted `features` and hotwords' bonuses."""
+        return self._path.score
+
+    @property
     def words(self) -> list[Word]:
         """In a script without spaces, each character stands alone."""
-        text, frames = self._written, [frame for token in self._tokens for frame in token.frames]
+        text, frames = self._written, self._path.frames
         return [Word(text[a:b], frames[a], frames[b - 1] + 1) for a, b in unit_spans(text)]
 
     @property
     def features(self) -> tuple[float, int, int]:
         """What the weights multiply: ln P(text), its words, and minus its unknown words."""
-        tokens, spellings = self._tokens, self._lexicon.spellings
-        words = len(tokens) - 1
+        ids, spellings = self._path.ids, self._lexicon.spellings
+        words = len(ids) - 1
         if self._lexicon.has_units:
-            words = sum(spellings[token.id].endswith(" ") for token in tokens)
-        unknown = sum(token.id == UNKNOWN for token in tokens)
-        return sum(token.log_probability + token.spelling for token in tokens), words, -unknown
+            words = sum(spellings[token].endswith(" ") for token in ids)
+        return self._path.log_probability, words, -ids.count(UNKNOWN)
 
-    @property
+    @cached_property
     def _written(self) -> str:
         """A model of two cases lends them to labels of one."""
-        alphabet, spellings = self._lexicon.alphabet, self._lexicon.spellings
+        alphabet, path = self._lexicon.alphabet, self._path
         if alphabet.model_case != "mixed" or alphabet.label_case == "mixed":
-            return "".join(token.text for token in self._tokens)
-        cased = ((token.text, spellings[token.id].strip()) for token in self._tokens)
-        return "".join(text[: len(text) - len(word)] + word for text, word in cased)
+            return path.text
+        characters = list(path.text)
+        for token, end in zip(path.ids, path.ends, strict=True):
+            word = self._lexicon.spellings[token].strip()
+            characters[end - len(word) : end] = word
+        return "".join(characters)
 
 
 @dataclass(frozen=True)
@@ -152,7 +158,7 @@ class Stream:
         return sorted(paths, key=lambda path: -round(path.score, 3))
 
     def _transcript(self, path: Path) -> Transcript:
-        return Transcript(path.score, path.tokens, self._decoder.lexicon)
+        return Transcript(path, self._decoder.lexicon)
 
 
 @contextmanager

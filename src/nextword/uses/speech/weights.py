@@ -10,7 +10,7 @@ _LARGEST = 100
 
 class Weights(NamedTuple):
     lm_weight: float = 0.5
-    word_bonus: float = 1.0
+    word_bonus: float = 0.3
     unknown_penalty: float = 0.0
 
     @classmethod

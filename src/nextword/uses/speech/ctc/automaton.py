@@ -7,27 +7,27 @@ Threads may share them: all write the same values, and each reads only what it h
 
 import mmap
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from nextword.base.kernels import kernel
+from nextword.ngram.backoff import search
 from nextword.ngram.model import NgramModel
-from nextword.ngram.trie import Trie
+from nextword.ngram.trie import ABSENT, Trie
 
 # The state of a text whose last word is no context.
-EMPTY = -1
+EMPTY = ABSENT
 _LN_10 = float(np.log(10))
 # Numba tests a signed index for wrapping round.
 at = np.uint64
 
 
 def inner_kernel[F: Callable[..., Any]](function: F) -> F:
-    """A part of the search's loop. It allocates nothing, so it needs no reference counts."""
-    return kernel(
-        function, error_model="numpy", no_cfunc_wrapper=True, forceinline=True, _nrt=False
-    )
+    """A part of the search that only kernels call. It allocates nothing, and counts no references."""
+    only_inside = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(F, njit(error_model="numpy", _nrt=False, **only_inside)(function))  # type: ignore[call-overload]
 
 
 class Automaton(NamedTuple):
@@ -75,9 +75,4 @@ def _child(trie: Trie, context: int, word: int) -> int:
     if not context < low < high <= trie.starts[-1]:
         raise IndexError
     # Children are distinct, so word w is among the first w + 1.
-    size = min(high - low, word + 1)
-    while size > 1:
-        half = size >> 1
-        low += half * (trie.words[at(low + half)] & trie.word_mask <= word)
-        size -= half
-    return int(low if trie.words[at(low)] & trie.word_mask == word else EMPTY)
+    return search(trie.words, trie.word_mask, low, min(high, low + word + 1), word)

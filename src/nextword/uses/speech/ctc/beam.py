@@ -9,11 +9,13 @@ Of two texts with the same future, which end alike for the n-gram model, only th
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.kernels import kernel
 from nextword.base.vocabulary import END
 from nextword.uses.speech.ctc.alphabet import SPACE
 from nextword.uses.speech.ctc.automaton import at, inner_kernel
@@ -34,6 +36,7 @@ from nextword.uses.speech.ctc.prefix_tree import ROOT
 from nextword.uses.speech.weights import Weights
 
 Frames = NDArray[np.float32]
+_entry = partial(kernel, error_model="numpy", _nrt=False)
 
 
 class Margins(NamedTuple):
@@ -45,7 +48,7 @@ class Margins(NamedTuple):
     lattice: float
 
 
-@inner_kernel
+@_entry
 def open_beam(tables: Tables, work: Workspace) -> None:
     """The empty text, as if it followed a space."""
     hypothesis, counts = work.beam[0], work.counts[0]
@@ -56,7 +59,7 @@ def open_beam(tables: Tables, work: Workspace) -> None:
     hypothesis.key, counts.hypotheses, counts.events = _key(hypothesis), 1, 1
 
 
-@inner_kernel
+@_entry
 def search(
     tables: Tables, weights: Weights, margins: Margins, work: Workspace, frames: Frames
 ) -> int:
@@ -145,6 +148,7 @@ def _grow(
         elif tables.characters[at(hypothesis.next)].letter == CLOSE:
             add_token(tables, weights, work, hypothesis, np.int32(END), 0.0)
             hypothesis.context, hypothesis.hot, hypothesis.next = 0, ROOT, stop
+            hypothesis.prefix = hypothesis.text
         else:
             character = tables.characters[at(hypothesis.next)]
             is_space = character.letter == SPACE

@@ -4,7 +4,7 @@ import numpy as np
 
 from nextword.ngram.trie import within_tables
 from nextword.uses.speech.ctc.beam import Frames, Margins, open_beam, search
-from nextword.uses.speech.ctc.history import EVENT, keep_reachable
+from nextword.uses.speech.ctc.history import EVENT, NOTHING, keep_reachable
 from nextword.uses.speech.ctc.hypotheses import ANSWER, COUNTS, HYPOTHESIS, MOST_FORMS, Workspace
 from nextword.uses.speech.ctc.lattice import Lattice
 from nextword.uses.speech.ctc.lexicon import Tables
@@ -12,7 +12,7 @@ from nextword.uses.speech.weights import Weights
 
 # A frame tries so many labels at most, and holds so many candidates for each place in the beam.
 _MOST_LABELS, _CANDIDATES = 64, 8
-_ANSWERS, _FIRST_EVENTS = 1 << 10, 1 << 13
+_ANSWERS, _FIRST_EVENTS = 1 << 9, 1 << 12
 
 
 class FirstPass:
@@ -29,8 +29,9 @@ class FirstPass:
             labels=np.empty(_MOST_LABELS, np.int64),
             stack=np.empty(6 * MOST_FORMS * (longest + 1), HYPOTHESIS),
             answers=np.zeros(_ANSWERS, ANSWER),
-            events=np.zeros(_FIRST_EVENTS, EVENT),
+            events=np.empty(_FIRST_EVENTS, EVENT),
         )
+        self._work.events[NOTHING] = 0
         self._stopped_at = -1
         open_beam(tables, self._work)
 
@@ -51,9 +52,11 @@ class FirstPass:
 
     def finish(self) -> Lattice:
         """The texts that end here. The search cannot go on afterwards."""
-        closing = np.zeros((1, len(self._tables.labels) - 1), np.float32)
-        closing[0, -1] = 1
-        self.feed(closing)
+        closing, joining = np.eye(2, len(self._tables.labels) - 1, len(self._tables.labels) - 3, np.float32)
+        # Each text first gathers its own alignments. Then all have one future, and merge.
+        self.feed(closing[None])
+        self._work.beam["prefix"] = 0
+        self.feed(joining[None])
         losses = self._tidy()
         events = self._work.events[: len(losses)]
         return Lattice(events, losses, float(self._work.counts["scale"][0]))

@@ -1,5 +1,6 @@
 """A recogniser's frames: from a folder, or from Python."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
+from nextword.base.kernels import kernel
 from nextword.uses.speech.ctc.labels import Labels, read_labels
 from nextword.uses.speech.nbest import read_references, tidy
 
@@ -16,6 +18,8 @@ from nextword.uses.speech.nbest import read_references, tidy
 _BLOCK = 1 << 18
 # A blank is always possible, so that no frame can empty the beam.
 _LEAST_BLANK = 1e-30
+# A label so many nats below the best counts as impossible. Probabilities sum to 1 within so much.
+_NEGLIGIBLE, _ROUNDING = 16.0, 0.02
 # So many frames show which label is the blank.
 _ENOUGH_FRAMES = 500
 _LABEL_FILES = ("labels.json", "vocab.json")
@@ -48,18 +52,31 @@ def probabilities(
     """Blocks of rows that sum to 1, from logits, log-probabilities or probabilities."""
     size = max(_BLOCK // frames.shape[1], 1)
     for start in range(0, len(frames), size):
-        with np.errstate(over="ignore", divide="ignore"):
+        with np.errstate(over="ignore"):
             block = np.array(frames[start : start + size], np.float32, order="C")
-            highest = block.max(axis=1, keepdims=True)
-            _refuse_faults(highest[:, 0], where, first + start)
-            if (maybe := np.flatnonzero((highest > 0) & (highest <= 1))).size:
-                rows = maybe[(block[maybe] >= 0).all(1) & (abs(block[maybe].sum(1) - 1) < 0.02)]
-                block[rows], highest[rows] = np.log(block[rows]), np.log(highest[rows])
-            block -= highest
-        np.exp(block, out=block)
-        block /= block.sum(axis=1, keepdims=True)
-        np.maximum(block[:, blank], _LEAST_BLANK, out=block[:, blank])
+        if (row := _normalize(block, blank)) < len(block):
+            _refuse_faults(block[row].max(keepdims=True), where, first + start + row)
         yield block
+
+
+@kernel
+def _normalize(block: NDArray[np.float32], blank: int) -> int:
+    """In place. Gives the number of rows before the first that has no finite best score."""
+    for number in range(len(block)):
+        row, highest, lowest, total = block[number], -np.inf, np.inf, 0.0
+        for score in row:
+            highest, lowest, total = max(highest, score), min(lowest, score), total + score
+        if math.isnan(total) or not math.isfinite(highest):
+            return number
+        if lowest < 0 or abs(total - 1) > _ROUNDING:
+            total = 0.0
+            for label in range(len(row)):
+                lag = np.float32(row[label] - highest)
+                row[label] = math.exp(lag) if lag > -_NEGLIGIBLE else 0
+                total += row[label]
+        row *= np.float32(1 / total)
+        row[blank] = max(row[blank], _LEAST_BLANK)
+    return len(block)
 
 
 def _refuse_faults(highest: NDArray[np.floating], where: str, first: int = 0) -> None:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from nextword.base.kernels import kernel
 
 Records = NDArray[np.void]
+Ints = NDArray[np.int32]
 NOTHING = 0
 # What `token` holds in the other events.
 LETTER, MERGE = -1, -2
@@ -50,3 +51,25 @@ def keep_reachable(events: Records, beam: Records, margin: float) -> NDArray[np.
         hypothesis.history = places[hypothesis.history]
         hypothesis.letters = places[hypothesis.letters]
     return losses[:size]
+
+
+@kernel
+def best_text(events: Records) -> tuple[Ints, Ints, Ints, Ints, float]:
+    """What leads to the last event without loss: the fields of a `lattice.Path`."""
+    columns = np.empty((4, len(events)), np.int32)
+    characters, frames, ids, ends = columns[0], columns[1], columns[2], columns[3]
+    letters, tokens, log_probability, number = 0, 0, 0.0, len(events) - 1
+    while number != NOTHING:
+        event = events[number]
+        if event.token != MERGE:
+            ids[tokens], ends[tokens], letter = event.token, letters, event.other
+            tokens += 1
+            log_probability += event.log_probability + event.spelling
+            while letter != NOTHING:
+                characters[letters], frames[letters] = events[letter].character, events[letter].frame
+                letter, letters = events[letter].before, letters + 1
+        number = event.before
+    for token in range(tokens):
+        ends[token] = letters - ends[token]
+    written, closed = slice(0, letters), slice(0, tokens)
+    return characters[written][::-1], frames[written][::-1], ids[closed][::-1], ends[closed][::-1], log_probability

@@ -6,17 +6,19 @@ a narrow beam is enough, and a network is asked only about texts that may win (X
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from heapq import nlargest
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.models import LanguageModel
 from nextword.base.vocabulary import END
-from nextword.uses.speech.ctc.history import MERGE, NOTHING, Records
+from nextword.uses.speech.ctc.history import MERGE, NOTHING, Records, best_text
 
 # Events, each with the loss at which it is reached.
 Places = dict[int, float]
@@ -33,8 +35,14 @@ class Token(NamedTuple):
 
 
 class Path(NamedTuple):
+    """Character c of `text` came in `frames[c]`. Token `ids[t]` ends before character `ends[t]`."""
+
     score: float
-    tokens: list[Token]
+    text: str
+    frames: Sequence[int]
+    ids: Sequence[int]
+    ends: Sequence[int]
+    log_probability: float
 
 
 @dataclass(slots=True, eq=False)
@@ -68,16 +76,17 @@ class Lattice:
     """`losses` has the least loss of a text through each event. The best text scores `score`."""
 
     def __init__(self, events: Records, losses: NDArray[np.float32], score: float) -> None:
-        self._events, self._losses, self._score = events.tolist(), losses.tolist(), score
+        self._records, self._losses, self._score = events, losses.tolist(), score
         self._tokens: dict[int, Token] = {}
 
+    @cached_property
+    def _events(self) -> list[tuple[Any, ...]]:
+        return list(self._records.tolist())
+
     def best(self) -> Path:
-        tokens, number = [], len(self._events) - 1
-        while number != NOTHING:
-            if self._events[number][2] != MERGE:
-                tokens.append(self._token(number))
-            number = self._events[number][0]
-        return Path(self._score, tokens[::-1])
+        characters, frames, ids, ends, log_probability = best_text(self._records)
+        text = characters.tobytes().decode("utf-32-le")
+        return Path(self._score, text, frames.tolist(), ids.tolist(), ends.tolist(), log_probability)
 
     def search(
         self,
@@ -111,8 +120,15 @@ class Lattice:
         return [self._path(text) for text in nlargest(width, finished, key=_Text.outlook)]
 
     def _path(self, last: _Text) -> Path:
-        tokens = [text.token for text in last.lineage() if text.token]
-        return Path(self._score + last.outlook(), tokens[::-1])
+        tokens = [text.token for text in last.lineage() if text.token][::-1]
+        return Path(
+            self._score + last.outlook(),
+            "".join(token.text for token in tokens),
+            [frame for token in tokens for frame in token.frames],
+            [token.id for token in tokens],
+            list(accumulate(len(token.text) for token in tokens)),
+            sum(token.log_probability + token.spelling for token in tokens),
+        )
 
     def _grow(self, text: _Text, followers: dict[int, Places]) -> list[_Text]:
         """A text stands once for all the ways in which the lattice has it."""

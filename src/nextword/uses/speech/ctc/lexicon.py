@@ -56,7 +56,8 @@ class Tables(NamedTuple):
     """All that the search reads."""
 
     blank: int
-    # Label l writes `characters[labels[l]:labels[l + 1]]`. One more label ends the utterance.
+    # Label l writes `characters[labels[l]:labels[l + 1]]`. Two more follow the last frame:
+    # one writes a space and `CLOSE`, and one nothing.
     labels: Ints
     characters: Records
     tree: PrefixTree
@@ -105,7 +106,7 @@ class Lexicon:
         _look_ahead(tree, masses, speller, spelt[tree.letters], unknown, prefixes)
         self.tables = Tables(
             labels.blank,
-            np.cumsum([0, *map(len, labels.texts), 2], dtype=np.int32),
+            np.cumsum([0, *map(len, labels.texts), 2, 0], dtype=np.int32),
             self._characters(spelt),
             tree,
             prefixes,

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.ngram.backoff import search
+from nextword.ngram.trie import ABSENT
 from nextword.uses.speech.ctc.automaton import at, inner_kernel
 
 Ints = NDArray[np.int32]
-ROOT, OUTSIDE = 0, -1
+ROOT, OUTSIDE = 0, ABSENT
 _LETTER_BITS = 21
 
 
@@ -46,12 +48,5 @@ def prefix_tree(lines: Ints) -> tuple[PrefixTree, Ints]:
 
 @inner_kernel
 def child(tree: PrefixTree, node: int, letter: int) -> int:
-    low = np.int64(tree.children[at(node)])
-    size = tree.children[at(node + 1)] - low
-    if size == 0:
-        return OUTSIDE
-    while size > 1:
-        half = size >> 1
-        low += half * (tree.letters[at(low + half)] <= letter)
-        size -= half
-    return int(low if tree.letters[at(low)] == letter else OUTSIDE)
+    first, stop = np.int64(tree.children[at(node)]), np.int64(tree.children[at(node + 1)])
+    return search(tree.letters, -1, first, stop, letter)
