@@ -25,11 +25,17 @@ def speech_model(kind: str, *options: str) -> Path:
     return out
 
 
+def speech_mixture() -> Path:
+    out = scratch() / "speech-mix"
+    if not out.exists():
+        members = speech_model("ngram"), speech_model("nplm", "--set", "max_epochs=1")
+        nextword("mix", *members, "--corpus", english_speech(), "-o", out)
+    return out
+
+
 @benchmark
 def rescoring() -> Iterator[Figure]:
-    ngram, nplm = speech_model("ngram"), speech_model("nplm", "--set", "max_epochs=1")
-    mixed = scratch() / "speech-mix"
-    nextword("mix", ngram, nplm, "--corpus", english_speech(), "-o", mixed)
+    ngram, mixed = speech_model("ngram"), speech_mixture()
     for name, model in {"the 5-gram": ngram, "it mixed with `nplm`": mixed}.items():
         run = nextword("rescore", model, lists("dev_clean"), "--tune", lists("dev_other"), "--json")
         rates = run.json()

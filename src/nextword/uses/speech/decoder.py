@@ -27,7 +27,8 @@ from nextword.uses.speech.weights import Weights
 BEAM, HOTWORD_BEAM, LATTICE_BEAM, WIDEST_BEAM = 24, 64, 128, 100_000
 # In the second search: a text's lag behind the best, in nats, and the tokens that stay unsettled.
 _LAG, _DELAY = 5.0, 8
-_SECOND_SHARE = 8
+# Its beam is so many times narrower than the first.
+_NARROWING = 16
 
 
 class Word(NamedTuple):
@@ -149,7 +150,7 @@ class Stream:
     def _paths(self, lattice: Lattice) -> list[Path]:
         """Best first."""
         model, weight = self._decoder.second, self._decoder.weights.lm_weight
-        width = max(self._decoder.beam // _SECOND_SHARE, 1)
+        width = max(self._decoder.beam // _NARROWING, 4)
         paths = (
             lattice.search(width, _LAG, model, weight, _DELAY)[:1] if model else [lattice.best()]
         )

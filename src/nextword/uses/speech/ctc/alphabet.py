@@ -21,6 +21,8 @@ _SPLITS = regex.compile(rf"[[{UNSPACED}\p{{P}}\p{{S}}]--['’·]]", regex.VERSIO
 _PUNCTUATION = regex.compile(r"[\p{P}\p{S}]")
 # A script that makes up less of a model's letters is there only in names and quotations.
 _FOREIGN = 0.1
+# A model that has less of a punctuation mark has it only inside a few tokens, such as 3.5.
+_RARE = 1e-4
 
 
 class Alphabet:
@@ -32,8 +34,9 @@ class Alphabet:
     def __init__(self, labels: Labels, shares: Mapping[str, float]) -> None:
         self._shares, characters = shares, set(labels.characters)
         self.label_case, self.model_case = _case(Counter(characters)), _case(shares)
-        self._is_turkish = "İ" in characters or "ı" in characters
-        self._known = set(map(self._folded, shares))
+        rare = _RARE * sum(shares.values())
+        self._is_turkish = shares.get("ı", 0) + shares.get("İ", 0) > 10 * rare
+        self._known = {self._folded(c) for c, share in shares.items() if share > rare or c in "'’"}
         self.letters = {self.letter(character) for character in characters}
 
     def letter(self, character: str) -> int:
@@ -61,7 +64,7 @@ class Alphabet:
 
     def comparable(self, text: str) -> str:
         """Labels of one case cannot tell cases apart, so an error rate does not either."""
-        return text if self.label_case == "mixed" else "".join(map(self._folded, text))
+        return text if self.label_case == "mixed" else self._folded(text)
 
     def refuse_other_script(self, heard: str, what: str) -> None:
         """Stop if most letters of `heard` are in scripts that the model hardly has."""
@@ -77,14 +80,14 @@ class Alphabet:
         if theirs and 2 * sum(ours[name] for name in theirs) < ours.total():
             raise NextwordError(_other_script("The labels", theirs, ours))
 
-    def _lower(self, character: str) -> str:
-        return "ı" if self._is_turkish and character == "I" else character.lower()[0]
+    def _lower(self, text: str) -> str:
+        return (text.replace("I", "ı") if self._is_turkish else text).replace("İ", "i").lower()
 
-    def _folded(self, character: str) -> str:
-        character = character.replace("’", "'")
+    def _folded(self, text: str) -> str:
+        text = text.replace("’", "'")
         if self.model_case == "mixed" and self.label_case == "mixed":
-            return character
-        return self._lower(character).replace("ς", "σ")
+            return text
+        return self._lower(text).replace("ς", "σ")
 
 
 def splits_words(character: str) -> bool:

@@ -25,7 +25,7 @@ at = np.uint64
 
 
 def inner_kernel[F: Callable[..., Any]](function: F) -> F:
-    """A part of the search that only kernels call. It allocates nothing, and counts no references."""
+    """A part of the search that only kernels call. It cannot allocate: it counts no references."""
     only_inside = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(F, njit(error_model="numpy", _nrt=False, **only_inside)(function))  # type: ignore[call-overload]
 
