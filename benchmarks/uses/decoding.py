@@ -187,10 +187,12 @@ def speed() -> Iterator[Figure]:
             yield Figure(
                 f"Speed on `{name}` at {goal} errors or fewer, beside {peer}",
                 f"{seconds / narrow:.1f} times: {narrow:.3f} s at beam {beam}, and {seconds:.2f} s "
-                f"at beam {wide} for {errors} errors. At our default beam {seconds / usual:.1f} times",
+                f"at beam {wide} for {errors} errors. "
+                f"At our default beam {seconds / usual:.1f} times",
                 "The same ARPA file; one thread, from arrays in memory, without loading; "
                 f"{medians()}. Each decoder has its best weights for the set, and the narrowest "
-                "beam that matches pyctcdecode's errors or, if none does, is within 5% of its best.",
+                "beam that matches pyctcdecode's errors or, if none does, is within 5% of its own "
+                "fewest.",
                 f"{target} times",
                 seconds / narrow >= target,
             )
@@ -243,7 +245,10 @@ def network() -> Iterator[Figure]:
 
 @benchmark
 def hotwords() -> Iterator[Figure]:
-    for what, path in {"the 4-gram": four_gram(), "Wikipedia's 5-gram": speech_model("ngram")}.items():
+    for what, path in {
+        "the 4-gram": four_gram(),
+        "Wikipedia's 5-gram": speech_model("ngram"),
+    }.items():
         model, missed, others = loaded(path), ([], []), ([], [])
         for name in SETS:
             said = [reference.split() for reference in emissions(name).references]

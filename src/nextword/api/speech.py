@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nextword.api.arguments import Where, maybe
-from nextword.api.caller import as_found
 from nextword.base.errors import NextwordError
-from nextword.base.parallel import map_in_threads
 from nextword.uses.speech import decoder
 from nextword.uses.speech.ctc.hotwords import read_hotwords
 from nextword.uses.speech.ctc.labels import read_labels
@@ -55,14 +53,10 @@ class Decoder:
         """One utterance, with `nbest - 1` alternatives at most."""
         return self._decoder.decode(frames, nbest)
 
-    @as_found()
     def decode_all(self, utterances: Iterable[Any], nbest: int = 1) -> list[Transcript]:
         """Several utterances, on all of the model's threads."""
-
-        def transcribe(numbered: tuple[int, Any]) -> Transcript:
-            return self._decoder.decode(numbered[1], nbest, f"Utterance {numbered[0]}")
-
-        return list(map_in_threads(transcribe, enumerate(utterances), self._threads))
+        named = ((f"Utterance {number}", frames) for number, frames in enumerate(utterances))
+        return list(self._decoder.decode_all(named, nbest, self._threads))
 
     def stream(self, nbest: int = 1) -> decoder.Stream:
         """One utterance to `feed` in chunks. Ask it for the text `so_far`, and then `finish` it."""

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from nextword.base.errors import NextwordError
-from nextword.base.parallel import map_in_threads
 from nextword.base.progress import progress
 from nextword.metrics.word_errors import error_rates, error_unit, word_errors
 from nextword.store.runtime import Runtime
@@ -124,11 +123,9 @@ def tuned_weights(decoder: Decoder, tuning: Emissions, threads: int) -> Weights:
 def _transcribe(
     decoder: Decoder, emissions: Emissions, nbest: int, threads: int, what: str
 ) -> Iterator[Transcript]:
-    def transcribe(file: Path) -> Transcript:
-        return decoder.decode(emissions.frames(file), nbest, f"'{file}'")
-
+    utterances = ((f"'{file}'", emissions.frames(file)) for file in emissions.files)
     with progress(what, len(emissions.files), "utterances") as bar:
-        for transcript in map_in_threads(transcribe, emissions.files, threads):
+        for transcript in decoder.decode_all(utterances, nbest, threads):
             bar.update()
             yield transcript
 

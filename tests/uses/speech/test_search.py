@@ -154,7 +154,7 @@ def test_only_finished_phrases_keep_their_bonus():
 
 
 def test_hotwords_win_where_they_are_nearly_heard_and_nowhere_else(model, caplog):
-    decoder = model.decoder(LETTERS, hotwords=["Katz", "old-hem", "R2D2"])
+    decoder = model.decoder(LETTERS, hotwords=["Kátz", "old-hem", "R2D2"])
     assert "R2D2" in caplog.text
     name = said(LETTERS, *"THE|", {"K": 0.1, "C": 0.9}, *"AT", {"Z": 0.1, "<pad>": 0.9})
     assert model.decoder(LETTERS).decode(name).text == "the cat"

@@ -6,14 +6,15 @@ search leaves a lattice, and the model itself then chooses among the lattice's t
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from nextword.base.errors import NextwordError
 from nextword.base.models import LanguageModel
+from nextword.base.parallel import map_in_threads
 from nextword.base.vocabulary import UNKNOWN
 from nextword.metrics.word_errors import unit_spans
 from nextword.uses.speech.ctc.beam import Margins
@@ -109,6 +110,29 @@ class Decoder:
         stream.feed(frames)
         return stream.finish()
 
+    def decode_all(
+        self, utterances: Iterable[tuple[str, Any]], nbest: int, threads: int
+    ) -> Iterator[Transcript]:
+        """Each utterance is its name for errors, and its frames."""
+        with self.on_one_thread():
+            yield from map_in_threads(lambda u: self.decode(u[1], nbest, u[0]), utterances, threads)
+
+    @contextmanager
+    def on_one_thread(self) -> Iterator[None]:
+        """A network then adds up in one order, however many utterances run at once.
+
+        PyTorch keeps a number of threads for each caller, and gives a new caller the latest.
+        """
+        if not (torch := self.second and sys.modules.get("torch")):
+            yield
+            return
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+
 
 class Stream:
     """One utterance. However its frames are cut into chunks, the transcript is the same."""
@@ -125,7 +149,7 @@ class Stream:
         self._final: Transcript | None = None
 
     def feed(self, chunk: Any) -> None:
-        """Take the next frames. A chunk that is refused changes nothing before its fault."""
+        """Take the next frames: (frames, labels)."""
         if self._final:
             raise NextwordError("This utterance is finished: start another stream.")
         labels = self._decoder.lexicon.labels
@@ -140,7 +164,7 @@ class Stream:
     def finish(self) -> Transcript:
         if not self._final:
             lattice = self._search.finish()
-            with _one_thread() if self._decoder.second else nullcontext():
+            with self._decoder.on_one_thread():
                 best, *others = map(self._transcript, self._paths(lattice))
             distinct = {other.text: other for other in reversed(others) if other.text != best.text}
             ranked = sorted(distinct.values(), key=lambda other: -other.score)
@@ -160,20 +184,3 @@ class Stream:
 
     def _transcript(self, path: Path) -> Transcript:
         return Transcript(path, self._decoder.lexicon)
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """An utterance has one thread, so that a network adds up in the same order for any --threads.
-
-    PyTorch keeps a number of threads for each thread that calls it.
-    """
-    if not (torch := sys.modules.get("torch")):
-        yield
-        return
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

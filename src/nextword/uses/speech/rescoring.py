@@ -32,16 +32,6 @@ class Lists:
         return np.lexsort((-totals, self.utterances))[self.starts]
 
 
-def expected_errors(
-    lists: Lists, totals: Floats, errors: NDArray[np.number]
-) -> tuple[float, Floats]:
-    """Under a softmax of `totals` over each list, and its derivative by each total."""
-    starts, utterances = lists.starts, lists.utterances
-    chances = np.exp(totals - np.logaddexp.reduceat(totals, starts)[utterances])
-    risks = np.add.reduceat(chances * errors, starts)
-    return float(risks.sum()), chances * (errors - risks[utterances])
-
-
 def tune_weights(lists: Lists, errors: NDArray[np.int64]) -> Floats:
     """The weights that minimise the expected errors under a softmax over each list.
 
@@ -71,9 +61,11 @@ def tune_weights(lists: Lists, errors: NDArray[np.int64]) -> Floats:
     scale, *start = minimize(surprise, np.eye(len(spread))[0], jac=True, bounds=bounds).x
 
     def risk(weights: Floats) -> tuple[float, Floats]:
-        totals = columns @ np.append(scale, weights) * _SHARPNESS
-        expected, slopes = expected_errors(lists, totals, excess)
-        return expected + weights @ weights / 2, slopes @ columns[:, 1:] * _SHARPNESS + weights
+        chances = np.exp(log_softmax(np.append(scale, weights)) * _SHARPNESS)
+        chances /= np.add.reduceat(chances, starts)[utterances]
+        risks = np.add.reduceat(chances * excess, starts)
+        gradient = (chances * (excess - risks[utterances])) @ columns[:, 1:] * _SHARPNESS
+        return risks.sum() + weights @ weights / 2, gradient + weights
 
     weights = minimize(risk, np.array(start), jac=True, bounds=bounds[1:]).x
     return np.asarray(weights / spread[1:] * spread[0] / scale)

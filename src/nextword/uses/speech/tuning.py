@@ -1,24 +1,24 @@
 """Fitting `decode`'s weights to utterances with references.
 
-Each round lists the best transcripts under the weights so far, and finds the weights with the
-fewest expected errors on all the lists (Och 2003; Smith and Eisner 2006). A prior holds them near
-the defaults, so that a few utterances move them only a little.
+The weights with the fewest errors on a small set owe much to luck. So many are drawn from around
+the defaults, and averaged: each error that a draw makes divides its share by e. A few utterances
+then move the weights only a little.
+
+Errors are counted on n-best lists. Each round adds those of the latest weights (Och 2003).
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from nextword.uses.speech.decoder import Transcript
-from nextword.uses.speech.rescoring import Floats, Lists, expected_errors
 from nextword.uses.speech.weights import Weights
 
 NBEST = 32
-_ROUNDS, _SHARPNESS = 3, 2.0
-# Moving a weight this far from its default must save half an error.
-_SPREAD = np.array([0.15, 0.7, 1.0])
-# Lists say little about weights that are many spreads from those that made them.
-_REACH, _SETTLED = 2.5, 0.5
+_ROUNDS, _DRAWS = 3, 2000
+# The standard deviation of each weight's draws. A round that moves less than a share of it is last.
+_SPREAD, _SETTLED = np.array([0.25, 1.2, 1.5]), 0.4
 
 
 def fit_weights(
@@ -26,36 +26,21 @@ def fit_weights(
     count_errors: Callable[[int, Sequence[str]], Iterable[int]],
 ) -> Weights:
     """`count_errors` takes an utterance's number, and some texts for it."""
-    weights, rows = np.array(Weights()), {}
+    weights, moves = np.array(Weights()), np.random.default_rng(0).normal(0, _SPREAD, (_DRAWS, 3))
+    draws = np.maximum(weights + np.vstack([moves, -moves]), [0, -np.inf, -np.inf])
+    # For each utterance and text: its errors, its score without the weights, and its features.
+    lists: dict[int, dict[str, tuple[float, ...]]] = defaultdict(dict)
     for _ in range(_ROUNDS):
-        for number, best in enumerate(transcribe(Weights(*weights.tolist()))):
+        for number, best in enumerate(transcribe(Weights.of(weights.tolist()))):
             listed = [best, *best.alternatives]
-            errors = count_errors(number, [each.text for each in listed])
-            for each, count in zip(listed, errors, strict=True):
-                heard = each.score - weights @ each.features
-                rows[number, each.text] = number, count, heard, *each.features
-        table = np.array([rows[key] for key in sorted(rows)])
-        starts = np.flatnonzero(np.diff(table[:, 0], prepend=-1))
-        before, weights = (
-            weights,
-            _least_risk(Lists(starts, table[:, 2], table[:, 3:]), table[:, 1], weights),
-        )
+            counts = count_errors(number, [each.text for each in listed])
+            for each, count in zip(listed, counts, strict=True):
+                features = each.features
+                lists[number][each.text] = count, each.score - weights @ features, *features
+        errors = np.zeros(len(draws))
+        for table in (np.array([*own.values()]) for own in lists.values()):
+            errors += table[(table[:, 1] + draws @ table[:, 2:].T).argmax(axis=1), 0]
+        before, weights = weights, np.average(draws, 0, np.exp(errors.min() - errors))
         if (abs(weights - before) < _SETTLED * _SPREAD).all():
             break
-    return Weights(*weights.round(3).tolist())
-
-
-def _least_risk(lists: Lists, errors: Floats, start: Floats) -> Floats:
-    from scipy.optimize import minimize
-
-    defaults, features = np.array(Weights()), lists.features * _SPREAD
-    usual = lists.scores + lists.features @ defaults
-
-    def risk(moves: Floats) -> tuple[float, Floats]:
-        expected, slopes = expected_errors(lists, (usual + features @ moves) * _SHARPNESS, errors)
-        return expected + moves @ moves / 2, slopes @ features * _SHARPNESS + moves
-
-    moves = (start - defaults) / _SPREAD
-    least = np.maximum(moves - _REACH, [-defaults[0] / _SPREAD[0], -np.inf, -np.inf])
-    best = minimize(risk, moves, jac=True, bounds=list(zip(least, moves + _REACH, strict=True)))
-    return np.asarray(defaults + best.x * _SPREAD)
+    return Weights.of(weights.round(3).tolist())

@@ -9,8 +9,8 @@ _LARGEST = 100
 
 
 class Weights(NamedTuple):
-    lm_weight: float = 0.5
-    word_bonus: float = 0.3
+    lm_weight: float = 0.45
+    word_bonus: float = 0.5
     unknown_penalty: float = 0.0
 
     @classmethod

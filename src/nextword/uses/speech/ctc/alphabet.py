@@ -44,6 +44,11 @@ class Alphabet:
         folded = self._folded(character)
         return SPACE if _PUNCTUATION.match(folded) and folded not in self._known else ord(folded)
 
+    def nearest_letter(self, character: str) -> str:
+        """Without its accent, if no label has it with one."""
+        bare = unicodedata.normalize("NFD", character)[0]
+        return chr(self.letter(character if self.letter(character) in self.letters else bare))
+
     def read(self, codes: Ints) -> Ints:
         """`letter` for each of many code points."""
         table = np.zeros(codes.max(initial=0) + 1, np.int32)

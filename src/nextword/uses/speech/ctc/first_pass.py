@@ -52,7 +52,9 @@ class FirstPass:
 
     def finish(self) -> Lattice:
         """The texts that end here. The search cannot go on afterwards."""
-        closing, joining = np.eye(2, len(self._tables.labels) - 1, len(self._tables.labels) - 3, np.float32)
+        closing, joining = np.eye(
+            2, len(self._tables.labels) - 1, len(self._tables.labels) - 3, np.float32
+        )
         # Each text first gathers its own alignments. Then all have one future, and merge.
         self.feed(closing[None])
         self._work.beam["prefix"] = 0

@@ -66,10 +66,19 @@ def best_text(events: Records) -> tuple[Ints, Ints, Ints, Ints, float]:
             tokens += 1
             log_probability += event.log_probability + event.spelling
             while letter != NOTHING:
-                characters[letters], frames[letters] = events[letter].character, events[letter].frame
+                characters[letters], frames[letters] = (
+                    events[letter].character,
+                    events[letter].frame,
+                )
                 letter, letters = events[letter].before, letters + 1
         number = event.before
     for token in range(tokens):
         ends[token] = letters - ends[token]
     written, closed = slice(0, letters), slice(0, tokens)
-    return characters[written][::-1], frames[written][::-1], ids[closed][::-1], ends[closed][::-1], log_probability
+    return (
+        characters[written][::-1],
+        frames[written][::-1],
+        ids[closed][::-1],
+        ends[closed][::-1],
+        log_probability,
+    )

@@ -5,6 +5,7 @@ in the beam, and is taken back if the phrase is not finished.
 """
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -33,10 +34,10 @@ _BY_CHANCE, _BEYOND_CHANCE = 1.25, 3.0
 
 
 def read_hotwords(given: Path | Iterable[str], encoding: str | None = None) -> list[str]:
-    """Names and phrases, or a file with one on each line."""
+    """Names and phrases, or a file in which line ends, tabs, commas or semicolons part them."""
     if isinstance(given, Path):
         with open_text(given, encoding=encoding) as file:
-            return read_hotwords(file)
+            return read_hotwords(re.split("[\n\t,;]", file.read()))
     phrases = list(given)
     if not all(isinstance(phrase, str) for phrase in phrases):
         raise NextwordError("Hotwords are strings: a name or a phrase each.")

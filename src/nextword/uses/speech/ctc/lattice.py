@@ -86,7 +86,9 @@ class Lattice:
     def best(self) -> Path:
         characters, frames, ids, ends, log_probability = best_text(self._records)
         text = characters.tobytes().decode("utf-32-le")
-        return Path(self._score, text, frames.tolist(), ids.tolist(), ends.tolist(), log_probability)
+        return Path(
+            self._score, text, frames.tolist(), ids.tolist(), ends.tolist(), log_probability
+        )
 
     def search(
         self,

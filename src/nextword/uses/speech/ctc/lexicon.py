@@ -128,7 +128,7 @@ class Lexicon:
         """In the model's letters. A hyphen that no label writes is heard as a space."""
         alphabet, phrases, unwritten = self.alphabet, [], []
         for hotword in hotwords:
-            letters = [chr(alphabet.letter(character)) for character in hotword]
+            letters = [alphabet.nearest_letter(character) for character in hotword]
             lacking = {letter for letter in letters if ord(letter) not in alphabet.letters}
             if any(map(str.isalnum, lacking)):
                 unwritten.append(hotword)
