@@ -125,6 +125,12 @@ class Draft:
             (self.path / LEXICON).write_bytes(vocabulary.lexicon)
         self.details["vocabulary"] = vocabulary.digest
 
+    def so_far(self, type: str, kind: str) -> Result:
+        """What has been written, to read before it is finished."""
+        held = {name: HeldFile(self.path / name) for name in _file_names(self.path)}
+        files = {name: file.size for name, file in held.items()}
+        return Result(self.path, type, kind, self.settings, self.details, files, held)
+
     def next_submodel(self) -> Path:
         """The place of one more model that this one is built on."""
         self.details["parts"] = self.details.get("parts", 0) + 1

@@ -13,8 +13,9 @@ from nextword.data.graph.stored import Facts, load_triples
 from nextword.metrics.ranking import blocks, by_question, checked_scores
 from nextword.store.results import Result
 from nextword.store.runtime import Runtime
+from nextword.triples.calibration import Calibration
 from nextword.verbs.load import load_model
-from nextword.verbs.triples.train import HELD_OUT, draw_models
+from nextword.verbs.triples.train import CALIBRATION, HELD_OUT, draw_models
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,15 @@ class GraphModel:
     def calibrated(self) -> bool:
         return hasattr(self.model, "probabilities")
 
+    def chances(self, triples: Triples) -> NDArray[np.float64]:
+        """That each claim is true, as the validation split taught; or else `probabilities`."""
+        if f"{CALIBRATION}.json" not in self.result.files or not len(triples):
+            return self.probabilities(triples)
+        calibration = Calibration(**self.result.json(CALIBRATION))
+        return calibration.probabilities(self.model, self.known, triples)
+
     def probabilities(self, triples: Triples) -> NDArray[np.float64]:
-        """That each triple is true. An uncalibrated model gives P(tail | head, relation)."""
+        """That each is true, at even odds; or, from most kinds, P(tail | head, relation)."""
         if self.calibrated:
             return np.asarray(self.model.probabilities(triples), np.float64)
         return np.exp(self.scores(triples, normalised=True))

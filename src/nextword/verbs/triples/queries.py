@@ -85,7 +85,7 @@ def score_triples(opened: GraphModel, source: TableSource, reading: Reading = UN
     ours = opened.names.adopt(triples, names)
     familiar = (ours >= 0).all(axis=1)
     probabilities = np.zeros(len(ours))
-    probabilities[familiar] = opened.probabilities(ours[familiar])
+    probabilities[familiar] = opened.chances(ours[familiar])
     return [
         _verdict(names, *row)
         for row in zip(triples.tolist(), ours.tolist(), probabilities.tolist(), strict=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from types import ModuleType
 from typing import Any
 
@@ -15,10 +15,13 @@ from nextword.base.settings import BaseSettings
 from nextword.data.graph.stored import Facts, Graph
 from nextword.store.job import Job, Services
 from nextword.store.results import Draft, Result, building
+from nextword.triples.calibration import LEAST_TRIPLES, calibrate
 from nextword.verbs.kinds import KINDS, find_kind
 
 # The validation and test triples, which `complete` must not offer as new.
 HELD_OUT = "held-out"
+# What turns the first split's scores into the probabilities of `score`.
+CALIBRATION = "calibration"
 
 
 def train_triples(
@@ -49,12 +52,15 @@ def train_triples(
         sizes = {(len(facts.train), facts.entities, facts.relations) for facts in draws}
         if hasattr(module, "train_together") and len(sizes) == 1:
             module.train_together(draws, settings, jobs)
-            return
-        with progress(kind, len(draws), " splits") as bar:
-            for facts, own in zip(draws, jobs, strict=True):
-                module.train(facts, settings, own)
-                if len(draws) > 1:
-                    bar.update()
+        else:
+            with progress(kind, len(draws), " splits") as bar:
+                for facts, own in zip(draws, jobs, strict=True):
+                    module.train(facts, settings, own)
+                    if len(draws) > 1:
+                        bar.update()
+    if isinstance(data, Graph) and len(draws[0].valid) >= LEAST_TRIPLES:
+        model = job.services.load(job.draft.so_far("model", kind))
+        job.draft.save_json(CALIBRATION, asdict(calibrate(model, draws[0])))
 
 
 def draw_models(model: Result, draws: int) -> list[Result]:
