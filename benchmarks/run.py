@@ -31,6 +31,7 @@ TOPICS = {
     "models.vectors": "Word vectors",
     "models.relations": "Triples",
     "models.paths": "Paths",
+    "uses.audit": "Audits and suggestions",
     "uses.device": "One file for a device",
     "uses.decoding": "Decoding",
     "uses.speech": "Rescoring",

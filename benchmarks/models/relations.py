@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import random
 import statistics
 import time
 from collections.abc import Iterator
@@ -26,7 +25,6 @@ from benchmarks.support.harness import (
     side_by_side,
 )
 from nextword.data.sources.archives import unpack
-from nextword.data.sources.files import open_text
 from nextword.verbs.train import train
 
 ONE_CORE = ("--threads", 1)
@@ -166,53 +164,6 @@ def true_or_false() -> Iterator[Figure]:
         f"MRR {found['mrr']:.3f}.",
         "0.85 (published: 0.843)",
         found["accuracy"] >= 0.85,
-    )
-
-
-def rows_of(path: Path) -> list[tuple[str, ...]]:
-    with open_text(path) as file:
-        return [tuple(line.rstrip("\n").split("\t")) for line in file]
-
-
-def audited(source: Path, verdicts: dict[tuple[str, ...], bool], what: str, method: str) -> Figure:
-    """How well `audit` ranks the false among the triples that have a verdict."""
-    from sklearn.metrics import roc_auc_score
-
-    out = folder() / "suspects.tsv"
-    timing = nextword("audit", source, "-o", out, *ONE_CORE)
-    true = np.array([verdicts[row[:3]] for row in rows_of(out) if row[:3] in verdicts])
-    errors = int((~true).sum())
-    return Figure(
-        f"{what}, `audit`: errors among the {errors} most suspect",
-        f"{1 - true[:errors].mean():.1%} (chance {errors / len(true):.1%}); area under the ROC "
-        f"curve {roc_auc_score(true, np.arange(len(true))):.2f}; in {cost(timing)}",
-        f"Default settings. {method} CPU time on one thread.",
-    )
-
-
-@benchmark
-def real_errors() -> Iterator[Figure]:
-    _, *rows = rows_of(public_data() / "facts/nell-verdicts.tsv.xz")
-    yield audited(
-        public_data() / "facts/nell-facts.tsv.xz",
-        {row[:3]: row[3] == "true" for row in rows},
-        "NELL's facts about sport, with their own errors",
-        f"All are audited, and the {len(rows)} that people judged are ranked.",
-    )
-
-
-@benchmark
-def checked_errors() -> Iterator[Figure]:
-    files, source = split_files("codex-s"), folder() / "with-errors.tsv"
-    false = random.Random(0).sample(rows_of(files / "test_negatives.txt"), 330)
-    verdicts = dict.fromkeys(rows_of(files / "train.txt"), True) | dict.fromkeys(false, False)
-    source.write_text("".join("\t".join(fact) + "\n" for fact in sorted(verdicts)))
-    yield audited(
-        source,
-        verdicts,
-        "CoDEx-S with false triples added",
-        "The training split, and 330 of the test split's false triples: likely answers of "
-        "its authors' models, which people found false.",
     )
 
 

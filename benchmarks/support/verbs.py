@@ -121,8 +121,8 @@ def triple_verbs(triples: Path, here: Path) -> Iterator[Verb]:
     for kind in ("rules", "complex", "plausibility"):
         yield _method("complete", here / kind, *test[0][:2])
         yield _method("score", here / kind, claims)
-    command = ["audit", triples, "-o", here / "suspects.tsv", *_flags(BRIEF_BASES)]
-    yield Verb("`audit`", command, lambda: api.audit(triples, **BRIEF_BASES))
+    command = ["audit", triples, "-o", here / "suspects.tsv"]
+    yield Verb("`audit`", command, lambda: api.audit(triples))
 
 
 def _training(models: dict[str, dict], data: Path, here: Path) -> Iterator[Verb]:

@@ -34,7 +34,7 @@ _FAVOURITES, _OTHERS = 12, 6
 # A score's slope may change at these quantiles of the validation facts.
 _BENDS = (0.1, 0.4)
 # The variances of the priors: of a weight, and of a relation's offset.
-_WEIGHT_PRIOR, _OFFSET_PRIOR = 9.0, 0.25
+_WEIGHT_PRIOR, _OFFSET_PRIOR = 4.0, 0.25
 
 
 @dataclass(frozen=True)
@@ -176,6 +176,9 @@ def _fit(
     scales, size = features[labels].std(axis=0) + 0.3, features.shape[1]
     features = features / scales
     variances = np.r_[np.full(size - 1, _WEIGHT_PRIOR), 100, np.full(count, _OFFSET_PRIOR)]
+    # Before any evidence, the odds follow the answer's share, and the room at each end.
+    start = np.zeros(size + count)
+    start[3 : size - 4] = scales[3 : size - 4] * np.r_[1, 1, 1, np.full(size - 10, 0.5)]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         log_odds = features @ flat[:size] + flat[size:][relations]
@@ -184,10 +187,9 @@ def _fit(
         surprise = np.where(labels, np.logaddexp(0, -log_odds), -np.log(unlabelled))
         slopes = weights * np.where(labels, -false, held * true * false / unlabelled)
         gradient = np.append(slopes @ features, np.bincount(relations, slopes, count))
-        return weights @ surprise + flat**2 @ (0.5 / variances), gradient + flat / variances
+        apart = flat - start
+        return weights @ surprise + apart**2 @ (0.5 / variances), gradient + apart / variances
 
-    start = np.zeros(size + count)
-    start[: size - 4], start[size - 1] = 0.5, -1
     # All but the flags speak for a claim, never against it.
     bounds = [(0, None)] * (size - 4) + [(None, None)] * (4 + count)
     flat = minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 150}).x

@@ -7,7 +7,7 @@ import pytest
 import nextword
 from tests.graphs import towns, write_triples
 
-QUICK = ("--threads", 1, "--set", "base_epochs=30")
+QUICK = ("--threads", 1)
 
 
 def test_many_splits_give_the_mean_of_the_single_ones(tmp_path, cli):
@@ -45,7 +45,7 @@ def test_complete_through_a_judge_of_a_mixture_over_many_splits(tmp_path, cli):
 
 def test_a_replacement_is_of_the_right_sort_and_never_another_error(tmp_path):
     planted = [("person3", "speaks", "language0"), ("person9", "lives in", "country2")]
-    table = nextword.audit(towns() + planted, threads=1, base_epochs=30)
+    table = nextword.audit(towns() + planted, threads=1)
     offered = {
         (row.head, row.relation, row.tail): (row.likelier_head, row.relation, row.likelier_tail)
         for row in table.dropna().itertuples()

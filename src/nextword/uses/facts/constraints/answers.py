@@ -50,7 +50,7 @@ def _of_links(facts: Catalogue) -> Iterator[Breaches]:
             _is_one_list(facts, own) or _are_linked(facts, edges.tails[rows[group]])
             for own, group in zip(rivals, groups, strict=True)
         ]
-        odds = odds_of_error(broken, cases) * np.where(meant, _MEANT, 1)
+        odds = _odds(broken, cases) * np.where(meant, _MEANT, 1)
         counts = limit, int(facts.room.heads[relation]), broken
         owners = [int(heads[rows[group[0]]]) for group in groups]
         if relation >= facts.relations:
@@ -78,11 +78,17 @@ def _of_values(facts: Catalogue) -> Iterator[Breaches]:
         ]
         if rivals:
             meant = [_is_one_list(facts, own) for own in rivals]
-            odds = odds_of_error(len(several), cases) * np.where(meant, _MEANT, 1)
+            odds = _odds(len(several), cases) * np.where(meant, _MEANT, 1)
             relation = 2 * facts.relations + int(values.links[rows[0]])
             owners = [int(values.heads[own[0] - facts.links]) for own in rivals]
             reason = partial(_reason, facts, relation, (1, cases, len(several)), owners, rivals)
             yield Breaches("too many answers", padded(rivals), odds, reason)
+
+
+def _odds(broken: int, cases: int) -> float:
+    """A limit that is often passed is only a tendency."""
+    rarity = odds_of_error(broken, cases)
+    return float(rarity * min(2 * rarity, 1))
 
 
 def _is_one_list(facts: Catalogue, rivals: list[int]) -> bool:

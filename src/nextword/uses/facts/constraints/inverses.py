@@ -46,7 +46,8 @@ def _of_relation(
     """Each fact is compared with those whose tails say at least as much as its own."""
     tails = facts.triples[rows, 2]
     described = facts.described[tails]
-    speaks = sum(facts.edges.count(tails, inverse) for inverse in inverses) > 0
+    sizes = np.sum([facts.edges.count(tails, inverse) for inverse in inverses], axis=0)
+    speaks = sizes > 0
     strata = [
         ("contradicted inverse", speaks, speaks, _CONTRARY),
         ("missing inverse", described & ~speaks, described, _SILENT),
@@ -57,7 +58,9 @@ def _of_relation(
         suspects = rows[members & ~answered]
         if len(suspects) and cases >= _LEAST_CASES and broken <= _MOST_BROKEN * cases:
             others = [_answers(facts, tail, inverses) for tail in facts.triples[suspects, 2]]
-            odds = np.full(len(suspects), weight * odds_of_error(broken, cases))
+            # A long list of answers more easily lacks one.
+            length = np.maximum(sizes[members & ~answered] / _SHOWN, 1)
+            odds = weight * odds_of_error(broken, cases) / length
             reason = partial(_reason, facts, suspects, others, inverses, cases - broken, cases)
             yield Breaches(check, suspects[:, None], odds, reason, padded(others))
 

@@ -29,7 +29,7 @@ _FAR = 5.0
 _RELATED = 0.6
 # What an exception is worth as evidence. True ones are commoner along a longer path, and in a tail
 # that no order bounds: a life may be very long, but a parent cannot be very young.
-_BY_STEPS, _UNBOUNDED = (1.0, 1.0, 0.08), 0.1
+_BY_STEPS, _UNBOUNDED = (1.0, 1.0, 0.04), 0.1
 
 
 class _Tail(NamedTuple):
