@@ -90,7 +90,8 @@ def ranked(source: Path, verdicts: dict[Fact, bool]) -> tuple[float, str]:
     precision = float(average_precision_score(false, scores))
     return precision, (
         f"{precision:.3f} (chance {false.mean():.3f}); area under the ROC curve "
-        f"{roc_auc_score(false, scores):.2f}; {false[:errors].mean():.1%} of the top {errors} are false"
+        f"{roc_auc_score(false, scores):.2f}; "
+        f"{false[:errors].mean():.1%} of the top {errors} are false"
     )
 
 

@@ -6,6 +6,7 @@ triples that the model was not told, with as many again taken to be true but unk
 test split are (Elkan and Noto 2008).
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,8 +24,11 @@ Floats = NDArray[np.float64]
 
 # The validation triples that a fit needs, and the most that it uses.
 LEAST_TRIPLES, _MOST_TRIPLES = 10, 1000
-# The share of the unknown true triples that the validation split holds.
-_HELD = 0.5
+# The share of the unknown true triples that the validation split holds: as many are in the test
+# split, and a few in neither.
+_HELD = 0.45
+# A claim is at most this many times as likely as it is that an entity has one answer more.
+_MOST_FOR_ROOM = 50
 # A fact of the graph is believed, but for this share of the model's doubt.
 _DOUBT = 0.01
 # Further questions are asked, for so many scores in all and within these bounds.
@@ -51,13 +55,16 @@ class Calibration:
     def probabilities(self, model: Any, known: Edges, triples: Triples) -> Floats:
         from scipy.special import expit, logit
 
+        claims = _Claims(model, known)
         if self.weights:
-            claims = _Claims(model, known)
             features = claims.features(triples, claims.scores(triples), np.array(self.bends))
             log_odds = features @ self.weights
         else:
             log_odds = logit(model.probabilities(triples))
         found = expit(log_odds + np.array(self.offsets)[triples[:, 1]])
+        # The validation split seldom shows a second answer where there can be only one.
+        for _, relations, answers in claims.ends(triples):
+            found = np.minimum(found, _MOST_FOR_ROOM * claims.room.for_another(relations, answers))
         return np.where(known.holds(triples), 1 - _DOUBT * (1 - found), found)
 
 
@@ -136,15 +143,20 @@ class _Claims:
         triples, found, weights = map(np.concatenate, zip(*parts, strict=True))
         return triples, found, weights
 
+    def ends(self, triples: Triples) -> Iterator[tuple[Indices, Indices, Indices]]:
+        """From the head and then from the tail: the entity, its relation, and its other answers."""
+        itself = self.known.holds(triples)
+        for heads, relations, _ in (triples.T, inverted(triples, self.known.relations).T):
+            yield heads, relations, self.known.count(heads, relations) - itself
+
     def features(self, triples: Triples, scores: Floats, bends: Floats) -> Floats:
         """Pieces of both scores; and for each end, whether it has room for such a fact."""
         columns = []
         for score, (low, high) in zip(scores.T, bends, strict=True):
             columns += [np.minimum(score - low, 0), np.clip(score, low, high) - low]
             columns.append(np.maximum(score - high, 0))
-        itself, flags = self.known.holds(triples), []
-        for heads, relations, _ in (triples.T, inverted(triples, self.known.relations).T):
-            answers = self.known.count(heads, relations) - itself
+        flags = []
+        for heads, relations, answers in self.ends(triples):
             columns.append(np.log(self.room.for_another(relations, answers)))
             columns.append(np.log(self.roles.fit(heads, relations) + 0.01) * (answers == 0))
             flags.append(answers == 0)

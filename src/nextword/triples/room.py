@@ -23,7 +23,7 @@ class Room:
         relations = edges.questions % width
         place = 1 + np.arange(len(relations)) - edges.questions.searchsorted(edges.questions)
         cells = (relations * (_MOST + 2) + place)[place <= _MOST + 1]
-        self.reaching = np.bincount(cells, minlength=width * (_MOST + 2)).reshape(width, -1)
+        self.reaching = np.bincount(cells, minlength=width * (_MOST + 2)).reshape(-1, _MOST + 2)
         self.reaching[:, 0] = self.heads = self.reaching[:, 1]
         self.uses = np.bincount(relations, minlength=width)
 

@@ -27,6 +27,8 @@ _TRENDS = (
 # An answer is promising if its paths give this much evidence and few rivals have more, or if a
 # trait gives it with this confidence.
 _LEAST_EVIDENCE, _MOST_AHEAD, _LEAST_CONFIDENCE = 0.04, 5, 0.35
+_LIFTS = (7, 8, 12, 13)
+_BLUR = 0.06
 _FOLDS = 3
 # The trees learn from about so many rows.
 _MOST_ROWS = 150_000
@@ -140,6 +142,11 @@ class Panel:
 def _trees(
     features: NDArray[np.float32], true: NDArray[np.bool_], seed: int
 ) -> HistGradientBoostingClassifier:
+    """A fact is left out of its own counts, which are then lower by one than a candidate's. The
+    features are blurred, so that the trees cannot tell the two apart by that."""
+    noise = _BLUR * np.random.default_rng(seed).standard_normal(features.shape, np.float32)
+    is_log = np.isin(np.arange(len(_TRENDS)), _LIFTS)
+    features = features + noise * np.where(is_log, 1, features) * np.abs(_TRENDS)
     return HistGradientBoostingClassifier(
         learning_rate=0.15,
         max_iter=80,
