@@ -27,4 +27,5 @@ def test_score_says_how_often_such_claims_are_true(tmp_path):
     ):
         claims = {(p, relation, tail.format(t, t % 6, (t + 1) % 6)) for p, t in placed} - told
         share = np.mean([claim in set(facts) for claim in claims])
-        assert model.score(sorted(claims)).probability.mean() == pytest.approx(share, abs=0.1)
+        # The validation split has some fifty facts of a relation, which allow no better.
+        assert model.score(sorted(claims)).probability.mean() == pytest.approx(share, abs=0.15)
