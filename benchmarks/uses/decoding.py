@@ -272,5 +272,24 @@ def hotwords() -> Iterator[Figure]:
         )
 
 
+@benchmark
+def long_utterance() -> Iterator[Figure]:
+    calls, results = emissions("earnings_dev"), []
+    joined, folder = np.concatenate([*map(np.load, calls.files)]), scratch() / "emissions/long"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(calls.labels_file, folder)
+    for minutes in (1, 30, 60):
+        frames = round(60 * minutes / FRAME_SECONDS)
+        np.save(folder / "call.npy", np.resize(joined, (frames, joined.shape[1])))
+        command = nextword("decode", four_gram(), folder, "--threads", 1)
+        results.append(f"{minutes} min: {command.seconds:.1f} s, {command.private_mb:.0f} MB")
+    yield Figure(
+        "One long utterance",
+        "; ".join(results),
+        "The frames of `earnings_dev`, joined and repeated. Whole commands with the 4-gram, on one "
+        "thread; private memory.",
+    )
+
+
 if __name__ == "__main__":
     main()

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from nextword.verbs.score import LineScores
 
 _MODEL = "a model folder or an ARPA file"
-_LOWERCASE = "lower the text's case for the model"
 
 
 def register(commands: Commands) -> None:
@@ -52,23 +51,11 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--max-perplexity", type=float, metavar="P", help="print the lines that score P or less"
     )
-    parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
+    parser.add_argument(
+        "--lowercase", action="store_true", help="lower the text's case for the model"
+    )
     add_reading(parser, TRIPLE_COLUMNS)
     add_other_graph(parser)
-
-    parser = add_command(commands, "rescore", _rescore, "reorder a recogniser's n-best lists")
-    parser.add_argument("model", type=Path, help=_MODEL)
-    parser.add_argument("nbest", type=Path, help="ESPnet's folder, or utterance, score, text")
-    weights = parser.add_mutually_exclusive_group(required=True)
-    weights.add_argument("--tune", type=Path, metavar="NBEST", help="lists to fit the weights on")
-    weights.add_argument(
-        "--weights", type=float, nargs=4, metavar=("LM", "WORD", "UNKNOWN", "RARITY")
-    )
-    parser.add_argument("--references", type=Path, metavar="FILE", help="utterance, true text")
-    parser.add_argument("--tune-references", type=Path, metavar="FILE", help="the same, for --tune")
-    parser.add_argument("--lowercase", action="store_true", help=_LOWERCASE)
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the chosen transcripts")
-    add_reading(parser, "UTTERANCE,SCORE,TEXT[,REFERENCE]")
 
 
 def _predict(args: Arguments) -> None:
@@ -128,11 +115,3 @@ def _score_triples(args: Arguments) -> None:
         return
     for row in rows:
         show(args, row)
-
-
-def _rescore(args: Arguments) -> None:
-    from nextword.verbs.rescore import rescore
-
-    options = {key: vars(args)[key] for key in ("references", "tune_references", "weights")}
-    options |= {"lowercase": args.lowercase, "reading": reading_of(args)}
-    show(args, rescore(open_words(args), args.nbest, args.tune, args.output, **options))

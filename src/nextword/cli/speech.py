@@ -7,17 +7,21 @@ from nextword.cli.options import (
     Commands,
     add_command,
     add_encoding,
+    add_reading,
     count,
+    open_words,
+    reading_of,
     runtime_of,
     show,
 )
 
+_MODEL = "a model folder or an ARPA file"
 _DECODE_OPTIONS = ("weights", "beam", "hotwords", "lists", "nbest", "times", "frame_seconds")
 
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "decode", _decode, "transcribe a CTC recogniser's frames")
-    parser.add_argument("model", type=Path, help="a model folder or an ARPA file")
+    parser.add_argument("model", type=Path, help=_MODEL)
     parser.add_argument("emissions", type=Path, help="a folder of ID.npy, labels.json and ref.txt")
     weights = parser.add_mutually_exclusive_group()
     weights.add_argument("--tune", type=Path, metavar="EMISSIONS", help="fit the weights on these")
@@ -37,6 +41,20 @@ def register(commands: Commands) -> None:
     )
     add_encoding(parser)
 
+    parser = add_command(commands, "rescore", _rescore, "reorder a recogniser's n-best lists")
+    parser.add_argument("model", type=Path, help=_MODEL)
+    parser.add_argument("nbest", type=Path, help="ESPnet's folder, or utterance, score, text")
+    weights = parser.add_mutually_exclusive_group(required=True)
+    weights.add_argument("--tune", type=Path, metavar="NBEST", help="lists to fit the weights on")
+    weights.add_argument(
+        "--weights", type=float, nargs=4, metavar=("LM", "WORD", "UNKNOWN", "RARITY")
+    )
+    parser.add_argument("--references", type=Path, metavar="FILE", help="utterance, true text")
+    parser.add_argument("--tune-references", type=Path, metavar="FILE", help="the same, for --tune")
+    parser.add_argument("--lowercase", action="store_true", help="lower the hypotheses' case")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the chosen transcripts")
+    add_reading(parser, "UTTERANCE,SCORE,TEXT[,REFERENCE]")
+
 
 def _decode(args: Arguments) -> None:
     from nextword.uses.speech.outputs import transcript_lines
@@ -48,3 +66,11 @@ def _decode(args: Arguments) -> None:
         show(args, result)
     else:
         print(*transcript_lines(result["transcripts"]), sep="\n")
+
+
+def _rescore(args: Arguments) -> None:
+    from nextword.verbs.rescore import rescore
+
+    options = {key: vars(args)[key] for key in ("references", "tune_references", "weights")}
+    options |= {"lowercase": args.lowercase, "reading": reading_of(args)}
+    show(args, rescore(open_words(args), args.nbest, args.tune, args.output, **options))
