@@ -139,7 +139,8 @@ def scale() -> Iterator[Figure]:
         growth, peak = second.cpu_seconds / first.cpu_seconds, second.private_mb
         yield Figure(
             f"`{verb} --memory 400M`, of {few:.0f}M and of {many:.0f}M n-grams",
-            f"{first.cpu_seconds:.1f} and {second.cpu_seconds:.1f} processor-seconds; {peak:.0f} MB",
+            f"{first.cpu_seconds:.1f} and {second.cpu_seconds:.1f} processor-seconds; "
+            f"{peak:.0f} MB",
             "the 16M-word text with the earnings calls, at orders 3 and 4; the peak of anonymous "
             "memory; one run each",
             "linear, and within the budget",

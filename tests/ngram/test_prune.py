@@ -153,3 +153,13 @@ def test_mistakes(shop, cli, arguments, message):
     Path("upper.txt").write_text("W1\nW2\n")
     assert message in cli("prune", "a", *arguments, "-o", "b", fails=True)
     assert not Path("b").exists()
+
+
+def test_a_model_of_unigrams_either_fits_or_is_refused(shop, cli):
+    shop.ngram("a", zipf_lines(0, 200, 14), order=1)
+    shop.entries("a")
+    size = Path("a.arpa").stat().st_size
+    for model in "a", "a.arpa":
+        assert shop.run("prune", model, "--size", size + 5, "-o", "b")["ngrams"] == [17]
+        refusal = cli("prune", model, "--size", size - 20, "-o", "c", fails=True)
+        assert "vocabulary alone" in refusal

@@ -50,7 +50,8 @@ class Member:
     def score(self, tree: Tree, is_last: bool, contexts: slice) -> None:
         """Fill in the children of a run of contexts."""
         children, counts = tree.children_of(contexts)
-        nodes, logs = _look_up(self.trie, self.words.to_member, tree, self.nodes, *_ends(contexts))
+        run = contexts.start, contexts.stop
+        nodes, logs = _look_up(self.trie, self.words.to_member, tree, self.nodes, *run)
         words = tree.words[children]
         lower = self.probabilities.take(tree.suffixes[children])
         factors = np.where(nodes == ABSENT, lower, self.words.shares.take(words))
@@ -78,9 +79,9 @@ def unite(
     for n in range(2, order + 1):
         first, most = tree.contexts, scratch.zeros(tree.size - tree.contexts + 1, np.int64)
         for block in blocks(first, tree.size):
-            counts = sum(member.followers(block) for member in members)
-            most[block.start - first + 1 : block.stop - first + 1] = counts
-        np.cumsum(most, out=most)
+            counts = np.cumsum(sum(member.followers(block) for member in members))
+            edges = most[block.start - first : block.stop - first + 1]
+            edges[1:] = edges[0] + counts
         parts = (slice(first + r.start, first + r.stop) for r in runs(most, 0, len(most) - 1))
         children = map_in_threads(partial(_united_children, members), parts, scratch.threads)
         tree = tree.extended(children, scratch)
@@ -88,10 +89,6 @@ def unite(
             each(partial(member.score, tree, n == order), tree.families(n), scratch)
         done(int(most[-1]))
     return tree, members
-
-
-def _ends(run: slice) -> tuple[int, int]:
-    return run.start, run.stop
 
 
 def _united_children(members: Sequence[Member], contexts: slice) -> tuple[Nodes, Nodes]:

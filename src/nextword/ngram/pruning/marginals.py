@@ -51,7 +51,7 @@ def marginals_of(model: Unpacked, scratch: Scratch, done: Callable[[], None]) ->
             _arrive(tree, flows, following)
         done()
     del blocked
-    following[:] = flows[: len(following)]
+    following[:-1] = flows[: tree.contexts]
     _add_to_suffixes(tree, flows, following)
     _add_to_suffixes(tree, flows[:0], states)
     flows[: tree.contexts] = following[:-1]

@@ -44,10 +44,13 @@ class _Round(NamedTuple):
 def shrink(model: Unpacked, limit: Limit, scratch: Scratch) -> NgramModel:
     """A model within `limit`, and as near to it as can be. It uses up `model`."""
     costs = limit.costs(model.tree, scratch)
-    if (total := _sum(costs)) <= _MARGIN * limit.most:
+    only_unigrams = model.tree.size == model.tree.starts[1]
+    if (total := _sum(costs)) <= _MARGIN * limit.most or only_unigrams:
         whole = model.packed(limit.vocabulary, scratch)
-        if limit.measure(whole, scratch) <= limit.most:
+        if (size := limit.measure(whole, scratch)) <= limit.most:
             return whole
+        if only_unigrams:
+            raise limit.too_small(size)
         del whole
     rounds = max(math.floor(math.log2(total / (_MARGIN * limit.most))), 0)
     with progress("Pruning", 100, "%") as bar:
