@@ -86,7 +86,7 @@ def merging() -> Iterator[Figure]:
 
     opened, ids = WordModel.open(merged, Runtime()).model, Corpus.open(calls).split("test").ids
     states = (opened.read(ids[:end]) for end in range(2000))
-    error = max(abs(opened.distribution(state).sum() - 1) for state in states)
+    error = max(abs(float(opened.distribution(state).sum()) - 1) for state in states)
     what = "Largest error in the sum of a merged model's probabilities"
     yield Figure(what, f"{error:.1g}", "after 2,000 test contexts", "0.0001 or less", error <= 1e-4)
 
@@ -149,31 +149,27 @@ def scale() -> Iterator[Figure]:
 
 
 def by_irstlm(arpa: Path, count: int) -> Path:
-    """`prune-lm` takes a threshold: find the largest that leaves `count` n-grams or more."""
-    low, high, best = -9.0, -4.0, None
-    for step in range(7):
-        middle, out = (low + high) / 2, fresh(f"irstlm-{step}.arpa")
-        run([program("prune-lm"), f"--threshold={10**middle:.12f}", arpa, out])
-        if (found := count_of(out)) >= count:
-            low, best = middle, out
-        else:
-            high = middle
-        if count <= found < 1.1 * count:
+    """`prune-lm` takes a threshold. Find one that leaves `count` n-grams, or up to half more."""
+    threshold, out = 0.1 / count, place("irstlm.arpa")
+    for _ in range(6):
+        run([program("prune-lm"), f"--threshold={threshold:.12f}", arpa, fresh(out.name)])
+        if count <= (found := count_of(out)) < 1.5 * count:
             break
-    return best or arpa
+        threshold *= found / (1.15 * count)
+    return out
 
 
 def pruning(name: str, corpus: Path) -> Iterator[Figure]:
     text = datasets.as_text(corpus, "train", f"{corpus.name}.txt")
-    lmplz(text, "whole", "2G")
+    whole = exported(model(corpus))  # lmplz's entries, in the order that IRSTLM needs
     for thresholds in "0 0 1", "0 2 3":
-        lmplz(text, "counted", "2G", "--prune", *thresholds.split())
+        lmplz(text, "counted", "1G", "--prune", *thresholds.split())
         count = count_of(place("counted.arpa"))
         nextword("prune", model(corpus), "--ngrams", count, "-o", fresh("pruned"))
         ours = perplexity(loaded_by_decoders(exported(place("pruned"))), corpus)
         counted = perplexity(place("counted.arpa"), corpus, "UNK")
-        peer = by_irstlm(place("whole.arpa"), count)
-        irstlm = perplexity(peer, corpus, "UNK")
+        peer = by_irstlm(whole, count)
+        irstlm = perplexity(peer, corpus)
         yield Figure(
             f"`prune` of {name} to the {count:,} n-grams of `lmplz --prune {thresholds}`",
             f"perplexity {ours:.1f}, against {counted:.1f} ({ours / counted - 1:+.1%}); "
