@@ -74,21 +74,24 @@ def beside_every_edge() -> Iterator[Figure]:
 
     from benchmarks.support.every_edge import EveryEdge
     from nextword.data.graph.stored import Graph
+    from nextword.store.runtime import Runtime
     from nextword.triples.path_net.questions import Rounds
     from nextword.triples.schedule import Validation
     from nextword.verbs.train import train
 
     data, steps, size = grail("WN18RR_v1"), 250, 8
     facts = Graph.open(data).facts()
+    runtime = Runtime(threads=1, device="cpu")
+    runtime.use_torch()
     torch.manual_seed(0)
-    peer, started = EveryEdge(facts, depth=6, dim=32), time.perf_counter()
+    peer, started = EveryEdge(facts, depth=6, dim=32), time.process_time()
     peer.learn(Rounds(facts.edges(), 10, size, False, 0), steps)
-    theirs, goal = time.perf_counter() - started, Validation(facts)(peer)["valid_mrr"]
+    theirs, goal = time.process_time() - started, Validation(facts)(peer)["valid_mrr"]
 
     def learn(epochs: float) -> tuple[float, float]:
-        started = time.perf_counter()
-        model = train("path-net", data, folder() / "WN18RR_v1-brief", {"max_epochs": epochs})
-        return time.perf_counter() - started, model.json("curve")[-1]["valid_mrr"]
+        started, out = time.process_time(), folder() / "WN18RR_v1-brief"
+        model = train("path-net", data, out, {"max_epochs": epochs}, runtime)
+        return time.process_time() - started, model.json("curve")[-1]["valid_mrr"]
 
     learn(0.001)
     for epochs in (0.1 * 2**doublings for doublings in range(8)):
@@ -98,7 +101,8 @@ def beside_every_edge() -> Iterator[Figure]:
     yield Figure(
         "Training on `WN18RR_v1`, beside PyTorch with messages along every edge",
         f"{ours:.1f} s against {theirs:.0f} s: {theirs / ours:.0f} times as fast",
-        "One run each, after imports. NBFNet, of the same depth and width, reaches a validation "
+        "CPU time on one thread, after imports; one run each. NBFNet, of the same depth and width, "
+        "reaches a validation "
         f"MRR of {goal:.3f} in {steps} steps of {size} questions. `path-net` reaches {mrr:.3f} "
         f"with max_epochs={epochs:g}; its time includes its curve and saving.",
         "10 times",
@@ -108,11 +112,11 @@ def beside_every_edge() -> Iterator[Figure]:
 
 _ASKING = """
 import sys, time, nextword
-model, seconds = nextword.load(sys.argv[1]), []
+model, seconds = nextword.load(sys.argv[1], threads=1), []
 for n in range(21):
-    started = time.perf_counter()
+    started = time.process_time()
     model.complete(f"e{1000 * n}", f"r{n}")
-    seconds.append(time.perf_counter() - started)
+    seconds.append(time.process_time() - started)
 print(seconds)
 """
 
@@ -130,8 +134,8 @@ def five_million_triples() -> Iterator[Figure]:
         "One `complete` by `path-net`, with reasons, on five million generated triples",
         f"{1000 * statistics.median(seconds):.0f} ms, and {1000 * max(seconds):.0f} ms at worst, "
         f"in {timing.private_mb / 1024:.1f} GB",
-        "The default shape, trained for a few steps. 21 questions through Python, once loaded; "
-        f"the whole program took {cost(timing)} of CPU time.",
+        "The default shape, trained for a few steps. 21 questions through Python, once loaded. "
+        f"CPU time on one thread; the whole program took {cost(timing)}.",
         "100 ms, 4 GB",
         max(seconds) < 0.1 and timing.private_mb < 4096,
     )

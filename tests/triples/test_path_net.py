@@ -78,6 +78,15 @@ def test_without_the_compiled_step_it_learns_the_same(monkeypatch):
     assert losses(Training(*given)) == pytest.approx(compiled, rel=1e-3)
 
 
+@pytest.mark.parametrize("triples", [[(0, 0, 0)], [(0, 0, 1)], [(0, 0, 1), (1, 0, 0)]])
+def test_a_round_may_hide_every_fact(triples):
+    facts = replace(random_facts(0, 2, 1, 1), train=np.array(triples))
+    training = Training(facts, Settings(hide="pairs", frontier=10**9), 1)
+    training.prepare(CPU)
+    assert training.loss(training.batch(0, 0, 1)).item() > 0
+    assert not edges_of(training.rounds.fans)
+
+
 @pytest.mark.parametrize("pairs", [False, True])
 @pytest.mark.parametrize("world", [1, 2])
 def test_an_epoch_asks_each_triple_once_from_a_graph_that_lacks_it(pairs, world):

@@ -76,7 +76,7 @@ KINDS = {
         "nextword.triples.plausibility.model",
         "graph",
         bases=True,
-        submodels=("complex", "rules", "family-net"),
+        submodels=("complex", "rules", "family-net", "path-net"),
         gpu="large",
     ),
     "triple-mix": Kind("nextword.mixture.triples", "graph", bases=True),

@@ -32,6 +32,7 @@ RUNTIME = Runtime(threads=1)
 SMALL = {
     "family-net": {"dim": 16, "inverse": True, "max_epochs": 150},
     "complex": {"dim": 16, "max_epochs": 50},
+    "path-net": {"max_epochs": 6},
     "plausibility": {"folds": 3, "dim": 16, "base_epochs": 30},
 }
 STRANGER = ("stranger", "speaks", "language0")
@@ -229,7 +230,7 @@ def test_two_processes_train_one_model(graph, tmp_path):
     assert evaluate_graph(shared, graph, "test", RUNTIME)["mrr"] > 0.5
 
 
-@pytest.mark.parametrize("kind", ["family-net", "complex", "plausibility"])
+@pytest.mark.parametrize("kind", ["family-net", "complex", "path-net", "plausibility"])
 def test_a_huge_learning_rate_stops_and_writes_nothing(kind, graph, tmp_path):
     settings = SMALL[kind] | {"learning_rate": 1e6}
     with pytest.raises(NextwordError, match="learning_rate"):

@@ -86,3 +86,14 @@ def test_a_relation_that_the_model_lacks_is_named(model, tmp_path, caplog):
 def test_a_model_with_vectors_refuses_other_facts(name, models, tmp_path, cli):
     options = "person0", "speaks", "--graph", abroad(tmp_path)
     assert "use `path-net`" in cli("complete", models / name, *options, fails=True)
+
+
+def test_path_net_serves_a_judge_which_stays_with_its_graph(models):
+    brief = nextword.train("path-net", models / "graph", models / "brief", max_epochs=4, threads=1)
+    judge = nextword.train(
+        "plausibility", models / "graph", models / "judge", base=brief, folds=2, threads=1
+    )
+    true, false = judge.score([("person0", "speaks", f"language{n}") for n in (0, 1)]).probability
+    assert true > 0.5 > false
+    with pytest.raises(nextword.NextwordError, match="only from the graph"):
+        judge.on(towns())

@@ -12,7 +12,7 @@ from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.model import PathNet
 from nextword.triples.path_net.paths import best_paths
 from nextword.triples.path_net.search import Trace, one_thread_each, search, write_shares
-from nextword.triples.path_net.weights import Weights
+from nextword.triples.path_net.weights import Shape, Weights
 from nextword.triples.reasons import Reasons, spell
 
 # A known answer gets this many times the evidence of all new ones together.
@@ -70,7 +70,9 @@ class Answers(TripleModel):
         return found
 
     def empty_trace(self) -> Trace:
-        return Trace.empty(self.module.shape, self.fans.entities, self.most_edges)
+        (depth, dim, *rooms), entities = self.module.shape, self.fans.entities
+        shape = Shape(depth, dim, *(min(room, entities) for room in rooms))
+        return Trace.empty(shape, entities, self.most_edges)
 
     @torch.no_grad()
     def weights(self, asked: Indices) -> Weights:

@@ -32,7 +32,7 @@ class Fans(NamedTuple):
     def of(cls, questions: Indices, tails: Indices, entities: int, relations: int) -> "Fans":
         """From the sorted columns of `Edges`, or from some of their rows."""
         width = 2 * relations
-        starts = np.flatnonzero(np.diff(questions, prepend=-1, append=-1))
+        starts = np.flatnonzero(np.diff(questions, prepend=-1, append=-2))
         heads, links = np.divmod(questions[starts[:-1]], width)
         first, sizes = heads.searchsorted(np.arange(entities + 1)), np.diff(starts)
         # NumPy sorts 16-bit numbers in linear time.

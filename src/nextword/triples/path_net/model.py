@@ -79,7 +79,7 @@ class PathNet(nn.Module):
             gates + gates.new_tensor([1, 0, 0]),
             of_question(self.slopes) / 2 - 0.5,
             of_question(self.output) * root,
-            (of_question(self.priors) - 2).exp(),
+            (of_question(self.priors) - 2).clamp(-25, 25).exp(),
         )
 
     def forward(self, fans: Fans, heads: Tensor, asked: Tensor) -> tuple[Tensor, Tensor]:

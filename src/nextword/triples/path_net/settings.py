@@ -33,7 +33,7 @@ class Settings(BaseSettings):
     learning_rate: Positive = 0.03
     weight_decay: NonNegative = 0.01
     # Rounds in an epoch. Each hides its share of the triples, and asks for them.
-    rounds: Count = 10
+    rounds: Annotated[int, Limits(ge=2)] = 10
     # Whether to hide single triples, or all that joins a pair of entities.
     hide: Hidden | None = None
 
@@ -55,7 +55,7 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     neighbours = 2 * len(sorted_once(pair_keys(facts.train, entities))) / entities
     # The steps in which paths could reach everyone, were the graph a tree.
     across = math.log(entities) / math.log(max(neighbours, 1.5))
-    frontier = min(int(np.clip(math.sqrt(size), 64, 512)), entities)
+    frontier = int(np.clip(max(math.sqrt(size), 12 * neighbours), 64, 512))
     # The last bound is for huge graphs, where a question takes time in proportion to the entities.
     epochs = min(10, 900 / math.sqrt(size), 2.5e10 / (size * entities))
     return Chosen(

@@ -59,6 +59,8 @@ def own_bases(facts: Facts, settings: Settings) -> list[Recipe]:
 
     A `family-net` ranks worse than either, but is better at telling rare from absurd. It needs many
     triples for each entity, and is slow where entities are many.
+
+    A brief `path-net` judges better than `complex`. A small graph does not repay compiling it.
     """
     size = len(facts.train)
     dim = settings.dim or (32 if size < 1000 else 128)
@@ -71,6 +73,9 @@ def own_bases(facts: Facts, settings: Settings) -> list[Recipe]:
     ]
     if 100 < facts.entities <= min(20_000, size / 5):
         recipes.append(("family-net", brief | {"learning_rate": 0.02, "weight_decay": 1}))
+    if size >= 10_000 and 1000 < facts.entities <= 100_000:
+        light = {"frontier": 64, "max_epochs": round(70 / math.sqrt(size), 2)}
+        recipes.append(("path-net", {"seed": settings.seed} | light))
     return recipes
 
 
