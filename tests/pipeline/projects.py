@@ -16,6 +16,7 @@ from nextword.pipeline.plan.imports import package_digest
 from nextword.pipeline.plan.planner import plan_project
 from nextword.pipeline.project.template import init
 from nextword.pipeline.run.job import PLAN, Plan, run_step
+from nextword.pipeline.timings import provenance
 from tests.corpora import story
 
 PARAMS = """\
@@ -93,7 +94,8 @@ class Project:
         so is several times quicker."""
         with chdir(self.path), patch.dict(os.environ):
             steps = plan_project(Path("params.yaml").read_bytes(), Checksums(), cores=1)[1]
-            files.save(PLAN, Plan({str(s.receipt): s for s in steps}, {}, {}, package_digest()))
+            planned = {str(step.receipt): step for step in steps}
+            files.save(PLAN, Plan(planned, {}, provenance(), package_digest()))
             for step in steps:
                 if step.rule in (rules or [step.rule]) and not step.receipt.exists():
                     run_step(step.rule, step.receipt, 1, 1000, gpus)

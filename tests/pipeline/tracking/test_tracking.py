@@ -9,7 +9,6 @@ import sys
 import tarfile
 import time
 import urllib.request
-from unittest.mock import patch
 
 import mlflow.pyfunc
 import pandas as pd
@@ -148,12 +147,12 @@ def test_the_latest_version_of_a_name_answers_as_the_projects_model_does(tracked
     def registered(name, version="latest"):
         return mlflow.pyfunc.load_model(f"models:/{name}/{version}")
 
+    # MLflow cannot load a model from under a name with ? or #.
+    tracked.path = tracked.path.rename(tracked.path.with_name("Ann's 5%"))
+    import_results()  # which follows the project to where it now is
     os.environ["MLFLOW_TRACKING_URI"] = database_uri(tracked / "mlflow.db")
     texts = pd.DataFrame({"text": ["the old cat saw a dog", "", "dog a"]})
     triples = pd.DataFrame({"head": ["Colin"], "relation": ["father"], "tail": ["James"]})
-    with patch.dict(os.environ):
-        del os.environ["MLFLOW_TRACKING_URI"]
-        import_results()  # the project is a copy
     for name, frame, asked in (("net", texts, texts["text"]), ("family", triples, triples)):
         expected = nextword.load(f"data/models/{name}").score(asked)
         pd.testing.assert_frame_equal(registered(name).predict(frame), expected)
