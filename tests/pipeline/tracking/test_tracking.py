@@ -30,6 +30,7 @@ models:
     order: 2
   net: {kind: lbl, dim: 8, max_epochs: 8, patience: 8}
   family: {kind: rules}
+scores: {map: true}
 rescore:
   nbest: {path: speech.tar, member: lists.tsv}
   tune: lists.tsv
@@ -127,7 +128,7 @@ def test_each_model_is_one_finished_run_and_a_resumed_one_continues_its_curve(tr
     assert net.data.tags["mlflow.source.git.commit"] == tracked.run("git rev-parse HEAD~").strip()
     assert net.data.metrics["perplexity"] == pytest.approx(tracked.metrics["net"]["perplexity"])
     assert "hits_at_10" in family.data.metrics
-    assert any(a.path.endswith(".png") for a in client(tracked).list_artifacts(family.info.run_id))
+    assert any(a.path.endswith(".png") for a in client(tracked).list_artifacts(net.info.run_id))
 
     curve = json.loads((tracked / "data/models/net/curve.json").read_bytes())
     logged = client(tracked).get_metric_history(net.info.run_id, "valid_perplexity")
