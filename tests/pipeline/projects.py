@@ -12,11 +12,9 @@ from unittest.mock import patch
 
 from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums
-from nextword.pipeline.plan.imports import package_digest
 from nextword.pipeline.plan.planner import plan_project
 from nextword.pipeline.project.template import init
 from nextword.pipeline.run.job import PLAN, Plan, run_step
-from nextword.pipeline.timings import provenance
 from tests.corpora import story
 
 PARAMS = """\
@@ -94,8 +92,7 @@ class Project:
         so is several times quicker."""
         with chdir(self.path), patch.dict(os.environ):
             steps = plan_project(Path("params.yaml").read_bytes(), Checksums(), cores=1)[1]
-            planned = {str(step.receipt): step for step in steps}
-            files.save(PLAN, Plan(planned, {}, provenance(), package_digest()))
+            files.save(PLAN, Plan.of(steps))
             for step in steps:
                 if step.rule in (rules or [step.rule]) and not step.receipt.exists():
                     run_step(step.rule, step.receipt, 1, 1000, gpus)

@@ -22,7 +22,7 @@ from nextword.pipeline.receipts import Receipt, make_receipt, read_upstream, wri
 from nextword.pipeline.resources import BUDGET_SHARE, claimed_gpus
 from nextword.pipeline.run import actions
 from nextword.pipeline.steps import Input, Step
-from nextword.pipeline.timings import JOURNALS, Journal, Timing, timing_path
+from nextword.pipeline.timings import JOURNALS, Journal, Timing, provenance, timing_path
 from nextword.store.runtime import Runtime
 
 log = logging.getLogger(__name__)
@@ -42,6 +42,11 @@ class Plan(msgspec.Struct):
     reusable: dict[str, Receipt]
     tags: dict[str, str]
     package: str
+
+    @classmethod
+    def of(cls, steps: list[Step]) -> "Plan":
+        tags = provenance() | {"pipeline": steps[-1].fingerprint}
+        return cls({str(step.receipt): step for step in steps}, {}, tags, package_digest())
 
 
 def saved_plan() -> Plan:

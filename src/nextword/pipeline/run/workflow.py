@@ -14,13 +14,11 @@ from nextword.pipeline import files
 from nextword.pipeline.digests import Checksums
 from nextword.pipeline.layout import FOLDERS, PARAMS, REPORTS, SCOREBOARD, STATE, TIMINGS, folder_of
 from nextword.pipeline.locks import hold_project
-from nextword.pipeline.plan.imports import package_digest
 from nextword.pipeline.project.upgrade import check_version
 from nextword.pipeline.receipts import Receipt, check_intact, read_receipt, unpublished
 from nextword.pipeline.run.job import PLAN, Plan, saved_plan
 from nextword.pipeline.run.logs import log_tail
 from nextword.pipeline.steps import Step
-from nextword.pipeline.timings import provenance
 from nextword.pipeline.tracking.tracker import Tracker
 
 # The parameters as they were read. dvc.yaml compares them with the file once Snakemake has ended.
@@ -146,8 +144,7 @@ class Run:
         content, checksums = PARAMS.read_bytes(), Checksums()
         params, steps = plan_project(content, checksums, self._workflow.cores, self._dry_run)
         self._tracking = params.run.tracking
-        tags = provenance() | {"pipeline": steps[-1].fingerprint}
-        plan = Plan({str(step.receipt): step for step in steps}, {}, tags, package_digest())
+        plan = Plan.of(steps)
         self._review(plan, checksums)
         if self._dry_run:
             return plan
