@@ -65,7 +65,8 @@ class Layer(nn.Module):
         block = torch.cat([own.flatten() for own in weights]).split([w.numel() for w in weights])
         weights = [part.view_as(own) for part, own in zip(block, weights, strict=True)]
         x, state = torch.cat([x.float(), opens], 2), (h[None], c[None])
-        with torch.autocast("cuda", enabled=False):  # which would choose float16
+        # The cell sums many small changes, which bfloat16 would round away.
+        with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):
             outputs, h, c = torch.lstm(x, state, weights, True, 1, 0.0, self.training, False, True)
         return h[0], c[0], outputs
 

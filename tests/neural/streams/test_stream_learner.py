@@ -67,3 +67,17 @@ def test_the_mean_of_the_weights_follows_the_latest_eighth_of_the_steps():
         averaged.network.bias.data.fill_(step)
         averaging.step()
     assert averaged.means()["bias"].item() == pytest.approx(800, abs=2)
+
+
+def test_bfloat16_gives_nearly_the_same_loss_and_gradient(learner):
+    def outcome(mixed):
+        for tensor in learner.carried().values():
+            tensor.zero_()
+        with torch.autocast("cpu", torch.bfloat16, mixed):
+            loss = learner.loss(learner.batch(0, 0, 1))
+        gradients = torch.autograd.grad(loss, list(learner.network.parameters()))
+        return loss.item(), torch.cat([own.to_dense().flatten() for own in gradients])
+
+    (loss, gradient), (rounded, rough) = outcome(False), outcome(True)
+    assert rounded == pytest.approx(loss, rel=0.01)
+    assert (rough - gradient).norm() < 0.05 * gradient.norm()
