@@ -35,7 +35,8 @@ class History(State):
 
     def extended(self, vectors: Tensor, keep: int) -> "History":
         """With `vectors` added, after at least `keep` of those that it has."""
-        if self.recent.shape[1] >= self.SLACK:
+        # A single text joins them early, to leave room for a beam that starts from it.
+        if self.recent.shape[1] >= (self.SLACK if len(self.recent) > 1 else self.SLACK // 2):
             return History(self.latest(keep), vectors)
         return History(self.older, torch.cat([self.recent, vectors], 1))
 
