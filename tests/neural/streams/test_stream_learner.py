@@ -48,7 +48,9 @@ def test_the_carried_state_gives_the_loss_of_whole_documents(learner):
         for ids, own in zip(targets, reach, strict=True)
     ]
     expected = -np.stack(scores).reshape(len(targets), len(batches), -1).mean((0, 2))
-    assert [learner.loss(batch).item() for batch in batches] == pytest.approx(list(expected), rel=1e-4)
+    assert [learner.loss(batch).item() for batch in batches] == pytest.approx(
+        list(expected), rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("shape", [(60, 20), (20, 60)])
