@@ -56,8 +56,10 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     # The steps in which paths could reach everyone, were the graph a tree.
     across = math.log(entities) / math.log(max(neighbours, 1.5))
     frontier = int(np.clip(max(math.sqrt(size), 12 * neighbours), 64, 512))
+    # Relations with few triples are soon learnt by heart. A tiny graph has few steps in an epoch.
+    most = 10 if size < 1000 else min(max(size / facts.relations / 50, 3), 10)
     # The last bound is for huge graphs, where a question takes time in proportion to the entities.
-    epochs = min(10, 900 / math.sqrt(size), 2.5e10 / (size * entities))
+    epochs = min(most, 900 / math.sqrt(size), 2.5e10 / (size * entities))
     return Chosen(
         depth=settings.depth or int(np.clip(round(across), 3, 6)),
         dim=settings.dim or (16 if size < 1000 else 32),
