@@ -59,12 +59,12 @@ def typist(loaded: Model, texts: list[list[str]]) -> tuple[float, list[float]]:
     for words in texts:
         for word in words:
             before = keyboard.text
-            for typed in range(len(word) if has_letter(word) else 0):
+            for typed in range(len(word) if has_letter(word) else 1):
                 started = time.perf_counter()
                 keyboard.text = before + word[:typed]
                 offered = keyboard.suggest()
                 waits.append(time.perf_counter() - started)
-                if word in offered:
+                if word in offered or not has_letter(word):
                     break
                 taps += 1
             taps, letters = taps + has_letter(word), letters + has_letter(word) * (len(word) + 1)

@@ -106,7 +106,8 @@ def on_threads(threads: int) -> Iterator[None]:
     """For a call of a loaded model."""
     with as_found(), ExitStack() as stack:
         if _imported("torch"):
-            stack.enter_context(sharing_cores())
+            if threads > 1:
+                stack.enter_context(sharing_cores())
             _set_torch_threads(threads)
         yield
 

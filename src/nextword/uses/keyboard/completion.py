@@ -13,7 +13,7 @@ import numpy as np
 
 from nextword.data.text.encode import BREAK, TextEncoder
 from nextword.uses.keyboard.lexicon import FEWEST_TO_SLIP, SLIP
-from nextword.uses.keyboard.search import MOST_STEPS, Found, Search, Words, likeliest
+from nextword.uses.keyboard.search import Found, Search, Words, likeliest
 from nextword.uses.keyboard.typed import has_capital, in_case_of, is_all_capitals, last_part
 
 # A model with an open vocabulary can finish anything. Its lexicon's words compete with what it
@@ -33,9 +33,9 @@ class Completer:
         words: Words,
         encoder: TextEncoder,
         search_after: Callable[[str, bool], Search],
-        patience: int = MOST_STEPS,
+        hurried: bool = False,
     ) -> None:
-        self._patience = patience
+        self._hurried = hurried
         self._lexicon, self._tokenizer = words.lexicon, encoder.tokenizer
         self._is_open, self._search_after = words.is_open, search_after
 
@@ -47,7 +47,8 @@ class Completer:
         search = self._search(before, typed)
         found = _NOTHING if parted else self._beginning(search, typed, k)
         if self._is_open and not parted:
-            slipped = _NOTHING if self._begins_a_word(typed) else self._slipped(search, typed, k)
+            known = self._lexicon.begins_a_word_in_any_case(self._key(typed))
+            slipped = _NOTHING if known or not typed else self._slipped(search, typed, k)
             fits = found.total > SLIP * max(slipped.words.values(), default=0)
             return found if fits else _joined(found, slipped, SLIP, k)
         if not found.words and (parted or self._is_word(head)):
@@ -58,11 +59,11 @@ class Completer:
 
     def _beginning(self, search: Search, typed: str, k: int) -> Found:
         key, lexicon = self._key(typed), self._lexicon
-        exact = search.top(key, k, self._patience)
+        exact = search.top(key, k, self._hurried)
         shouted = is_all_capitals(typed)
         exact = _respelt(exact, lambda word: typed + self._ending(word[len(key) :], shouted))
         if self._is_open:
-            wanted = not len(lexicon.starting_with(key))
+            wanted = not lexicon.begins_a_word(key)
         else:
             wanted = not exact.words or (has_capital(key) and len(exact.words) < k)
         if not typed or not wanted:
@@ -113,9 +114,6 @@ class Completer:
         if self._lexicon.case is str:
             return ending
         return ending.upper() if shouted else ending.lower()
-
-    def _begins_a_word(self, typed: str) -> bool:
-        return bool(len(self._lexicon.starting_in_any_case(self._key(typed))))
 
     def _is_word(self, typed: str) -> bool:
         key = self._key(typed)

@@ -22,7 +22,7 @@ _PASSED_OVER = 0.02
 # The model is asked for so many words more than are shown, of which some have been passed over.
 _SPARE = 3
 # A keystroke waits for so many steps of a model of units. The next one carries the search on.
-_PATIENCE = 2
+_PATIENCE = 1
 
 
 class Keyboard:

@@ -36,6 +36,12 @@ class Lexicon:
     def starting_in_any_case(self, prefix: str) -> Places:
         return self._caseless.starting_with(caseless(prefix))
 
+    def begins_a_word(self, prefix: str) -> bool:
+        return self._exact.begins_a_word(prefix)
+
+    def begins_a_word_in_any_case(self, prefix: str) -> bool:
+        return self._caseless.begins_a_word(caseless(prefix))
+
     def one_slip_from(self, prefix: str) -> Places:
         """The words that would begin so but for a letter added, dropped, changed or swapped."""
         index, typed = self._caseless, caseless(prefix)

@@ -18,7 +18,9 @@ from nextword.uses.keyboard.lexicon import Lexicon, has_letter
 
 Chances = NDArray[np.float64]
 # A step extends at least so many beginnings, if they may win, and a search takes at most so many.
-_WIDTH, MOST_STEPS = 16, 64
+_WIDTH, _MOST_STEPS = 16, 64
+# A hurried search takes narrower steps, and may end with so few words.
+_HURRIED_WIDTH, _ENOUGH = 8, 3
 
 
 class Found(NamedTuple):
@@ -80,10 +82,11 @@ class Search:
         """The probability of each word of the lexicon."""
         return np.asarray(self.model.distribution(self.state)[0])
 
-    def top(self, prefix: str, k: int, patience: int = MOST_STEPS) -> Found:
+    def top(self, prefix: str, k: int, hurried: bool = False) -> Found:
         """With no `prefix`, only words that hold a letter.
 
-        After `patience` steps of the model, a search ends as soon as it has `k` words.
+        A `hurried` search settles for a few words after one step of the model. The step that led
+        to its state counts as that of the first.
         """
         lexicon = self.words.lexicon
         return self.among(lexicon.starting_with(prefix) if prefix else lexicon.lettered, k)
@@ -133,15 +136,16 @@ class UnitSearch(Search):
     def __init__(self, model: LanguageModel, words: Words, state: State) -> None:
         super().__init__(model, words, state)
         self._steps = [_Step([()], [b""], state, model.distribution(state))]
+        self._asked = False
 
     @cached_property
     def chances(self) -> Chances:
         """To spell out every word would take too long, so these ignore the text so far."""
         return self.words.frequencies
 
-    def top(self, prefix: str, k: int, patience: int = MOST_STEPS) -> Found:
+    def top(self, prefix: str, k: int, hurried: bool = False) -> Found:
         wanted = bool if prefix else has_letter
-        return self._search(prefix.encode(errors="replace"), k, wanted, patience)
+        return self._search(prefix.encode(errors="replace"), k, wanted, hurried)
 
     def nearest(self, units: Ids) -> tuple[State, Ids]:
         known = (
@@ -154,19 +158,22 @@ class UnitSearch(Search):
         return self._steps[number].state[np.array([row])], units[read:]
 
     def tokens(self, k: int, hidden: set[str]) -> dict[str, float]:
-        words = self._search(b"", k, lambda word: word not in {"", *hidden}, MOST_STEPS).words
+        words = self._search(b"", k, lambda word: word not in {"", *hidden}, False).words
         end = {} if END_WORD in hidden else {END_WORD: float(self._steps[0].chances[0, END])}
         return likeliest(words | end, k)
 
-    def _search(self, prefix: bytes, k: int, wanted: Callable[[str], bool], patience: int) -> Found:
-        units, width = self.words.units, max(_WIDTH, 2 * k)
+    def _search(self, prefix: bytes, k: int, wanted: Callable[[str], bool], hurried: bool) -> Found:
+        units, width = self.words.units, _HURRIED_WIDTH if hurried else max(_WIDTH, 4 * k)
         found: dict[str, float] = {}
         waiting: list[_Branch] = []
         floor = total = 0.0
-        seen, before = 0, len(self._steps)
-        for _ in range(MOST_STEPS + len(prefix)):
+        seen, due = 0, len(self._steps) + self._asked
+        self._asked = True
+        for _ in range(_MOST_STEPS + len(prefix)):
             for number, step in enumerate(self._steps[seen:], seen):
                 rows, chances, mass = self._fitting(step, prefix)
+                if not rows:
+                    continue
                 total += mass
                 for chance, row, unit in _best(rows, chances, units.closes, floor, 4 * width):
                     if chance <= floor:
@@ -180,7 +187,7 @@ class UnitSearch(Search):
                         waiting.append(_Branch(chance, number, row, unit))
             seen = len(self._steps)
             waiting = sorted((branch for branch in waiting if branch.chance > floor), reverse=True)
-            if not waiting or (floor and seen - before >= patience):
+            if not waiting or (hurried and seen >= due and len(found) >= min(k, _ENOUGH)):
                 break
             # Only rows of one state can be read together.
             chosen = [branch for branch in waiting if branch.step == waiting[0].step][:width]
