@@ -21,7 +21,7 @@ NAMES = {
     "subword-lstm": "subword `lstm`",
     "subword-mix": "subword `lstm` and 5-gram, mixed with caches",
 }
-TYPED_TOKENS = 2000
+TYPED_TOKENS = 500
 
 
 def model(text: str, name: str) -> Path:

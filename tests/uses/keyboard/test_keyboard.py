@@ -67,7 +67,7 @@ def test_another_file_is_neither_read_as_a_memory_nor_replaced(model, tmp_path):
 @pytest.mark.parametrize("settings", [{}, {"units": "subwords", "max_vocab": 330}])
 def test_any_edits_leave_it_as_if_the_text_were_given_at_once(trained, settings, monkeypatch):
     monkeypatch.setattr(following, "_OPEN", 40)
-    monkeypatch.setattr("nextword.uses.keyboard.keyboard._PATIENCE", 100)
+    monkeypatch.setattr("nextword.uses.keyboard.keyboard._HURRIED", False)
     model, rng = trained("inflected", **settings)[0], random.Random(0)
     keyboard, source = model.keyboard(), inflected(5, 8).replace("\n", " ") + PROSE
     length = 0

@@ -21,8 +21,8 @@ Running = Callable[[], AbstractContextManager[object]]
 _PASSED_OVER = 0.02
 # The model is asked for so many words more than are shown, of which some have been passed over.
 _SPARE = 3
-# A keystroke waits for so many steps of a model of units. The next one carries the search on.
-_PATIENCE = 1
+# A keystroke waits for one step of a model of units. The next one carries the search on.
+_HURRIED = True
 
 
 class Keyboard:
@@ -40,9 +40,7 @@ class Keyboard:
         running: Running,
     ) -> None:
         self._running = running
-        self._completer = Completer(
-            words, encoder, Searches(model, words, encoder).after, _PATIENCE
-        )
+        self._completer = Completer(words, encoder, Searches(model, words, encoder).after, _HURRIED)
         self._tokenizer = encoder.tokenizer
         # The memory keeps words as they were typed, whatever the model's style.
         written = encoder.tokenizer.as_dict() | {"style": "written", "tokenized": False}
