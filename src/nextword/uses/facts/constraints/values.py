@@ -29,7 +29,7 @@ _FAR = 5.0
 _RELATED = 0.6
 # What an exception is worth as evidence. True ones are commoner along a longer path, and in a tail
 # that no order bounds: a life may be very long, but a parent cannot be very young.
-_BY_STEPS, _UNBOUNDED = (1.0, 1.0, 0.04), 0.1
+_BY_STEPS, _UNBOUNDED = (1.0, 1.0, 0.03), 0.05
 
 
 class _Tail(NamedTuple):
@@ -85,7 +85,7 @@ def _lone(facts: Catalogue, rows: Indices) -> Iterator[Breaches]:
         unit = np.quantile(abs(middle[middle != 0]), _EDGE)
         low, middle, high = (_squashed(numbers, unit) for numbers in (low, middle, high))
     fall = np.maximum(_Tail.of(middle, 0).fall(high), _Tail.of(-middle, 0).fall(-low))
-    fall = np.maximum(fall * _UNBOUNDED, 1)
+    fall = np.maximum(fall / 10, 1)
     if (far := fall > _FAR).any():
         usual = rows[~far][np.argsort(middle[~far], kind="stable")]
         ends = f"from {values.texts[usual[0]]} to {values.texts[usual[-1]]}"
@@ -129,8 +129,8 @@ def _paired(facts: Catalogue, pairs: Comparisons, passed: Indices) -> Iterator[B
         size = -most[broken] / (-most[broken] + tail.scale / 4)
         # An order that is often broken is only a tendency, whose tail reaches past zero.
         rarity = odds_of_error(broken.sum(), cases)
-        odds = weight * 3 * rarity * min(2 * rarity, 1) ** 2 * size
-        odds *= 1 + np.log(tail.fall(most[broken]))
+        odds = weight * 3 * rarity * min(1.4 * rarity, 1) ** 3 * size
+        odds *= 1 + np.minimum(np.log(tail.fall(most[broken])), 3)
         kept = share(cases - int(broken.sum()), cases)
         rule = f"the second is {'later' if dated else 'larger'} in {kept}"
         reason = partial(_pair_reason, facts, pairs, np.flatnonzero(broken), rule, None)
