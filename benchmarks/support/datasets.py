@@ -89,13 +89,13 @@ def in_units(text: str, units: Literal["words", "subwords"]) -> Path:
 
 def english_speech_text() -> Path:
     """The training split of `english_speech`. <unk> is written UNK, since lmplz refuses it."""
-    return as_text(english_speech(), "train", "en16-speech.txt")
+    return _as_text(english_speech(), "train", "en16-speech.txt")
 
 
 def english_tokens(split: str = "train") -> Path:
     """19M tokens in written style, with every word kept, or a small held-out split of them."""
     corpus = _english("en19", Settings(min_count=1, max_held_out=100_000))
-    return as_text(corpus, split, "en19.txt" if split == "train" else f"en19.{split}.txt")
+    return _as_text(corpus, split, "en19.txt" if split == "train" else f"en19.{split}.txt")
 
 
 def growing_tokens(copies: int) -> Path:
@@ -170,7 +170,7 @@ def _corpus(name: str, source: Path, settings: Settings) -> Path:
     return scratch() / name
 
 
-def as_text(folder: Path, split: str, name: str) -> Path:
+def _as_text(folder: Path, split: str, name: str) -> Path:
     if not (scratch() / name).exists():
         corpus = Corpus.open(folder)
         text = _spell(corpus.split(split).ids, WordTable.of(corpus.vocabulary.lines))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.models.ngram import fresh, lmplz, place
+from benchmarks.models.ngram import fresh, lmplz, place, small_text
 from benchmarks.support import datasets
 from benchmarks.support.harness import (
     Figure,
@@ -108,7 +108,7 @@ def merging_speed() -> Iterator[Figure]:
     corpus = datasets.wikitext_2()
     files = [exported(model(corpus, 3)), exported(model(datasets.brown(), 3))]
     place("members").write_text("LMINTERPOLATION 2\n" + "".join(f"0.5 {f}\n" for f in files))
-    text = datasets.as_text(corpus, "valid", "wt2.valid.txt").read_text().splitlines()
+    text = small_text("WikiText-2", "valid").read_text().replace("UNK", "<unk>").splitlines()
     place("valid.txt").write_text("".join(f"<s> {line} </s>\n" for line in text))
     learn = [program("interpolate-lm"), place("members"), f"--learn={place('valid.txt')}"]
     merge = partial(nextword, "merge", *files, "--corpus", corpus, "-o")
@@ -159,8 +159,7 @@ def by_irstlm(arpa: Path, count: int) -> Path:
     return out
 
 
-def pruning(name: str, corpus: Path) -> Iterator[Figure]:
-    text = datasets.as_text(corpus, "train", f"{corpus.name}.txt")
+def pruning(name: str, corpus: Path, text: Path) -> Iterator[Figure]:
     whole = exported(model(corpus))  # lmplz's entries, in the order that IRSTLM needs
     for thresholds in "0 0 1", "0 2 3":
         lmplz(text, "counted", "1G", "--prune", *thresholds.split())
@@ -182,12 +181,12 @@ def pruning(name: str, corpus: Path) -> Iterator[Figure]:
 
 @benchmark
 def pruning_wikitext() -> Iterator[Figure]:
-    return pruning("WikiText-2", datasets.wikitext_2())
+    return pruning("WikiText-2", datasets.wikitext_2(), small_text("WikiText-2", "train"))
 
 
 @benchmark
 def pruning_articles() -> Iterator[Figure]:
-    return pruning("the 16M-word text", datasets.english_speech())
+    return pruning("the 16M-word text", datasets.english_speech(), datasets.english_speech_text())
 
 
 @benchmark
