@@ -105,8 +105,12 @@ def merging() -> Iterator[Figure]:
 
 @benchmark
 def merging_speed() -> Iterator[Figure]:
+    return map(beside_interpolate_lm, (3, 5))
+
+
+def beside_interpolate_lm(order: int) -> Figure:
     corpus = datasets.wikitext_2()
-    files = [exported(model(corpus, 3)), exported(model(datasets.brown(), 3))]
+    files = [exported(model(corpus, order)), exported(model(datasets.brown(), order))]
     place("members").write_text("LMINTERPOLATION 2\n" + "".join(f"0.5 {f}\n" for f in files))
     text = small_text("WikiText-2", "valid").read_text().replace("UNK", "<unk>").splitlines()
     place("valid.txt").write_text("".join(f"<s> {line} </s>\n" for line in text))
@@ -115,11 +119,11 @@ def merging_speed() -> Iterator[Figure]:
     ours, theirs = side_by_side(
         lambda: merge(fresh("merged")).seconds, lambda: run([*learn, fresh("weights")]).seconds
     )
-    yield Figure(
-        "`merge` beside IRSTLM's `interpolate-lm --learn`",
+    return Figure(
+        f"`merge` of {sum(map(count_of, files)) / 1e6:.0f}M n-grams beside IRSTLM's `interpolate-lm --learn`",
         f"{theirs / ours:.1f} times as fast: {ours:.1f} s against {theirs:.1f} s",
-        "trigram ARPA files of WikiText-2 and Brown. Both fit weights on WikiText-2's validation "
-        f"split, and only `merge` then builds a model; {medians()}",
+        f"{order}-gram ARPA files of WikiText-2 and Brown. Both fit weights on WikiText-2's "
+        f"validation split, and only `merge` then builds a model; {medians()}",
         "2 times",
         theirs >= 2 * ours,
     )

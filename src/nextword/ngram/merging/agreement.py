@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from nextword.base.errors import NextwordError
+from nextword.base.models import largest
 from nextword.base.vocabulary import END
 from nextword.data.text.units import kind_of
 from nextword.ngram.editing.origin import rules_of
@@ -19,6 +20,8 @@ from nextword.store.results import Result
 
 # Shares of the unigrams' probability: of a trait that is an accident, and of one that is a habit.
 _STRAY, _USUAL = 0.005, 0.02
+# So many of the likeliest words are looked at.
+_WORDS = 5000
 _MARKS = frozenset(".,;:!?。、，")
 
 
@@ -72,6 +75,7 @@ def _is_word(word: str) -> bool:
 
 
 def _share(model: NgramModel, trait: Callable[[str], bool]) -> float:
-    words = model.vocabulary.words[END + 1 :]
     unigrams = power(model.trie.log10_probabilities[END + 1 : len(model.vocabulary)])
-    return float(unigrams[np.fromiter(map(trait, words), bool)].sum() / (unigrams.sum() or 1))
+    chosen = largest(unigrams, _WORDS) if len(unigrams) else np.empty(0, int)
+    marked = np.array([trait(model.vocabulary.words[END + 1 + i]) for i in chosen.tolist()], bool)
+    return float(unigrams[chosen[marked]].sum() / (unigrams[chosen].sum() or 1))
