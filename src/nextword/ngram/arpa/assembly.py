@@ -50,8 +50,11 @@ class Listed(NamedTuple):
 
     def sorted(self, sentence_start: int, scratch: Scratch) -> "Listed":
         """In order, without those that no text can match, which have `<s>` after a word."""
+        unmatchable = _has_inner(self.rows, sentence_start)
+        if not unmatchable and _first_not_rising(self.rows) == ABSENT:
+            return self
         order = sorting_order(self.rows, sentence_start, scratch.zeros)
-        if self.rows[:, 1:].max(initial=0) == sentence_start:
+        if unmatchable:
             order = order[: _keep_matchable(self.rows, order, sentence_start)]
         return Listed._make(scratch.take(column, order) for column in self)
 
@@ -81,7 +84,7 @@ def assemble(
     start = len(vocabulary)
     ordered = map_in_threads(lambda listed: listed.sorted(start, scratch), orders, runtime.threads)
     for n, listed in enumerate(ordered):
-        if (repeat := _first_repeat(listed.rows)) != ABSENT:
+        if (repeat := _first_not_rising(listed.rows)) != ABSENT:
             words = [*vocabulary.words, "<s>"]
             ngram = " ".join(words[word] for word in listed.rows[repeat])
             raise NextwordError(f"'{source}' lists '{ngram}' twice: remove one of the lines.")
@@ -149,9 +152,19 @@ def _keep_matchable(rows: Rows, order: Longs, sentence_start: int) -> int:
 
 
 @kernel
-def _first_repeat(rows: Rows) -> int:
+def _has_inner(rows: Rows, word: int) -> bool:
+    found = False
+    for i in range(len(rows)):
+        for column in range(1, rows.shape[1]):
+            found |= rows[i, column] == word
+    return found
+
+
+@kernel
+def _first_not_rising(rows: Rows) -> int:
+    """Among sorted rows, that is the first repeat."""
     for i in range(1, len(rows)):
-        if _compare(rows, i - 1, rows, i) == 0:
+        if _compare(rows, i - 1, rows, i) >= 0:
             return i
     return ABSENT
 

@@ -45,10 +45,7 @@ class Unpacked(NamedTuple):
     @classmethod
     @within_tables()
     def of(cls, model: NgramModel, scratch: Scratch) -> "Unpacked":
-        trie, total = model.trie, sum(model.sizes)
-        tree = Tree.of_unigrams(len(model.vocabulary), total, total - model.sizes[-1], scratch)
-        for n in range(2, model.order + 1):
-            tree = tree.extended(_children(model, n, scratch), scratch)
+        trie, total, tree = model.trie, sum(model.sizes), _tree_of(model, scratch)
         probabilities = scratch.zeros(total, np.float32)
         for block in blocks(0, total):
             probabilities[block] = power(trie.log10_probabilities[block])
@@ -77,6 +74,22 @@ class Unpacked(NamedTuple):
 
 def power(log10: Floats) -> Floats:
     return np.maximum(np.exp(log10 * np.float32(np.log(10))), LEAST)
+
+
+def has_every_suffix(model: NgramModel, scratch: Scratch) -> bool:
+    try:
+        _tree_of(model, scratch)
+    except IndexError:
+        return False
+    return True
+
+
+def _tree_of(model: NgramModel, scratch: Scratch) -> Tree:
+    total = sum(model.sizes)
+    tree = Tree.of_unigrams(len(model.vocabulary), total, total - model.sizes[-1], scratch)
+    for n in range(2, model.order + 1):
+        tree = tree.extended(_children(model, n, scratch), scratch)
+    return tree
 
 
 def _children(model: NgramModel, n: int, scratch: Scratch) -> Iterator[tuple[Nodes, Nodes]]:
