@@ -258,7 +258,7 @@ def test_the_dashboard_opens_on_the_best_scores_with_charts_a_click_away_in_a_br
             page.route("**/mlflow/assistant/**", lambda route: route.abort())
             page.goto(link)
             ranked = sorted(("kn", "net"), key=lambda name: tracked.metrics[name]["perplexity"])
-            page.get_by_role("columnheader", name="perplexity").wait_for()
+            page.get_by_role("columnheader", name="perplexity").first.wait_for()
             for place, name in enumerate(ranked):
                 row = page.locator(f".ag-row[row-index='{place}']")
                 row.get_by_role("link", name=name, exact=True).wait_for()
