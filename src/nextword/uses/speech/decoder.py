@@ -9,7 +9,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import batched
 from typing import Any, NamedTuple
 
 from nextword.base.errors import NextwordError
@@ -20,7 +21,7 @@ from nextword.metrics.word_errors import unit_spans
 from nextword.uses.speech.ctc.beam import Margins
 from nextword.uses.speech.ctc.first_pass import FirstPass
 from nextword.uses.speech.ctc.frames import checked, probabilities
-from nextword.uses.speech.ctc.lattice import Lattice, Path
+from nextword.uses.speech.ctc.lattice import Lattice, Path, run_together
 from nextword.uses.speech.ctc.lexicon import Lexicon
 from nextword.uses.speech.weights import Weights
 
@@ -30,6 +31,8 @@ BEAM, HOTWORD_BEAM, LATTICE_BEAM, WIDEST_BEAM = 24, 64, 128, 100_000
 _LAG, _DELAY = 5.0, 8
 # Its beam is so many times narrower than the first.
 _NARROWING = 16
+# So many utterances share each step of a network, whatever the number of threads.
+_GROUP = 12
 
 
 class Word(NamedTuple):
@@ -105,20 +108,55 @@ class Decoder:
         if not 1 <= self.beam <= WIDEST_BEAM:
             raise NextwordError(f"The beam holds from 1 to {WIDEST_BEAM:,} hypotheses.")
 
-    def decode(self, frames: Any, nbest: int = 1, where: str = "The array") -> Transcript:
-        stream = Stream(self, nbest, where)
-        stream.feed(frames)
-        return stream.finish()
+    def decode(self, frames: Any, nbest: int = 1) -> Transcript:
+        return self._decode_group([("The array", frames)], nbest)[0]
 
     def decode_all(
         self, utterances: Iterable[tuple[str, Any]], nbest: int, threads: int
     ) -> Iterator[Transcript]:
         """Each utterance is its name for errors, and its frames."""
-        with self.on_one_thread():
-            yield from map_in_threads(lambda u: self.decode(u[1], nbest, u[0]), utterances, threads)
+        groups = batched(utterances, _GROUP if self.second else 1)
+        with self._on_one_thread():
+            for group in map_in_threads(partial(self._decode_group, nbest=nbest), groups, threads):
+                yield from group
+
+    def choose(self, lattices: Sequence[Lattice], nbest: int) -> list[Transcript]:
+        """The best text of each lattice, with its alternatives."""
+        model, weight, width = self.second, self.weights.lm_weight, max(self.beam // _NARROWING, 4)
+        with self._on_one_thread():
+            if model:
+                searches = [lattice.search(width, _LAG, weight, _DELAY) for lattice in lattices]
+                found = [paths[:1] for paths in run_together(searches, model)]
+            else:
+                found = [[lattice.best()] for lattice in lattices]
+            if nbest > 1:
+                searches = [lattice.search(nbest, self.margin, weight) for lattice in lattices]
+                found = [a + b for a, b in zip(found, run_together(searches, model), strict=True)]
+        return [self._ranked(paths, nbest) for paths in found]
+
+    @property
+    def margin(self) -> float:
+        """How far a text may lag, in nats. A wider beam also looks further down."""
+        return 6 + 1.25 * math.log(self.beam)
+
+    def _decode_group(self, utterances: Sequence[tuple[str, Any]], nbest: int) -> list[Transcript]:
+        lattices = []
+        for where, frames in utterances:
+            stream = Stream(self, nbest, where)
+            stream.feed(frames)
+            lattices.append(stream._search.finish())
+        return self.choose(lattices, nbest)
+
+    def _ranked(self, paths: list[Path], nbest: int) -> Transcript:
+        distinct: dict[str, Transcript] = {}
+        for path in sorted(paths, key=lambda path: -round(path.score, 3)):
+            transcript = Transcript(path, self.lexicon)
+            distinct.setdefault(transcript.text, transcript)
+        best, *others = distinct.values()
+        return replace(best, alternatives=others[: nbest - 1])
 
     @contextmanager
-    def on_one_thread(self) -> Iterator[None]:
+    def _on_one_thread(self) -> Iterator[None]:
         """A network then adds up in one order, however many utterances run at once.
 
         PyTorch keeps a number of threads for each caller, and gives a new caller the latest.
@@ -141,10 +179,8 @@ class Stream:
         if nbest < 1:
             raise NextwordError("`nbest` is a number of transcripts, from 1 up.")
         self._decoder, self._nbest, self._where = decoder, nbest, where
-        # A wider beam also looks further down.
-        self._margin = margin = 6 + 1.25 * math.log(decoder.beam)
-        lattice = margin if decoder.second or nbest > 1 else 0.0
-        margins = Margins(margin, 5 + 0.6 * math.log(decoder.beam), lattice)
+        lattice = decoder.margin if decoder.second or nbest > 1 else 0.0
+        margins = Margins(decoder.margin, 5 + 0.6 * math.log(decoder.beam), lattice)
         self._search = FirstPass(decoder.lexicon.tables, decoder.weights, decoder.beam, margins)
         self._final: Transcript | None = None
 
@@ -159,28 +195,9 @@ class Stream:
 
     def so_far(self) -> Transcript:
         """What the n-gram search would give if the utterance ended here."""
-        return self._final or self._transcript(self._search.copy().finish().best())
+        return self._final or Transcript(self._search.copy().finish().best(), self._decoder.lexicon)
 
     def finish(self) -> Transcript:
         if not self._final:
-            lattice = self._search.finish()
-            with self._decoder.on_one_thread():
-                best, *others = map(self._transcript, self._paths(lattice))
-            distinct = {other.text: other for other in reversed(others) if other.text != best.text}
-            ranked = sorted(distinct.values(), key=lambda other: -other.score)
-            self._final = replace(best, alternatives=ranked[: self._nbest - 1])
+            (self._final,) = self._decoder.choose([self._search.finish()], self._nbest)
         return self._final
-
-    def _paths(self, lattice: Lattice) -> list[Path]:
-        """Best first."""
-        model, weight = self._decoder.second, self._decoder.weights.lm_weight
-        width = max(self._decoder.beam // _NARROWING, 4)
-        paths = (
-            lattice.search(width, _LAG, model, weight, _DELAY)[:1] if model else [lattice.best()]
-        )
-        if self._nbest > 1:
-            paths += lattice.search(self._nbest, self._margin, model, weight)
-        return sorted(paths, key=lambda path: -round(path.score, 3))
-
-    def _transcript(self, path: Path) -> Transcript:
-        return Transcript(path, self._decoder.lexicon)

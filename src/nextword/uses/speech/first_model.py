@@ -20,7 +20,9 @@ def first_model(model: LanguageModel, result: Result | None) -> NgramModel:
         return max(inside, key=lambda found: found[0])[1]
     counts = np.append(word_counts(result) + 0.5, 0.5)  # and <s>
     sizes = [len(counts)]
-    entries, contexts = (np.zeros(shape, np.uint8) for shape in table_shapes(sizes).values())
+    # With only one row, a column would be contiguous, and Numba would compile the search again.
+    shapes = table_shapes(sizes).values()
+    entries, contexts = (np.zeros((rows + 1, width), np.uint8) for rows, width in shapes)
     pack(np.arange(len(counts)), np.log10(counts / counts.sum()), entries)
     return NgramModel(model.vocabulary, sizes, entries, contexts, Runtime(1))
 

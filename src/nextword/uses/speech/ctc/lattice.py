@@ -6,7 +6,7 @@ a narrow beam is enough, and a network is asked only about texts that may win (X
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import nlargest
@@ -43,6 +43,35 @@ class Path(NamedTuple):
     ids: Sequence[int]
     ends: Sequence[int]
     log_probability: float
+
+
+# It asks about the next token of each of its texts, as (row, token), and is sent their scores.
+Search = Generator[list[tuple[int, int]], list[float] | None, list[Path]]
+
+
+def run_together(searches: Sequence[Search], model: LanguageModel | None) -> list[list[Path]]:
+    """Each step of a network reads all of its weights, so searches step as one batch."""
+    results: list[list[Path]] = [[] for _ in searches]
+    state = model and model.start(len(searches))
+    # For each search that goes on: its first row in the state, and its texts' latest scores.
+    going: dict[int, tuple[int, list[float] | None]] = {n: (n, None) for n in range(len(searches))}
+    while going:
+        asked, spans = [], {}
+        for number, (first, scores) in going.items():
+            try:
+                own = [(first + row, token) for row, token in searches[number].send(scores)]
+            except StopIteration as stop:
+                results[number] = stop.value
+            else:
+                spans[number] = slice(len(asked), len(asked) + len(own))
+                asked += own
+        answers = None
+        if model and state and asked:
+            rows, tokens = np.array(asked).T
+            logs, state = model.advance(state[rows], tokens.astype(np.int32))
+            answers = logs.tolist()
+        going = {n: (span.start, answers and answers[span]) for n, span in spans.items()}
+    return results
 
 
 @dataclass(slots=True, eq=False)
@@ -91,33 +120,25 @@ class Lattice:
         )
 
     def search(
-        self,
-        width: int,
-        margin: float,
-        model: LanguageModel | None = None,
-        weight: float = 0.0,
-        delay: int | None = None,
-    ) -> list[Path]:
+        self, width: int, margin: float, weight: float = 0.0, delay: int | None = None
+    ) -> Search:
         """Up to `width` texts, best first. With a `delay`, a token is settled after so many more.
 
         Without one, a long utterance's beam fills with texts that differ only far back.
         """
         followers, finished = self._followers(), []
-        beam, state = [_Text(None, None, 0, 0.0, {NOTHING: 0.0})], model and model.start(1)
+        beam = [_Text(None, None, 0, 0.0, {NOTHING: 0.0})]
         while grown := [new for text in beam for new in self._grow(text, followers)]:
             beam = nlargest(width, grown, key=_Text.outlook)
             floor, settled = beam[0].outlook() - margin, delay and beam[0].ancestor(delay)
             beam = [text for text in beam if text.outlook() > floor]
             if delay:
                 beam = [text for text in beam if text.ancestor(delay) is settled]
-            if model and state:
-                rows = np.array([text.row for text in beam])
-                ids = np.array([text.token.id for text in beam if text.token], np.int32)
-                scores, state = model.advance(state[rows], ids)
-                for row, (text, score) in enumerate(zip(beam, scores.tolist(), strict=True)):
-                    assert text.token
-                    text.gain += weight * (score - text.token.log_probability)
-                    text.row, text.token = row, text.token._replace(log_probability=score)
+            scores = yield [(text.row, text.token.id) for text in beam if text.token]
+            for row, (text, score) in enumerate(zip(beam, scores or (), strict=False)):
+                assert text.token
+                text.gain += weight * (score - text.token.log_probability)
+                text.row, text.token = row, text.token._replace(log_probability=score)
             finished += [text for text in beam if text.token and text.token.id == END]
         return [self._path(text) for text in nlargest(width, finished, key=_Text.outlook)]
 
