@@ -119,8 +119,9 @@ def beside_interpolate_lm(order: int) -> Figure:
     ours, theirs = side_by_side(
         lambda: merge(fresh("merged")).seconds, lambda: run([*learn, fresh("weights")]).seconds
     )
+    millions = sum(map(count_of, files)) / 1e6
     return Figure(
-        f"`merge` of {sum(map(count_of, files)) / 1e6:.0f}M n-grams beside IRSTLM's `interpolate-lm --learn`",
+        f"`merge` of {millions:.0f}M n-grams beside IRSTLM's `interpolate-lm --learn`",
         f"{theirs / ours:.1f} times as fast: {ours:.1f} s against {theirs:.1f} s",
         f"{order}-gram ARPA files of WikiText-2 and Brown. Both fit weights on WikiText-2's "
         f"validation split, and only `merge` then builds a model; {medians()}",
