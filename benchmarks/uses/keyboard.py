@@ -18,9 +18,11 @@ NAMES = {
     "trigram": "word trigram",
     "5-gram": "word 5-gram",
     "subword-5-gram": "subword 5-gram",
+    "subword-cache": "subword 5-gram with caches",
     "subword-lstm": "subword `lstm`",
     "subword-mix": "subword `lstm` and 5-gram, mixed with caches",
 }
+MEMBERS = {"subword-cache": ["subword-5-gram"], "subword-mix": ["subword-lstm", "subword-5-gram"]}
 TYPED_TOKENS = 500
 
 
@@ -30,8 +32,8 @@ def model(text: str, name: str) -> Path:
     corpus = in_units(text, "subwords" if name.startswith("subword") else "words")
     if out.exists():
         return out
-    if name.endswith("mix"):
-        members = model(text, "subword-lstm"), model(text, "subword-5-gram")
+    if name in MEMBERS:
+        members = [model(text, member) for member in MEMBERS[name]]
         nextword("mix", *members, "--cache", "--corpus", corpus, "-o", out)
     else:
         order = ("--set", "order=3") if name == "trigram" else ()
@@ -109,7 +111,7 @@ def bits_a_byte() -> Iterator[Figure]:
 
 def keystrokes(text: str) -> Iterator[Figure]:
     trigram = evaluated(text, "trigram", "--typing")["keystrokes_saved"]
-    for name in ("subword-5-gram", "subword-mix"):
+    for name in ("subword-5-gram", "subword-cache", "subword-mix"):
         saved, aimed = evaluated(text, name, "--typing")["keystrokes_saved"], name == "subword-mix"
         yield Figure(
             f"Keystrokes saved on {TEXTS[text]}: {NAMES[name]}",
