@@ -79,7 +79,7 @@ def beside_every_edge() -> Iterator[Figure]:
     from nextword.triples.schedule import Validation
     from nextword.verbs.train import train
 
-    data, steps, size = grail("WN18RR_v1"), 250, 8
+    data, steps, size = grail("WN18RR_v1"), 160, 8
     facts = Graph.open(data).facts()
     runtime = Runtime(threads=1, device="cpu")
     runtime.use_torch()
@@ -127,14 +127,14 @@ def five_million_triples() -> Iterator[Figure]:
     if not (model := folder() / "generated-path-net").exists():
         generated_triples(source, 5_050_000, 500_000)
         nextword("graph", source, "-o", data)
-        trained("path-net", data, "--set", "max_epochs=0.00002")
+        trained("path-net", data, "--set", "max_epochs=0.000001")
     timing = run([sys.executable, "-c", _ASKING, model])
     seconds = json.loads(timing.output)
     yield Figure(
         "One `complete` by `path-net`, with reasons, on five million generated triples",
         f"{1000 * statistics.median(seconds):.0f} ms, and {1000 * max(seconds):.0f} ms at worst, "
         f"in {timing.private_mb / 1024:.1f} GB",
-        "The default shape, trained for a few steps. 21 questions through Python, once loaded. "
+        "The default shape, trained for one step. 21 questions through Python, once loaded. "
         f"CPU time on one thread; the whole program took {cost(timing)}.",
         "100 ms, 4 GB",
         max(seconds) < 0.1 and timing.private_mb < 4096,
