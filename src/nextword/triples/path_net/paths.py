@@ -21,7 +21,7 @@ class Path(NamedTuple):
 
 def best_paths(trace: Trace, fans: Fans, asked: int, answers: Indices) -> list[Path | None]:
     """Viterbi's algorithm, over paths that visit no entity twice and are not the asked fact."""
-    wanted = np.full(fans.entities, -1)
+    wanted = np.full(fans.entities, -1, np.int32)
     wanted[answers] = np.arange(len(answers))
     totals, found = np.zeros(len(answers)), [Path(0, [], [])] * len(answers)
     # For each row of a layer, the flow along its best path, and that path.

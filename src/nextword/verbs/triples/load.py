@@ -33,7 +33,9 @@ class GraphModel:
         facts = Facts.load(result)
         stored = f"{HELD_OUT}.npy" in result.files
         held_out = load_triples(result, HELD_OUT, facts.names) if stored else NO_TRIPLES
-        return cls(result, load_model(result, runtime), facts, held_out)
+        opened = cls(result, load_model(result, runtime), facts, held_out)
+        _ = opened.columns, facts.names.entity_ids  # so that the first question is as quick as any
+        return opened
 
     @property
     def names(self) -> Names:
@@ -42,6 +44,11 @@ class GraphModel:
     @cached_property
     def known(self) -> Edges:
         return self.facts.edges()
+
+    @cached_property
+    def columns(self) -> NDArray[np.int32]:
+        """(3, triples) of every split. A column is then quick to search."""
+        return np.hstack([self.facts.train.T, self.held_out.T], dtype=np.int32).copy(order="C")
 
     @property
     def calibrated(self) -> bool:

@@ -36,15 +36,16 @@ def complete(
     question = np.array([asked]), np.array([link])
     scores = checked_scores(opened.model, *question)[0].astype(np.float64)
     known = np.zeros(len(scores), bool)
-    for split in (opened.facts.train, opened.held_out):
-        own = split[:, :: -1 if heads else 1]
-        own = own[np.flatnonzero(own[:, 0] == asked)]
-        known[own[own[:, 1] == link % len(names.relations), 2]] = True
+    ends, links, others = opened.columns[:: -1 if heads else 1]
+    own = np.flatnonzero(ends == asked)
+    known[others[own[links[own] == link % len(names.relations)]]] = True
     options = np.flatnonzero(~known) if new else np.arange(len(scores))
     if not len(options):
         return []
-    shares = np.exp(scores[options] - scores[options].max())
-    best = largest(scores[options], k)
+    shares = scores[options] if new else scores
+    best = largest(shares, k)
+    shares -= shares.max()
+    np.exp(shares, out=shares)
     answers = options[best]
     entity, relation = names.entities[asked], names.relations[link % len(names.relations)]
     rows = []
