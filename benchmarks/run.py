@@ -9,14 +9,18 @@ import json
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from benchmarks.support.harness import results_of
 
+type Runs = dict[str, dict[str, Any]]
+
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs/benchmarks.md"
-MARK = "<!-- benchmarks/run.py writes everything below this line. -->\n"
+TIMINGS = HERE / "results/interfaces.md"
+MARK = "<!-- benchmarks/run.py writes what lies between these two marks. -->\n"
+# In the order of the page: first what a user would choose a tool by.
 TOPICS = {
     "pipeline": "The pipeline",
     "extraction": "Wikipedia text",
@@ -42,31 +46,43 @@ TOPICS = {
 }
 
 
-def table() -> Iterator[str]:
-    paths = {title: results_of(HERE / topic.replace(".", "/")) for topic, title in TOPICS.items()}
-    topics = {title: json.loads(path.read_text()) for title, path in paths.items() if path.exists()}
+def recorded() -> dict[str, Runs]:
+    paths = {topic: results_of(HERE / topic.replace(".", "/")) for topic in TOPICS}
+    return {topic: json.loads(path.read_text()) for topic, path in paths.items() if path.exists()}
+
+
+def table(runs: Runs, usual: str) -> str:
+    lines = ["| What | Result | Target | Method |", "|---|---|---|---|"]
+    for run in runs.values():
+        elsewhere = "" if run["hardware"] == usual else f" (On {run['hardware']}.)"
+        above = None
+        for figure in run["figures"]:
+            method = "As above" if figure["method"] == above else figure["method"] + elsewhere
+            above = figure["method"]
+            target = figure["target"] + (" (**missed**)" if figure["met"] is False else "")
+            cells = figure["what"], figure["result"], target, method
+            lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+    return "\n".join(lines) + "\n"
+
+
+def write_pages() -> None:
+    topics = recorded()
     machines = Counter(run["hardware"] for runs in topics.values() for run in runs.values())
     ((usual, _),) = machines.most_common(1)
-    yield f"\nHardware, unless a row says otherwise: {usual}.\n"
-    for title, runs in topics.items():
-        yield f"## {title}\n\n| What | Result | Target | Method |\n|---|---|---|---|"
-        for run in runs.values():
-            elsewhere = "" if run["hardware"] == usual else f" (On {run['hardware']}.)"
-            above = None
-            for figure in run["figures"]:
-                method = "As above" if figure["method"] == above else figure["method"] + elsewhere
-                above = figure["method"]
-                target = figure["target"] + (" (**missed**)" if figure["met"] is False else "")
-                cells = figure["what"], figure["result"], target, method
-                yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
-        yield ""
+    hardware = f"Hardware, unless a row says otherwise: {usual}.\n"
+    sections = {
+        topic: f"## {TOPICS[topic]}\n\n{table(runs, usual)}" for topic, runs in topics.items()
+    }
+    TIMINGS.write_text(f"# Raw timings\n\n{hardware}\n{sections.pop('interfaces')}")
+    before, _, after = PAGE.read_text().split(MARK)
+    PAGE.write_text(MARK.join([before, "\n".join(["", hardware, *sections.values(), ""]), after]))
 
 
 def main() -> None:
     asked = sys.argv[1:] or TOPICS
     commands = {t: [sys.executable, "-m", f"benchmarks.{t}"] for t in asked if t != "--table"}
     failed = [topic for topic, command in commands.items() if subprocess.call(command)]
-    PAGE.write_text(PAGE.read_text().partition(MARK)[0] + MARK + "\n".join(table()))
+    write_pages()
     if failed:
         sys.exit(f"These topics failed, and keep their earlier figures: {', '.join(failed)}.")
 
