@@ -27,7 +27,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "kind",
         help="on a corpus: ngram, nplm, lbl, lstm, transformer, serial, hlbl, window, skipgram; "
-        "on a graph: family-net, complex, rules, plausibility",
+        "on a graph: family-net, complex, rules, path-net, plausibility",
     )
     parser.add_argument("data", type=Path, help="a folder made by `corpus` or `graph`")
     parser.add_argument("--tree", type=Path, metavar="DIR", help="the tree of hlbl or nplm")
