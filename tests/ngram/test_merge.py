@@ -95,7 +95,11 @@ def test_a_file_without_some_suffixes_is_merged_as_it_scores(shop):
 
 
 def test_members_that_are_not_alike_are_refused_with_the_cause(shop, cli):
-    lines = [line.replace(" o", " O").replace(" f", " F") + "." for document in story(0, 10) for line in document]
+    lines = [
+        line.replace(" o", " O").replace(" f", " F") + "."
+        for document in story(0, 10)
+        for line in document
+    ]
     Path("text.txt").write_text("\n".join(lines).replace("<unk>", "rat"))
     corpora = {"written": [], "speech": ["--style", "speech"], "letters": ["--units", "characters"]}
     for name, options in corpora.items():

@@ -175,7 +175,7 @@ class Model:
         encoding: str | None = None,
     ) -> dict[str, Any]:
         """Reorder n-best lists. Gives word error rates, and writes the choices to `out`."""
-        from nextword.verbs.rescore import rescore
+        from nextword.verbs.speech.rescore import rescore
 
         return rescore(
             self._words,

@@ -11,8 +11,8 @@ from nextword.uses.speech import decoder
 from nextword.uses.speech.ctc.hotwords import read_hotwords
 from nextword.uses.speech.ctc.labels import read_labels
 from nextword.uses.speech.decoder import Transcript
-from nextword.verbs.decode import decode, make_decoder
 from nextword.verbs.load import WordModel
+from nextword.verbs.speech.decode import decode, make_decoder
 
 GivenLabels = Where | Sequence[str] | Mapping[str, int]
 # A list of names and phrases, or the path of a file of them.

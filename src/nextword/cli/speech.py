@@ -58,7 +58,7 @@ def register(commands: Commands) -> None:
 
 def _decode(args: Arguments) -> None:
     from nextword.uses.speech.outputs import transcript_lines
-    from nextword.verbs.decode import decode
+    from nextword.verbs.speech.decode import decode
 
     options = {key: vars(args)[key] for key in (*_DECODE_OPTIONS, "encoding")}
     result = decode(args.model, args.emissions, args.tune, args.output, runtime_of(args), **options)
@@ -69,7 +69,7 @@ def _decode(args: Arguments) -> None:
 
 
 def _rescore(args: Arguments) -> None:
-    from nextword.verbs.rescore import rescore
+    from nextword.verbs.speech.rescore import rescore
 
     options = {key: vars(args)[key] for key in ("references", "tune_references", "weights")}
     options |= {"lowercase": args.lowercase, "reading": reading_of(args)}

@@ -11,7 +11,7 @@ from nextword.store.runtime import Runtime
 from nextword.verbs.evaluate import evaluate
 from nextword.verbs.kinds import KINDS
 from nextword.verbs.load import load_model
-from nextword.verbs.rescore import rescore
+from nextword.verbs.speech.rescore import rescore
 from nextword.verbs.train import train
 from nextword.verbs.trees import build_tree
 from tests.corpora import write_corpus

@@ -148,7 +148,7 @@ def score(args: StepArguments) -> None:
 
 def rescore(args: StepArguments) -> None:
     from nextword.data.sources.tables.columns import Reading
-    from nextword.verbs.rescore import rescore
+    from nextword.verbs.speech.rescore import rescore
 
     lists = args.one("nbest"), args.one("tune")
     options = dict(args.settings)
@@ -159,7 +159,7 @@ def rescore(args: StepArguments) -> None:
 
 
 def decode(args: StepArguments) -> None:
-    from nextword.verbs.decode import decode
+    from nextword.verbs.speech.decode import decode
 
     frames, hotwords = (args.one("emissions"), args.optional("tune")), args.optional("hotwords")
     with building(args.out, "decoding", "decoding", args.settings) as draft:

@@ -20,7 +20,7 @@ from nextword.uses.speech.first_model import first_model
 from nextword.uses.speech.tuning import NBEST, fit_weights
 from nextword.uses.speech.weights import Weights
 from nextword.verbs.load import WordModel
-from nextword.verbs.rescore import reference_overlap
+from nextword.verbs.speech.rescore import reference_overlap
 
 Hotwords = Path | Iterable[str]
 

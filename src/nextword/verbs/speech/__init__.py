@@ -1,0 +1,1 @@
+"""The verbs of speech: decoding frames, and rescoring lists."""
