@@ -9,6 +9,9 @@ import numba
 
 log = logging.getLogger(__name__)
 
+# A whole number within a kernel, where its width is chosen so that a function compiles only once.
+type Integer = Any
+
 
 def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
     """Compiled once, kept on disk, and free of the GIL."""

@@ -50,7 +50,8 @@ class Tokens:
     def sample(self, size: int) -> Ids:
         """Whole sentences, evenly spread, with about `size` tokens or fewer."""
         sentences = np.cumsum(np.roll(self.ids == END, 1)) - 1
-        return self.ids[sentences % max(-(-len(self) // size), 1) == 0]
+        chosen: Ids = self.ids[sentences % max(-(-len(self) // size), 1) == 0]
+        return chosen
 
     def blocks(self, size: int) -> Iterator["Tokens"]:
         """Runs of whole documents, each of about `size` tokens unless one document is longer."""

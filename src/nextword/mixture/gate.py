@@ -6,6 +6,7 @@ units, times a slope.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +50,8 @@ def fit_gate(
     shape = (features.shape[1], LEVELS, components)
     size = shape[0] * LEVELS
     # Without signals, tokens with the same features have the same weights.
-    rows, context = slice(None), slice(None)
+    rows: Any = slice(None)
+    context: Any = slice(None)
     if not signals.shape[1]:
         codes = np.ravel_multi_index(tuple(features.T), (LEVELS,) * shape[0])
         _, rows, context = np.unique(codes, True, True)

@@ -159,7 +159,8 @@ def _fitted_gate(components: Components, text: Tokens) -> tuple[Gate, dict[str, 
         line = np.cumsum(evidence.previous == END)
         lines = evidence_of(Tokens.lines(text.ids[line % _LINES_APART == 1]))
         lines = lines.rows(np.flatnonzero(lines.totals[:, WHOLE] < SHORT_DOCUMENT))
-        evidence = Evidence._make(map(np.concatenate, zip(evidence, lines, strict=True)))
+        pairs: Any = zip(evidence, lines, strict=True)
+        evidence = Evidence._make(map(np.concatenate, pairs))
     features, able = components.context(evidence.previous, evidence.totals)
     probabilities = evidence.probabilities
     gate = fit_gate(probabilities, features, able, evidence.signals)

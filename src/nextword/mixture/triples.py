@@ -46,7 +46,7 @@ class Mixture(TripleModel):
 
     def on(self, edges: Edges) -> "Mixture":
         """The same mixture over other facts, if each member can be given them."""
-        return Mixture([member.on(edges) for member in self.members], self.weights)
+        return Mixture([member.on(edges) for member in self.members], self.weights.astype(float))
 
     def score_tails(self, heads: Indices, relations: Indices) -> Scores:
         total = None
@@ -55,7 +55,7 @@ class Mixture(TripleModel):
             scores *= weights[:, None]
             total = scores if total is None else np.add(total, scores, out=total)
         assert total is not None
-        return total
+        return np.asarray(total)
 
 
 def margins(members: Sequence[TripleModel], facts: Facts, triples: Triples) -> Scores:

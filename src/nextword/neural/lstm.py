@@ -87,7 +87,8 @@ class Lstm(Reader):
         return tuple(zeros(texts, self.hidden) for _ in range(2 * len(self.layers)))
 
     def forward(self, x: Tensor, reach: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
-        x, opens, after = self.dropout(x), (reach == 1).float()[..., None], []
+        x, opens = self.dropout(x), (reach == 1).float()[..., None]
+        after: list[Tensor] = []
         total = self.skip(x)
         for layer, h, c in zip(self.layers, memory[::2], memory[1::2], strict=True):
             output, *state = layer(x, opens, h, c)

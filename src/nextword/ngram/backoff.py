@@ -19,7 +19,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from nextword.base.kernels import kernel
+from nextword.base.kernels import Integer, kernel
 from nextword.base.tokens import Ids
 from nextword.base.vocabulary import END
 from nextword.ngram.trie import ABSENT, Trie
@@ -175,7 +175,9 @@ def _bisect(words: Longs, mask: int, lows: Longs, sizes: Longs, wanted: Longs, f
 
 
 @njit(inline="always")
-def search(words: NDArray[np.integer], mask: int, start: int, stop: int, word: int) -> int:
+def search(
+    words: NDArray[np.integer], mask: Integer, start: Integer, stop: Integer, word: Integer
+) -> Integer:
     """The place of `word` among sorted siblings, or `ABSENT`."""
     size = stop - start
     while size > 1:

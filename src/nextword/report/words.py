@@ -98,7 +98,7 @@ def _new_text(corpus: Corpus, opened: WordModel, seen: Sequence[Result]) -> Corp
     Where too little would be left, only a model that has seen it goes without a score.
     """
     assert opened.result
-    kept = {}
+    kept: dict[str, Any] = {}
     for split in ("valid", "test"):
         try:
             kept |= unseen(corpus, split, seen).corpus.kept

@@ -65,7 +65,7 @@ class Calibration:
         # The validation split seldom shows a second answer where there can be only one.
         for _, relations, answers in claims.ends(triples):
             found = np.minimum(found, _MOST_FOR_ROOM * claims.room.for_another(relations, answers))
-        return np.where(known.holds(triples), 1 - _DOUBT * (1 - found), found)
+        return np.asarray(np.where(known.holds(triples), 1 - _DOUBT * (1 - found), found))
 
 
 def calibrate(model: TripleModel, facts: Facts) -> Calibration:

@@ -67,7 +67,7 @@ class StreamModel(LanguageModel):
         starts, stops = edges[:-1], edges[1:]
         memory, rows = self.network.blank(len(starts)), np.arange(len(starts))
         while len(starts):
-            length = int(min(_TOKENS // len(starts), _LONGEST_RUN, (stops - starts).max()))
+            length = min(_TOKENS // len(starts), _LONGEST_RUN, int((stops - starts).max()))
             spans = cut_spans(text, starts, self.network.history + 1, length)
             (ids, reach), longest = spans.to(self.device), int(spans.reach.max())
             reading = self.network(ids[:, :-1], reach, memory[rows], longest)
@@ -112,8 +112,8 @@ class StreamModel(LanguageModel):
         return self.network.words.weight.detach().cpu().numpy()
 
     def _forward(self, ids: NDArray[np.int64], reach: NDArray[np.int64], memory: State) -> Reading:
-        tensors = (torch.from_numpy(array).to(self.device) for array in (ids, reach))
-        return self.network.forward(*tensors, memory=memory)
+        tokens, reaches = (torch.from_numpy(array).to(self.device) for array in (ids, reach))
+        return self.network.forward(tokens, reaches, memory=memory)
 
     def _state(self, ids: NDArray[np.int64], reach: NDArray[np.int64], reading: Reading) -> State:
         predicted = reading.predicted[:, -1]

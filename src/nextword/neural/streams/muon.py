@@ -31,7 +31,8 @@ def orthogonalized(matrix: Tensor, rounds: int = _ROUNDS) -> Tensor:
             gram = factor @ gram @ factor
             square = gram @ gram
     assert total is not None
-    return tall @ total if len(matrix) >= matrix.shape[1] else (tall @ total).T
+    product: Tensor = tall @ total
+    return product if len(matrix) >= matrix.shape[1] else product.T
 
 
 class Muon(torch.optim.Optimizer):

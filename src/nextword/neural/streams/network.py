@@ -70,7 +70,7 @@ class StreamNetwork(nn.Module):
     def tensors(self, memory: State) -> Memory:
         reader, pointer = (part.columns for part in memory.columns)
         if not self.pointer:
-            return reader
+            return tuple(reader)
         return *reader, pointer[0].latest(self.window), pointer[1]
 
     def forward(self, ids: Tensor, reach: Tensor, memory: State, longest: int = 2**31) -> Reading:

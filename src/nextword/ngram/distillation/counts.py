@@ -120,7 +120,7 @@ def _expect(
                 share = 1 / shares if stop == i + 1 else (stop - i) ** -damping / shares
             prefetch(drawn, order[min(i + 4, end - 1)])
             total += share * shares
-            run, before = 0.0, -1
+            run, before = 0.0, np.int64(-1)
             for word in drawn[order[i]]:
                 run, before = run * (word == before) + share, np.int64(word)
                 words[found] = word

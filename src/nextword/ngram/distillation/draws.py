@@ -59,7 +59,7 @@ def draw(teacher: LanguageModel, ids: Ids, plan: Plan, folder: Path, scratch: Sc
     with progress("Asking the teacher", len(contexts), " tokens") as bar:
         for first in range(0, stretches, texts):
             chosen = np.arange(first, min(first + texts, stretches))
-            shard = Draws(*(a[first * STRETCH : (chosen[-1] + 1) * STRETCH] for a in draws))
+            shard = Draws._make(a[first * STRETCH : (chosen[-1] + 1) * STRETCH] for a in draws)
             if (path := folder / f"{first}.npz").exists():
                 with np.load(path) as saved:
                     shard.contexts[:], shard.words[:] = saved["contexts"], saved["words"]

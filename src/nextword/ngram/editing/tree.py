@@ -102,7 +102,7 @@ class Tree(NamedTuple):
 def runs(edges: NDArray[np.integer], start: int, stop: int) -> Iterator[slice]:
     """Cut the rows from `start` to `stop`, where row i holds the things from `edges[i]` to
     `edges[i + 1]`, into runs of about a block of things, and no more than a block of rows."""
-    marks = np.arange(edges[start], edges[stop], BLOCK, edges.dtype)
+    marks = np.arange(edges[start], edges[stop], BLOCK, dtype=edges.dtype)
     cuts = {*(start + np.searchsorted(edges[start:stop], marks)), *range(start, stop, BLOCK), stop}
     return (slice(*pair) for pair in pairwise(sorted(map(int, cuts))))
 

@@ -104,7 +104,9 @@ def fit_weights(
     best = minimize(objective, 0 * free.ravel(), jac=True, method="L-BFGS-B", tol=1e-7)
     rows = best.x.reshape(free.shape)
     used = (_softmax(rows[0] + rows[t.n], t.features) @ t.counts for t in terms if t.predicts)
-    return Weights((rows[0] + rows[1:]).astype(np.float32)), (sum(used) / size).tolist()
+    return Weights((rows[0] + rows[1:]).astype(np.float32)), (
+        np.sum([*used], axis=0) / size
+    ).tolist()
 
 
 def _features(members: Sequence[Member], contexts: slice | Nodes) -> Floats:
@@ -143,8 +145,8 @@ def _terms(tree: Tree, members: Sequence[Member], ids: Ids, counted: Flags) -> I
         backing_off = counted & (contexts != ABSENT) & (matches == ABSENT)
         left, counts = np.unique(contexts[backing_off], return_counts=True)
         own, lower = np.stack([_left(tree, m.probabilities, left) for m in members], axis=1)
-        yield terms(n, left, 1.0 * counts, own, False)
-        yield terms(n - 1, tree.suffixes[left], -1.0 * counts, lower, False)
+        yield terms(n, left, counts.astype(np.float64), own, False)
+        yield terms(n - 1, tree.suffixes[left], -counts.astype(np.float64), lower, False)
     yield matched(tree.order, counted & (matches != ABSENT))
 
 

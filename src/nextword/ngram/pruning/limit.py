@@ -40,7 +40,7 @@ class Settings(BaseSettings):
         match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KMGT])(I?))?B?", self.size.strip().upper())
         if not match:
             return 0
-        unit = (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " ")
+        unit: int = (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " ")
         return round(float(match[1]) * unit)
 
 

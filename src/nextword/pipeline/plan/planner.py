@@ -93,7 +93,7 @@ class _Planner:
         plan, models = self.plan, self.params.models
         rows = [self._row(name, models[name].home) for name in models]
         rows += [self._row(name, corpus) for name, corpus in self._guests()]
-        read = [own for row in rows for own in plan.steps["score", row["scores"]].all_inputs]
+        read = [own for row in rows for own in plan.steps["score", str(row["scores"])].all_inputs]
         inputs = {
             "models": plan.results("train", *models),
             "data": [own for own in read if own.path in {row["data"] for row in rows}],

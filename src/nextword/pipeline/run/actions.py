@@ -163,8 +163,10 @@ def decode(args: StepArguments) -> None:
 
     frames, hotwords = (args.one("emissions"), args.optional("tune")), args.optional("hotwords")
     with building(args.out, "decoding", "decoding", args.settings) as draft:
-        heard, options = draft.path / "transcripts.txt", args.settings | {"hotwords": hotwords}
-        draft.details = decode(args.one("model"), *frames, heard, args.runtime, **options)
+        model, heard = args.one("model"), draft.path / "transcripts.txt"
+        draft.details = decode(
+            model, *frames, heard, args.runtime, hotwords=hotwords, **args.settings
+        )
 
 
 def export(args: StepArguments) -> None:

@@ -49,7 +49,7 @@ def _save(folder: Path, digest: str, scratch: Path) -> None:
         str(scratch / _ARTIFACT),
         loader_module=pyfunc.__name__,
         data_path=str(scratch / "pointer.json"),
-        signature=ModelSignature(Schema([ColSpec("string", name) for name in example])),
+        signature=ModelSignature(Schema([ColSpec("string", str(name)) for name in example])),
         input_example=example,
         pip_requirements=[_requirement()],
     )

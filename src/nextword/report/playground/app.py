@@ -77,7 +77,7 @@ def build_app(models: Mapping[str, Served]) -> FastAPI:
 
         @app.post(f"/api/{verb}")
         async def route(question: form) -> Any:  # type: ignore[valid-type]
-            asked = dict(question)
+            asked: dict[str, Any] = dict(question)
             if (name := asked.pop("model")) not in models:
                 raise HTTPException(404, f"No such model is open. These are: {', '.join(models)}.")
             try:

@@ -28,7 +28,8 @@ class FusedLoss:
         self, fans: Fans, heads: Tensor, asked: Tensor, owners: Tensor, tails: Tensor
     ) -> Tensor:
         tensors, threads = self.module.weights(asked), len(self.traces)
-        if not (check := tensors.first.sum()).isfinite():
+        check: torch.Tensor = tensors.first.sum()
+        if not check.isfinite():
             return check  # the loop will stop, and a search cannot order such priorities
         weights = Weights(*(own.detach().contiguous().numpy() for own in tensors))
         of_questions = [np.zeros_like(own) for own in weights[_SHARED:]]

@@ -65,7 +65,7 @@ def learn(
             _through_sending(weights, fans, trace, b, layer, gradients, d)
         _through_update(weights, trace, b, layer, gradients, d)
         _through_gathering(weights, fans, trace, b, layer, gradients, d)
-    return loss
+    return float(loss)
 
 
 @stage

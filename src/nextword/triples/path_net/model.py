@@ -9,7 +9,7 @@ and corrects it.
 B questions, E entities, W relations with their inverses, L steps, D numbers in a vector.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -65,7 +65,8 @@ class PathNet(nn.Module):
         codes = nn.functional.pad(self.codes[asked] * _CODE**-0.5, (1, 0), value=1.0)
 
         def of_question(table: Tensor) -> Tensor:
-            return torch.tensordot(codes, table, 1)
+            mixed: Tensor = torch.tensordot(codes, table, 1)
+            return mixed
 
         own = torch.stack([asked, (asked + width // 2) % width], 1)[..., None]
         own = (own == torch.arange(width, device=asked.device)).to(codes.dtype)  # (B, 2, W)
@@ -178,7 +179,7 @@ class Search:
 
         fresh = len(self.states) + torch.arange(len(states), device=states.device)
         self.rows[questions, entities], self.states = fresh, torch.cat([self.states, states])
-        return states
+        return cast(Tensor, states)
 
     def send(self, layer: int, frontier: Frontier, states: Tensor) -> Tensor:
         """Add to the evidence of the frontier's neighbours, and return their flow: (B, E)."""

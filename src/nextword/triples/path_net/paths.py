@@ -69,7 +69,8 @@ def _best(
     """For each tail of `edges`, the one of most value whose path has not been there already."""
     edges = edges[(trails[rows[edges]] != tails[edges, None]).all(axis=1)]
     edges = edges[np.argsort(-values[edges], kind="stable")]
-    return edges[np.unique(tails[edges], return_index=True)[1]]
+    best: Indices = edges[np.unique(tails[edges], return_index=True)[1]]
+    return best
 
 
 def _longer(paths: Indices, last: Indices, places: Indices, count: int) -> Indices:

@@ -57,7 +57,7 @@ class Trace(NamedTuple):
     def empty(cls, shape: Shape, entities: int, most_edges: int) -> "Trace":
         rows = 2 + (shape.depth - 1) * shape.frontier + shape.shortlist
         edges = 1 + (shape.depth + 1) * most_edges
-        return cls(
+        fields = (
             np.ones(shape.depth + 2, np.int64),
             *np.zeros((2, rows), np.uint32),
             np.zeros(rows, single),
@@ -70,6 +70,7 @@ class Trace(NamedTuple):
             np.zeros(entities, np.uint32),
             *np.zeros((2, entities), single),
         )
+        return cls._make(fields)
 
 
 def one_thread_each(searches: int) -> AbstractContextManager[Any]:

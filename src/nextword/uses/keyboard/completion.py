@@ -116,8 +116,9 @@ class Completer:
         return ending.upper() if shouted else ending.lower()
 
     def _is_word(self, typed: str) -> bool:
-        key = self._key(typed)
-        places = self._lexicon.starting_in_any_case(key) if key else []
+        if not (key := self._key(typed)):
+            return False
+        places = self._lexicon.starting_in_any_case(key)
         return any(len(self._lexicon.words[place]) == len(key) for place in places)
 
 

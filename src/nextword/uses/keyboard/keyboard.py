@@ -31,6 +31,8 @@ class Keyboard:
     It is for one typist, and one thread at a time.
     """
 
+    _before: str
+
     def __init__(
         self,
         model: LanguageModel,
@@ -58,7 +60,8 @@ class Keyboard:
         self._text, self._typed = text, begun_word(text, self._tokenizer)
         before = text[: len(text) - len(self._typed)]
         if before != self._before:
-            self._before, self._offered = before, {}
+            self._before = before
+            self._offered.clear()
             self._remember(before)
 
     def type(self, characters: str) -> None:

@@ -119,7 +119,9 @@ class Memory:
 
     def _slipped(self, typed: str, fitting: float, k: int) -> list[str]:
         """Listed words that are one slip away, and far likelier than what is `fitting`."""
-        places = self._lexicon.one_slip_from(typed)[:k] if len(typed) >= FEWEST_TO_SLIP else []
+        if len(typed) < FEWEST_TO_SLIP:
+            return []
+        places = self._lexicon.one_slip_from(typed)[:k]
         words = (self._lexicon.words[place] for place in places)
         return [word for word in words if SLIP * self._listed_chance(word) > fitting]
 

@@ -98,7 +98,7 @@ class Search:
     def among(self, places: NDArray[np.int64], k: int) -> Found:
         """The likeliest of some words of the lexicon."""
         chances, words = self.chances[places], self.words.lexicon.words
-        best = largest(chances, k) if len(places) else []
+        best = largest(chances, k) if len(places) else np.empty(0, np.int64)
         return Found({words[places[i]]: float(chances[i]) for i in best}, float(chances.sum()))
 
     def tokens(self, k: int, hidden: set[str]) -> dict[str, float]:

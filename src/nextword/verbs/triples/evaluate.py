@@ -105,7 +105,8 @@ def evaluate_graph(result: Result, graph: Graph, split: str, runtime: Runtime) -
         whole = not graph.result.settings["held_out"]
         advice = ": with held_out=0 all is for training, so build another to score on" * whole
         raise NextwordError(f"'{graph.result.path}' has no {split} split{advice}.")
-    ranks, relations, unseen, accuracy = [], [], 0, {}
+    ranks: list[NDArray[np.float64]] = []
+    relations, unseen, accuracy = [], 0, {}
     notes: dict[str, Any] = {}
     for trial in trials(result, graph, runtime):
         if not ranks and (unknown := name_unknown_relations(trial.opened, graph.names)):
@@ -173,4 +174,6 @@ def _has_grown(trial: Trial) -> bool:
     """Whether the graph's training split has a fact that no split of the model's graph had."""
     trained = trial.trained
     triples = trained.names.adopt(trial.graph.split("train"), trial.graph.names)
-    return (triples < 0).any() or not trained.facts.edges(trained.held_out).holds(triples).all()
+    return (
+        bool((triples < 0).any()) or not trained.facts.edges(trained.held_out).holds(triples).all()
+    )

@@ -1,9 +1,10 @@
 """The pairs of values that can be compared: of one entity, or of two that a short path joins."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nextword.data.graph.edges import matches
 from nextword.data.graph.names import Indices
@@ -62,7 +63,7 @@ def _comparable(facts: Catalogue) -> Indices:
     return rows[np.arange(len(rows)) - heads.searchsorted(heads) < _MOST_VALUES]
 
 
-def _along(facts: Catalogue, rows: Indices, paths: Paths, base: int) -> tuple[Indices, ...]:
+def _along(facts: Catalogue, rows: Indices, paths: Paths, base: int) -> tuple[NDArray[Any], ...]:
     """The kind of each pair, its two values, and its links. A pair is taken from one end only."""
     values, fields = facts.values, len(facts.values.relations)
     path, first = matches(values.heads[rows], paths.entities[0])

@@ -140,7 +140,7 @@ def _paired(facts: Catalogue, pairs: Comparisons, passed: Indices) -> Iterator[B
     if related and len(gaps) >= 2 * LEAST_CASES:
         unit = max(np.quantile(abs(gaps), 0.25), grain) if is_order else np.inf
         bend = partial(_squashed, unit=unit) if is_order else np.positive
-        high = _Tail.of(-bend(gaps), float(bend(grain))).fall(-bend(least))
+        high = _Tail.of(-bend(gaps), float(bend(np.asarray(grain)))).fall(-bend(least))
         fall = np.maximum(tail.fall(most), high)
         odds = weight * _range_odds(fall) * np.where(is_order & (fall > high), 1, _UNBOUNDED)
         if (far := _for_all(facts, pairs, odds > 0) & ~broken).any():

@@ -71,7 +71,8 @@ class Evidence:
             own = heads[relations == relation]
             found.append(self.traits.proposals(own, relation, _LEAST_CONFIDENCE))
         triples = distinct(np.concatenate(found), self.edges.entities, self.edges.relations)
-        return triples[~self.edges.holds(triples) & (triples[:, 0] != triples[:, 2])]
+        new: Triples = triples[~self.edges.holds(triples) & (triples[:, 0] != triples[:, 2])]
+        return new
 
     def of(self, triples: Triples, apart: Indices | None = None) -> Clues:
         """For oriented triples, as if each were no fact, or its head lacked the answer `apart`."""

@@ -141,4 +141,4 @@ class Paths:
                         is_new[known] = False
                         new = is_new[answers]
                         is_new[known] = True
-                        yield number, fold, answers, nodes, trails, new
+                        yield int(number), fold, answers, nodes, trails, new

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from nextword.base.kernels import kernel
+from nextword.base.kernels import Integer, kernel
 from nextword.data.graph.database import Database
 from nextword.data.graph.edges import Edges, sorted_once
 from nextword.data.graph.names import NO_TRIPLES, Indices, Triples
@@ -108,7 +108,7 @@ class Traits:
 
 
 @kernel
-def _tally(graph: Any, trait: int, counts: Indices, step: int) -> None:
+def _tally(graph: Any, trait: Integer, counts: Indices, step: Integer) -> None:
     """Add `step` to the count of each trait of each holder of `trait`."""
     starts, traits, _, _, first_holder, holders = graph
     if trait >= 0:

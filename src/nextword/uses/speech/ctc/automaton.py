@@ -13,6 +13,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from nextword.base.kernels import Integer
 from nextword.ngram.backoff import search
 from nextword.ngram.model import NgramModel
 from nextword.ngram.trie import ABSENT, Trie
@@ -45,7 +46,7 @@ class Automaton(NamedTuple):
 
 
 @inner_kernel
-def step(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
+def step(automaton: Automaton, state: Integer, word: Integer) -> tuple[float, int]:
     """The natural log-probability of `word`, and the state after it."""
     trie, links, _ = automaton
     unigrams, contexts = trie.starts[1], trie.starts[-2]
@@ -67,7 +68,7 @@ def step(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
 
 
 @inner_kernel
-def _child(trie: Trie, context: int, word: int) -> int:
+def _child(trie: Trie, context: int, word: int) -> Integer:
     low = trie.children[at(context)] & trie.child_mask
     high = trie.children[at(context + 1)] & trie.child_mask
     if low == high:

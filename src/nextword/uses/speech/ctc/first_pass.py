@@ -66,7 +66,7 @@ class FirstPass:
     def copy(self) -> "FirstPass":
         self._tidy()
         twin = FirstPass.__new__(FirstPass)
-        vars(twin).update(vars(self), _work=Workspace(*(array.copy() for array in self._work)))
+        vars(twin).update(vars(self), _work=Workspace._make(array.copy() for array in self._work))
         return twin
 
     def _tidy(self) -> Frames:

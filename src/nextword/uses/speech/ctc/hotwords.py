@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nextword.base.errors import NextwordError
-from nextword.base.kernels import kernel
+from nextword.base.kernels import Integer, kernel
 from nextword.data.sources.files import open_text
 from nextword.uses.speech.ctc.alphabet import SPACE, splits_words
 from nextword.uses.speech.ctc.automaton import at, inner_kernel
@@ -88,7 +88,7 @@ def _link(hotwords: Hotwords, is_phrase: NDArray[np.bool_], bonuses: NDArray[np.
 
 
 @inner_kernel
-def follow(hotwords: Hotwords, state: int, letter: int) -> int:
+def follow(hotwords: Hotwords, state: Integer, letter: Integer) -> Integer:
     while True:
         after = child(hotwords.tree, state, letter)
         if after != OUTSIDE or state == ROOT:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.kernels import Integer
 from nextword.base.vocabulary import END, UNKNOWN
 from nextword.uses.speech.ctc.alphabet import SPACE
 from nextword.uses.speech.ctc.automaton import at, inner_kernel, step
@@ -79,7 +80,7 @@ def mixed(hashed: np.uint64, number: np.uint64) -> Any:
 
 
 @inner_kernel
-def add_event(work: Workspace, token: int, before: int, other: int) -> np.int32:
+def add_event(work: Workspace, token: Integer, before: Integer, other: Integer) -> np.int32:
     """Events past the last place overwrite it, and the search then takes that frame again."""
     counts = work.counts[0]
     number = min(counts.events, len(work.events) - 1)
@@ -153,7 +154,7 @@ def may_close(tables: Tables, hypothesis: Any) -> tuple[bool, bool]:
 
 
 @inner_kernel
-def close(tables: Tables, weights: Weights, work: Workspace, source: Any, top: int) -> int:
+def close(tables: Tables, weights: Weights, work: Workspace, source: Any, top: Integer) -> Integer:
     """Push onto the stack each token that the letters of `source` may be. Gives the new top."""
     first, stop = 0, 0
     if source.node != OUTSIDE:
@@ -173,7 +174,12 @@ def close(tables: Tables, weights: Weights, work: Workspace, source: Any, top: i
 
 @inner_kernel
 def add_token(
-    tables: Tables, weights: Weights, work: Workspace, hypothesis: Any, token: int, spelling: float
+    tables: Tables,
+    weights: Weights,
+    work: Workspace,
+    hypothesis: Any,
+    token: Integer,
+    spelling: float,
 ) -> None:
     """Pay for a token, less what was paid in advance."""
     answer = work.answers[mixed(at(hypothesis.context), at(token)) & at(len(work.answers) - 1)]

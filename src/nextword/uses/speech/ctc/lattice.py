@@ -56,7 +56,8 @@ def run_together(searches: Sequence[Search], model: LanguageModel | None) -> lis
     # For each search that goes on: its first row in the state, and its texts' latest scores.
     going: dict[int, tuple[int, list[float] | None]] = {n: (n, None) for n in range(len(searches))}
     while going:
-        asked, spans = [], {}
+        asked: list[Any] = []
+        spans = {}
         for number, (first, scores) in going.items():
             try:
                 own = [(first + row, token) for row, token in searches[number].send(scores)]

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nextword.base.kernels import kernel
+from nextword.base.kernels import Integer, kernel
 from nextword.base.vocabulary import END, UNKNOWN, Vocabulary
 from nextword.data.text.units import BYTES, WORD_END
 from nextword.ngram.model import NgramModel
@@ -174,7 +174,7 @@ def _as_unknown(phrases: list[str], lift: float) -> dict[str, tuple[int, float]]
 
 
 @inner_kernel
-def spell(speller: Automaton, state: int, letter: int) -> tuple[float, int]:
+def spell(speller: Automaton, state: Integer, letter: Integer) -> tuple[float, int]:
     score, after = step(speller, np.int64(state), letter)
     return score + _UNSEEN_LETTER * (letter == UNKNOWN), after
 

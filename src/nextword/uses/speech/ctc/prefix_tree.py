@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nextword.base.kernels import Integer
 from nextword.ngram.backoff import search
 from nextword.ngram.trie import ABSENT
 from nextword.uses.speech.ctc.automaton import at, inner_kernel
@@ -47,6 +48,6 @@ def prefix_tree(lines: Ints) -> tuple[PrefixTree, Ints]:
 
 
 @inner_kernel
-def child(tree: PrefixTree, node: int, letter: int) -> int:
+def child(tree: PrefixTree, node: Integer, letter: Integer) -> Integer:
     first, stop = np.int64(tree.children[at(node)]), np.int64(tree.children[at(node + 1)])
     return search(tree.letters, -1, first, stop, letter)
