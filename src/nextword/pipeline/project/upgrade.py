@@ -52,9 +52,9 @@ def consequences(steps: Sequence[Step]) -> Iterator[tuple[Path, str]]:
 
 def _update(path: Path, new: bytes) -> str | None:
     old = path.read_bytes() if path.exists() else None
-    if old is None or (old != new and _is_released(path, old)):
+    if old is None or (old != new and _digest(old) in _released(path)):
         outcome = "added" if old is None else "replaced"
-    elif old == new or path == PARAMS or _is_released(path, new):
+    elif old == new or path == PARAMS or _released(path) == {_digest(new)}:
         return None
     elif any(map(path.match, _WORKFLOW)):
         outcome = f"replaced; yours is {set_aside(path, path.name + '.old-{}')}"
@@ -71,6 +71,11 @@ def _update(path: Path, new: bytes) -> str | None:
     return outcome
 
 
-def _is_released(path: Path, content: bytes) -> bool:
-    line = f"{hashlib.sha256(content).hexdigest()}  {path.as_posix()}"
-    return line in _RELEASED.read_text("utf-8").splitlines()
+def _released(path: Path) -> set[str]:
+    """The digest of each form that the file has had in a release."""
+    lines = (line.split("  ") for line in _RELEASED.read_text("utf-8").splitlines())
+    return {digest for digest, name in lines if name == path.as_posix()}
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
