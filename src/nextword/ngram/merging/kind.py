@@ -69,11 +69,11 @@ def _held_out(
         logger.warning("There is no validation split to fit weights on, so they are equal.")
         return [1 / len(models)] * len(models)
     ids = Translator(vocabulary).ids(corpus.words("valid"))[0]
-    if 2 * np.count_nonzero(ids == UNKNOWN) > np.count_nonzero(ids != END):
+    alike = all(model.vocabulary.digest == corpus.vocabulary.digest for model in models)
+    if not alike and 2 * np.count_nonzero(ids == UNKNOWN) > np.count_nonzero(ids != END):
         raise NextwordError(
             f"Most words in the validation split of '{corpus.result.path}' are unknown to the "
             "models: build it with their tokenizer and letter case (`nextword corpus --vocab`)."
         )
     ids = Tokens.document(ids).sample(FITTING_TOKENS)
-    alike = all(model.vocabulary.digest == corpus.vocabulary.digest for model in models)
     return HeldOut(ids, (ids != UNKNOWN) | alike, by_context)
