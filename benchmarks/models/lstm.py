@@ -102,7 +102,7 @@ def beside_a_plain_lstm() -> Iterator[Figure]:
 def adapting() -> Iterator[Figure]:
     source, corpus = novels(), calls_in_words_of_novels()
     base = folder(corpus, "base")
-    nextword("train", "lstm", source, "-o", base, "--set", "max_epochs=1")
+    nextword("train", "lstm", source, "-o", base)
     nextword("train", "lstm", corpus, "-o", folder(corpus, "adapted"), "--from", base)
     afresh, unadapted = trained(corpus, "lstm")[0], tested(corpus, "base")
     adapted = tested(corpus, "adapted")
@@ -111,8 +111,7 @@ def adapting() -> Iterator[Figure]:
         "`lstm` of the novels, then `--from` on the earnings calls",
         f"{gain:.0%} lower: perplexity {adapted:.1f}, against {afresh:.1f} afresh and "
         f"{unadapted:.1f} unadapted",
-        "speech style, the novels' vocabulary, the calls' test split; default settings, but for "
-        "one epoch on the novels",
+        "speech style, the novels' vocabulary, the calls' test split; default settings",
         "15% below the better of the two",
         gain >= 0.15,
     )
