@@ -27,6 +27,7 @@ from tests.corpora import story
 SMALL = {"dim": 8, "hidden": 8, "context": 3, "max_epochs": 1, "base_epochs": 1, "folds": 2}
 TRAINED = [name for name in KINDS if not name.endswith("mix")]
 OF_WORDS = [name for name, kind in KINDS.items() if kind.data == "corpus"]
+OF_NGRAMS = ("merge", "prune", "distill")
 LINES = story(7, documents=1)[0]
 
 
@@ -63,6 +64,11 @@ def caller():
 def train(kind, data, out, **options):
     known = KINDS[kind].imported().Settings.names()
     settings = {key: value for key, value in SMALL.items() if key in known}
+    if kind in OF_NGRAMS:
+        bases = [train("ngram", data, out.with_name(f"{out.name}-{n}"), order=n) for n in (2, 3)]
+        if kind == "prune":
+            return nextword.prune(bases[1], out, ngrams=500, threads=2)
+        settings["base"] = bases if kind == "merge" else bases[1]
     return nextword.train(kind, data, out, device="cpu", **settings | {"threads": 2} | options)
 
 
@@ -160,7 +166,7 @@ def test_threads_share_a_model_from_its_first_call(kind, caller, tiny_corpus, tm
 
     def answers(model, task):
         found, line = [], LINES[task]
-        if kind not in ("ngram", "arpa", "mix"):
+        if kind not in ("ngram", "arpa", "mix", *OF_NGRAMS):
             found.append(model.similar(model.vocabulary[5 + task]))
         if kind != "skipgram":
             found.append(model.guess(line.replace(" a ", " ___ ")))

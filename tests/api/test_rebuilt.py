@@ -12,6 +12,7 @@ from tests.graphs import towns
 
 QUICK = {"dim": 8, "hidden": 8, "max_epochs": 1, "folds": 2, "base_epochs": 1}
 MEMBERS = {"mix": ["ngram", "lbl"], "triple-mix": ["rules", "complex"]}
+MEMBERS |= {"merge": ["ngram", "prune"], "prune": ["ngram"], "distill": ["ngram"]}
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,11 @@ def data(tiny_corpus, tmp_path_factory):
 def trained(kind, data, out):
     known = KINDS[kind].imported().Settings.names()
     settings = {key: value for key, value in QUICK.items() if key in known}
-    bases = [trained(member, data, out.with_name(member)) for member in MEMBERS.get(kind, ())]
+    bases = [
+        trained(member, data, out.with_name(f"{kind}-{member}")) for member in MEMBERS.get(kind, ())
+    ]
+    if kind == "prune":
+        return nextword.prune(*bases, out, ngrams=500, threads=1)
     return nextword.train(kind, data[KINDS[kind].data], out, base=bases, threads=1, **settings)
 
 

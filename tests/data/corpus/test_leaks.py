@@ -181,7 +181,12 @@ def test_a_learned_tree_hands_on_what_its_model_saw(corpus, model, tmp_path):
         scores(model("hlbl", new, QUICK, tree=tree.path), corpus(TITLED))
 
 
-@pytest.mark.parametrize("kind", [name for name, kind in KINDS.items() if kind.data == "corpus"])
+ON_A_CORPUS = [
+    n for n, kind in KINDS.items() if (kind.data, kind.needs_data) == ("corpus", "always")
+]
+
+
+@pytest.mark.parametrize("kind", ON_A_CORPUS)
 def test_with_nothing_held_out_every_kind_trains(kind, corpus, model, request):
     if kind == "skipgram":
         request.getfixturevalue("gensim")
@@ -189,6 +194,8 @@ def test_with_nothing_held_out_every_kind_trains(kind, corpus, model, request):
     if kind == "mix":
         trained = model(kind, whole, {"cache": True}, bases=[model("ngram", whole).path])
         assert trained.details["weights"] == [0.8, 0.2]
+    elif kind == "distill":
+        trained = model(kind, whole, bases=[model("ngram", whole).path])
     else:
         trained = model(kind, whole, None if kind == "ngram" else QUICK)
     assert not [key for point in trained.json("curve") for key in point if "valid" in key]
