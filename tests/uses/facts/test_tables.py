@@ -84,7 +84,7 @@ def test_the_page_sorts_filters_and_saves_marks(tmp_path):
         page.get_by_label("Search").fill("IMG")
         page.get_by_role("button", name="wrong").click()
         with page.expect_download() as download:
-            page.get_by_text("Save marks").first.click()
+            page.get_by_role("button", name="Save marks").click()
         download.value.save_as(path)
         page.reload()
         assert page.locator('[aria-pressed="true"]').all_inner_texts() == ["wrong"]
