@@ -69,7 +69,7 @@ def test_a_date_in_any_spelling(date):
 
 def test_only_a_merge_is_spared_its_corpus_by_a_setting_named_weights():
     extra = "  lbl: {kind: lbl, weights: full}\n"
-        "  two: {kind: merge, from: [kn, kn], weights: [0.5, 0.5]}"
+    extra += "  two: {kind: merge, from: [kn, kn], weights: [0.5, 0.5]}"
     models = parse_params((CLEAN + extra).encode()).models
     assert models["lbl"].learns and not models["two"].learns
 
