@@ -148,7 +148,8 @@ def main() -> None:
         figures = []
         for figure in _benchmarks[name]():
             print(f"{figure.what}: {figure.result}  [{figure.target or 'no target'}]", flush=True)
-            figures.append(asdict(figure))
+            met = None if figure.met is None else bool(figure.met)  # NumPy's is not JSON
+            figures.append(asdict(figure) | {"met": met})
         path = results_of(Path(sys.argv[0]))
         recorded = json.loads(path.read_text()) if path.exists() else {}
         recorded[name] = {"hardware": hardware(), "figures": figures}
