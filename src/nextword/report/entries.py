@@ -51,7 +51,7 @@ class Row:
         self.metrics: dict[str, float] = dict(self.scores.details["metrics"])
         self.kind, self.size = entry.kind or self.model.kind, self.model.size
         self.cost_seconds = entry.timings.get("train_seconds")
-        self.data_name = self.board = entry.data.name
+        self.data_name = entry.data.name
         self.trained_on = entry.trained_on or self.data_name
         # A guest is scored on a corpus that is not its own.
         self.guest = self.trained_on != self.data_name
@@ -103,11 +103,6 @@ class Board:
         return next((row for row in ngrams if row.kind == "ngram"), next(iter(ngrams), None))
 
 
-def language_rows(rows: Sequence[Row]) -> list[Row]:
-    """The language models, board by board, and best first within each."""
-    return [row for board in boards(rows) for row in board.rows]
-
-
 def boards(rows: Sequence[Row]) -> list[Board]:
     """A table for each test text. Models of other vocabularies share one only by bits a byte."""
     texts: dict[object, dict[str, Row]] = {}
@@ -143,7 +138,6 @@ def compare(rows: Sequence[Row]) -> None:
     also get their gain on it, and their perplexity on trigrams that were and were not seen."""
     for board in boards(rows):
         for row in board.rows:
-            row.board = board.name
             low, high = _interval(-row.token_scores)
             row.metrics |= {"perplexity_low": low, "perplexity_high": high}
         if ngram := board.baseline:

@@ -3,14 +3,12 @@
 import csv
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from nextword.base.learner import Curve
 from nextword.report.entries import Entry, Row, compare
-from nextword.report.page import render_page
+from nextword.report.page import ByModel, render_page
 from nextword.store.results import describe, write_json
 
-type ByModel = Mapping[str, Mapping[str, Any]]
 _ERROR_RATES = ("wer_before", "wer_after", "wer_oracle", "wer_greedy", "wer")
 # What metrics.json keeps of a model's scores on a corpus that is not its own.
 _OF_GUESTS = ("perplexity", "bits_per_byte", "oov_rate", "keystrokes_saved", "top_3")
