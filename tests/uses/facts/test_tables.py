@@ -37,6 +37,14 @@ def test_marks_outlast_runs_that_lack_their_rows(tmp_path, suffix):
         rerun(path, [], SUGGEST_COLUMNS)
 
 
+def test_marks_are_read_below_a_title_and_however_their_check_is_typed(tmp_path):
+    path = tmp_path / "marks.csv"
+    path.write_text("Checked by Ann\n\nHead,Relation,Tail,Check,Mark\nBo,wife,Cy,Cycle ,wrong\n")
+    table = Output(None, AUDIT_COLUMNS)
+    table.add_marks(path)
+    assert table.kept.marks() == {("Bo", "wife", "Cy"): (True, "cycle", None)}
+
+
 def test_a_sheet_keeps_text_as_text_and_a_column_of_notes(tmp_path):
     rerun(path := tmp_path / "out.xlsx", ROWS)
     sheet = (book := openpyxl.load_workbook(path)).active

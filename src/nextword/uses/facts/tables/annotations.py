@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +31,18 @@ class Annotations:
     columns: list[str] = field(default_factory=list)
     rows: dict[Triple, Row] = field(default_factory=dict)
 
-    def add(self, source: TableSource, ours: Sequence[str]) -> list[str]:
-        """Take in a table, whose header is returned. `ours` are the columns that we fill."""
-        header, *table = _cells(source) or [[]]
+    def add(self, source: TableSource, ours: Sequence[str], titled: bool = False) -> list[str]:
+        """Take in a table, whose header is returned. `ours` are the columns that we fill.
+
+        In a `titled` one, any rows above the header are passed over.
+        """
+        rows = dropwhile(lambda row: titled and not _is_header(row), _cells(source))
+        header, *table = [*rows] or [[]]
         known = {*ours, "mark"}
         header = [
             plain if (plain := normal_form(name).lower()) in known else name for name in header
         ]
-        if not {*FACT} <= {*header}:
+        if not _is_header(header):
             return header
         header += [""] * (max(map(len, table), default=0) - len(header))
         header = [
@@ -67,9 +72,9 @@ class Annotations:
                 f"Marks such as {unclear[0]!r} are notes: only right and wrong count."
             )
         return {
-            fact: Mark(wrong, self.rows[fact].get("check", ""), self.rows[fact].get("probability"))
-            for fact, wrong in verdicts.items()
-            if wrong is not None
+            fact: Mark(wrong, normal_form(row.get("check", "")).lower(), row.get("probability"))
+            for fact, row in self.rows.items()
+            if (wrong := verdicts[fact]) is not None
         }
 
     def merged(self, rows: list[Row], columns: Sequence[str]) -> list[Row]:
@@ -84,6 +89,10 @@ class Annotations:
             for old in [left.pop(_fact(row), {})]
         ]
         return noted + [blank | old for old in left.values()]
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    return {*FACT} <= {normal_form(name).lower() for name in row}
 
 
 def _cells(source: TableSource) -> list[list[str]]:

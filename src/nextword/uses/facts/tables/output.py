@@ -39,7 +39,7 @@ class Output:
             refuse_format(names, self.path, also=[sheet.SUFFIX])
 
     def add_marks(self, source: TableSource) -> None:
-        if not {*FACT, "mark"} <= {*self.kept.add(source, self.columns)}:
+        if not {*FACT, "mark"} <= {*self.kept.add(source, self.columns, titled=True)}:
             raise NextwordError(
                 f"{source_name(source)} must have the columns head, relation, tail and mark."
             )
