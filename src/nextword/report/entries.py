@@ -133,10 +133,10 @@ def _by_tokens(rows: Iterable[Row]) -> list[list[Row]]:
     return list(groups.values())
 
 
-def compare(rows: Sequence[Row]) -> None:
+def compare(tables: Sequence[Board]) -> None:
     """Add each language model's interval. Those that predict the same tokens as the best n-gram
     also get their gain on it, and their perplexity on trigrams that were and were not seen."""
-    for board in boards(rows):
+    for board in tables:
         for row in board.rows:
             low, high = _interval(-row.token_scores)
             row.metrics |= {"perplexity_low": low, "perplexity_high": high}

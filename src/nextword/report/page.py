@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from nextword.data.graph import family
 from nextword.report.charts import cost_chart, curve_chart, size_chart
-from nextword.report.entries import Board, Row, boards
+from nextword.report.entries import Board, Row
 from nextword.report.markup import render
 from nextword.report.triples import section as relations
 from nextword.report.triples.family_trees import draw_family_trees
@@ -16,8 +16,10 @@ from nextword.report.vectors import section as vectors
 type ByModel = Mapping[str, Mapping[str, Any]]
 
 
-def render_page(rows: Sequence[Row], rescorings: ByModel, decodings: ByModel) -> str:
-    tables, own = boards(rows), [row for row in rows if not row.guest]
+def render_page(
+    rows: Sequence[Row], tables: Sequence[Board], rescorings: ByModel, decodings: ByModel
+) -> str:
+    own = [row for row in rows if not row.guest]
     of_words = [row for row in own if row.data.type == "corpus"]
     trees = [r for r in of_words if "mean_code_length" in r.model.details and r.curve]
     with_vectors = [row for row in of_words if _has_vector_scores(row)]

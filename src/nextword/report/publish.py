@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nextword.base.learner import Curve
-from nextword.report.entries import Entry, Row, compare
+from nextword.report.entries import Entry, Row, boards, compare
 from nextword.report.page import ByModel, render_page
 from nextword.store.results import describe, write_json
 
@@ -26,7 +26,7 @@ def publish(
     """
     rows = [Row(entry) for entry in entries if entry.data]
     rescorings, decodings = rescorings or {}, decodings or {}
-    compare(rows)
+    compare(tables := boards(rows))
     (out / "curves").mkdir(parents=True, exist_ok=True)
     metrics: dict[str, dict[str, float]] = {}
     for entry in entries:
@@ -42,7 +42,8 @@ def publish(
             if row.curve:
                 _write_curve(row.curve, out / "curves" / f"{row.name}.csv")
     write_json(out / "metrics.json", {name: _rounded(own) for name, own in metrics.items()})
-    (out / "index.html").write_text(render_page(rows, rescorings, decodings), encoding="utf-8")
+    page = render_page(rows, tables, rescorings, decodings)
+    (out / "index.html").write_text(page, encoding="utf-8")
     return rows
 
 

@@ -10,10 +10,10 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field
 
 from nextword.base.errors import NextwordError
+from nextword.base.loopback import HOST
 from nextword.report.markup import render
 from nextword.report.playground.served import Served
 
-HOST = "127.0.0.1"
 MOST_BYTES, MOST_CHARACTERS = 256 * 1024, 20_000
 
 _HEADERS = {
