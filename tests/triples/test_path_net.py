@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from nextword.data.graph.edges import both_ways, inverted
 from nextword.store import gpu
+from nextword.triples.path_net import answers
 from nextword.triples.path_net.answers import Answers
 from nextword.triples.path_net.fused import FusedLoss
 from nextword.triples.path_net.kind import Training
@@ -59,6 +61,19 @@ def test_scores_are_the_modules_with_known_answers_on_top(shape, triples):
     expected = (evidence / evidence.sum(1, keepdim=True)).numpy()
     expected[facts.edges().answers(heads, relations)] = 10
     np.testing.assert_allclose(np.exp(model.score_tails(heads, relations)), expected, rtol=1e-3)
+
+
+def test_a_lone_search_has_one_blas_thread_and_gives_the_others_back(monkeypatch):
+    def counts():
+        return {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"}
+
+    model, seen = stirred(CASES[0][0], random_facts(1, 40, 3, 400)), []
+    question = np.zeros((2, 1), np.int64)
+    model.score_tails(*question)
+    monkeypatch.setattr(answers, "search", lambda *given: seen.append(counts()) or search(*given))
+    with threadpool_limits(2):
+        model.score_tails(*question)
+        assert (seen, counts()) == ([{1}], {2})
 
 
 def test_without_the_compiled_step_it_learns_the_same(monkeypatch):

@@ -8,10 +8,11 @@ from nextword.base.parallel import map_in_threads
 from nextword.data.graph.edges import Edges
 from nextword.data.graph.names import Indices, Names
 from nextword.metrics.ranking import Scores
+from nextword.triples.path_net.blas import one_blas_thread
 from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.model import PathNet
 from nextword.triples.path_net.paths import best_paths
-from nextword.triples.path_net.search import Trace, one_thread_each, search, write_shares
+from nextword.triples.path_net.search import Trace, search, write_shares
 from nextword.triples.path_net.weights import Shape, Weights
 from nextword.triples.reasons import Reasons, spell
 
@@ -37,7 +38,7 @@ class Answers(TripleModel):
         """The log of each new answer's share of the evidence. Known answers stand above them."""
         scores = np.empty((len(heads), self.fans.entities), np.float32)
         traces = [self.empty_trace() for _ in range(min(self.threads, len(heads)))]
-        with one_thread_each(len(traces)):
+        with one_blas_thread:
             for start in range(0, len(heads), _BLOCK):
                 block = slice(start, start + _BLOCK)
                 self._fill(scores[block], heads[block], relations[block], traces)
@@ -61,7 +62,8 @@ class Answers(TripleModel):
     def reasons(self, head: int, relation: int, tails: Indices, names: Names) -> Reasons:
         """For each tail, the path that brought it the most evidence: its share, and its facts."""
         weights, trace = self.weights(np.array([relation])), self.empty_trace()
-        search(weights, self.fans, self.module.shape, trace, 0, head, relation)
+        with one_blas_thread:
+            search(weights, self.fans, self.module.shape, trace, 0, head, relation)
         found: Reasons = []
         for path in best_paths(trace, self.fans, relation, tails):
             people = [names.entities[entity] for entity in path.entities] if path else []

@@ -1,6 +1,6 @@
 """The compiled search and its gradient, for whole batches and on several threads."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -8,9 +8,10 @@ from torch import Tensor
 
 from nextword.base.parallel import map_in_threads
 from nextword.triples.path_net.answers import Answers
+from nextword.triples.path_net.blas import one_blas_thread
 from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.gradients import Slopes, learn
-from nextword.triples.path_net.search import one_thread_each, search
+from nextword.triples.path_net.search import search
 from nextword.triples.path_net.weights import Weights
 
 _SHARED = 3
@@ -28,9 +29,8 @@ class FusedLoss:
         self, fans: Fans, heads: Tensor, asked: Tensor, owners: Tensor, tails: Tensor
     ) -> Tensor:
         tensors, threads = self.module.weights(asked), len(self.traces)
-        check: torch.Tensor = tensors.first.sum()
-        if not check.isfinite():
-            return check  # the loop will stop, and a search cannot order such priorities
+        if not (check := tensors.first.sum()).isfinite():
+            return cast(Tensor, check)  # the loop will stop, and no search can order such flows
         weights = Weights(*(own.detach().contiguous().numpy() for own in tensors))
         of_questions = [np.zeros_like(own) for own in weights[_SHARED:]]
         answers = np.split(tails.numpy(), np.flatnonzero(np.diff(owners.numpy())) + 1)
@@ -47,7 +47,7 @@ class FusedLoss:
                 loss += learn(*given, b, head, relation, true, gradients, slopes)
             return loss, shared
 
-        with one_thread_each(threads):
+        with one_blas_thread:
             losses, parts = zip(*map_in_threads(work, range(threads), threads), strict=True)
         for part in parts[1:]:
             for total, own in zip(parts[0], part, strict=True):

@@ -1,13 +1,10 @@
 """The network of `model` for one question at a time, compiled. It touches only what it reaches."""
 
 import math
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
-from threadpoolctl import ThreadpoolController
 
 from nextword.base.kernels import float_kernel
 from nextword.triples.path_net.fans import Fans
@@ -71,18 +68,6 @@ class Trace(NamedTuple):
             *np.zeros((2, entities), single),
         )
         return cls._make(fields)
-
-
-def one_thread_each(searches: int) -> AbstractContextManager[Any]:
-    """Searches that run side by side leave no core for their matrix products to spread over."""
-    return _blas().limit(limits=1) if searches > 1 else nullcontext()
-
-
-@cache
-def _blas() -> Any:
-    import scipy.linalg  # noqa: F401 (it loads the library that Numba calls)
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 @float_kernel
