@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.models.relations import cost, folder, graph, scores, trained
+from benchmarks.models.relations import ONE_CORE, cost, folder, graph, scores, trained
 from benchmarks.support.datasets import generated_triples
 from benchmarks.support.harness import Figure, benchmark, main, nextword, public_data, run
 from nextword.data.sources.archives import unpack
@@ -24,30 +24,34 @@ def ranked(what: str, model: Path, data: Path, method: str, target: float | None
     )
 
 
-def mixed(name: str, title: str, alone: float | None, together: float) -> Iterator[Figure]:
+def mixed(
+    name: str, title: str, alone: float | None, together: float, *partners: str
+) -> Iterator[Figure]:
     data = graph(name)
-    model, timing = trained("path-net", data)
-    method = f"Default settings; trained in {timing.seconds / 60:.1f} min."
+    model, timing = trained("path-net", data, *ONE_CORE)
+    method = f"Default settings; trained in {cost(timing)} of CPU time on one thread."
     yield ranked(f"{title}, `path-net`", model, data, method, alone)
-    others, out = [trained(kind, data)[0] for kind in ("complex", "rules")], f"{model}-mixed"
-    nextword("mix", model, *others, "--graph", data, "-o", out)
-    what = f"{title}, `path-net`, `complex` and `rules` mixed"
-    yield ranked(what, Path(out), data, "Default settings.", together)
+    others, out = {kind: trained(kind, data, *ONE_CORE) for kind in partners}, f"{model}-mixed"
+    members = [model, *(other for other, _ in others.values())]
+    nextword("mix", *members, "--graph", data, "-o", out, *ONE_CORE)
+    costs = " and ".join(f"`{kind}` in {cost(own)}" for kind, (_, own) in others.items())
+    what = f"{title}, `path-net` mixed with {' and '.join(f'`{kind}`' for kind in partners)}"
+    yield ranked(what, Path(out), data, f"Default settings; {costs}.", together)
 
 
 @benchmark
 def wn18rr() -> Iterator[Figure]:
-    return mixed("WN18RR", "WN18RR", 0.53, 0.555)
+    return mixed("WN18RR", "WN18RR", 0.53, 0.555, "rules")
 
 
 @benchmark
 def fb15k_237() -> Iterator[Figure]:
-    return mixed("FB15k-237", "FB15k-237", None, 0.41)
+    return mixed("FB15k-237", "FB15k-237", None, 0.41, "rules")
 
 
 @benchmark
 def codex_s() -> Iterator[Figure]:
-    return mixed("codex-s", "CoDEx-S", None, 0.5)
+    return mixed("codex-s", "CoDEx-S", None, 0.5, "complex", "rules")
 
 
 def grail(name: str) -> Path:
@@ -61,8 +65,8 @@ def grail(name: str) -> Path:
 @benchmark
 def new_entities() -> Iterator[Figure]:
     for name, target in {"WN18RR_v1": 0.72, "fb237_v1": 0.42}.items():
-        (model, timing), other = trained("path-net", grail(name)), grail(f"{name}_ind")
-        method = f"Default settings; trained on `{name}` in {timing.seconds:.0f} s."
+        (model, timing), other = trained("path-net", grail(name), *ONE_CORE), grail(f"{name}_ind")
+        method = f"Default settings; trained on `{name}` in {cost(timing)} of one thread."
         yield ranked(f"`{name}_ind`, `path-net`", model, other, method, target)
         method = "Default settings; mined on the graph that is scored."
         yield ranked(f"`{name}_ind`, `rules`", trained("rules", other)[0], other, method)
@@ -73,13 +77,15 @@ def beside_every_edge() -> Iterator[Figure]:
     import torch
 
     from benchmarks.support.every_edge import EveryEdge
+    from benchmarks.support.plain import with_learner
+    from nextword.base.learner import Learner
     from nextword.data.graph.stored import Graph
     from nextword.store.runtime import Runtime
+    from nextword.training.loop import fit
     from nextword.triples.path_net.questions import Rounds
     from nextword.triples.schedule import Validation
-    from nextword.verbs.train import train
 
-    data, steps, size = grail("WN18RR_v1"), 160, 8
+    data, steps, size = grail("WN18RR_v1"), 640, 8
     facts = Graph.open(data).facts()
     runtime = Runtime(threads=1, device="cpu")
     runtime.use_torch()
@@ -88,23 +94,23 @@ def beside_every_edge() -> Iterator[Figure]:
     peer.learn(Rounds(facts.edges(), 10, size, False, 0), steps)
     theirs, goal = time.process_time() - started, Validation(facts)(peer)["valid_mrr"]
 
-    def learn(epochs: float) -> tuple[float, float]:
-        started, out = time.process_time(), folder() / "WN18RR_v1-brief"
-        model = train("path-net", data, out, {"max_epochs": epochs}, runtime)
-        return time.process_time() - started, model.json("curve")[-1]["valid_mrr"]
+    def learn(learner: Learner) -> tuple[float, float]:
+        validate, learner.validate, started = learner.validate, dict, time.process_time()
+        fit(learner, runtime)
+        return time.process_time() - started, validate()["valid_mrr"]
 
-    learn(0.001)
+    with_learner("path-net", data, {"max_epochs": 0.001}, runtime, learn)
     for epochs in (0.1 * 2**doublings for doublings in range(8)):
-        ours, mrr = learn(epochs)
+        ours, mrr = with_learner("path-net", data, {"max_epochs": epochs}, runtime, learn)
         if mrr >= goal:
             break
     yield Figure(
         "Training on `WN18RR_v1`, beside PyTorch with messages along every edge",
         f"{ours:.1f} s against {theirs:.0f} s: {theirs / ours:.0f} times as fast",
-        "CPU time on one thread, after imports; one run each. NBFNet, of the same depth and width, "
-        "reaches a validation "
-        f"MRR of {goal:.3f} in {steps} steps of {size} questions. `path-net` reaches {mrr:.3f} "
-        f"with max_epochs={epochs:g}; its time includes its curve and saving.",
+        "CPU time of each training loop on one thread, without imports, compiling or validation; "
+        "one run each. NBFNet, of the same depth and width, reaches a validation MRR of "
+        f"{goal:.3f} in {steps} steps of {size} questions. `path-net` reaches {mrr:.3f} with "
+        f"max_epochs={epochs:g}, which was doubled until it got there.",
         "10 times",
         mrr >= goal and theirs >= 10 * ours,
     )

@@ -35,7 +35,7 @@ class Training(Learner):
         shape = Shape(chosen.depth, chosen.dim, chosen.frontier, chosen.shortlist)
         self.module = PathNet(facts.relations, shape, seed)
         pairs = chosen.hide == "pairs"
-        self.rounds = Rounds(edges, settings.rounds, settings.batch_size, pairs, seed)
+        self.rounds = Rounds(edges, chosen.rounds, settings.batch_size, pairs, seed)
         self.answers, self.validation = Answers(self.module, edges, threads), Validation(facts)
         steps = math.ceil(chosen.max_epochs * self.rounds.per_epoch)
         every = math.ceil(steps / _CURVE_POINTS)
@@ -60,7 +60,7 @@ class Training(Learner):
         return self.module.loss(self.placed[1], *batch)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
-        rate, decay = self.settings.learning_rate, self.settings.weight_decay
+        rate, decay = self.chosen.learning_rate, self.settings.weight_decay
         parameters = self.module.parameters()
         return [torch.optim.AdamW(parameters, rate, (0.9, 0.99), weight_decay=decay, fused=True)]
 

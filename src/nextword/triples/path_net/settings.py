@@ -30,10 +30,10 @@ class Settings(BaseSettings):
     # Questions in a step.
     batch_size: Count = 32
     # AdamW's.
-    learning_rate: Positive = 0.03
+    learning_rate: Positive | None = None
     weight_decay: NonNegative = 0.01
     # Rounds in an epoch. Each hides its share of the triples, and asks for them.
-    rounds: Annotated[int, Limits(ge=2)] = 10
+    rounds: Annotated[int, Limits(ge=2)] | None = None
     # Whether to hide single triples, or all that joins a pair of entities.
     hide: Hidden | None = None
 
@@ -46,6 +46,8 @@ class Chosen(NamedTuple):
     frontier: int
     shortlist: int
     max_epochs: float
+    learning_rate: float
+    rounds: int
     hide: Hidden
 
 
@@ -60,12 +62,18 @@ def choose(settings: Settings, facts: Facts) -> Chosen:
     most = 10 if size < 1000 else min(max(size / facts.relations / 50, 3), 10)
     # The last bound is for huge graphs, where a question takes time in proportion to the entities.
     epochs = min(most, 900 / math.sqrt(size), 2.5e10 / (size * entities))
+    # A dense graph gains from wider vectors, and from rounds that hide less of it. Those cost
+    # twice the time, which a large one cannot spare, and they learn in fewer epochs.
+    ample = neighbours >= 16 and 10_000 <= size < 100_000
+    epochs *= 0.8 if ample else 1
     return Chosen(
         depth=settings.depth or int(np.clip(round(across), 3, 6)),
-        dim=settings.dim or (16 if size < 1000 else 32),
+        dim=settings.dim or (16 if size < 1000 else 64 if ample else 32),
         frontier=settings.frontier or frontier,
         shortlist=settings.shortlist or min(frontier, 128),
         max_epochs=settings.max_epochs or float(f"{epochs:.2g}"),
+        learning_rate=settings.learning_rate or (0.02 if ample else 0.03),
+        rounds=settings.rounds or (20 if ample else 10),
         hide=settings.hide or ("pairs" if _held_out_by_pairs(facts) else "triples"),
     )
 

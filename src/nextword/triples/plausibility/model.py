@@ -75,6 +75,7 @@ def own_bases(facts: Facts, settings: Settings) -> list[Recipe]:
         recipes.append(("family-net", brief | {"learning_rate": 0.02, "weight_decay": 1}))
     if size >= 10_000 and 1000 < facts.entities <= 100_000:
         light = {"frontier": 64, "max_epochs": round(70 / math.sqrt(size), 2)}
+        light |= {"dim": 32, "rounds": 10, "learning_rate": 0.03}
         recipes.append(("path-net", {"seed": settings.seed} | light))
     return recipes
 
