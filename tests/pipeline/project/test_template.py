@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -53,7 +54,10 @@ def test_the_wheel_carries_just_what_init_copies(tmp_path, cli):
     # With neither --sdist nor --wheel, the wheel is made from the source archive.
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
-    (wheel,) = tmp_path.glob("*.whl")
+    (wheel,), (source,) = tmp_path.glob("*.whl"), tmp_path.glob("*.tar.gz")
+    with tarfile.open(source) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    assert {name for name in packed if name.startswith(("data/", "tests/"))} == {"data/README.md"}
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     command = [sys.executable, "-m", "nextword", "init", tmp_path / "from-wheel"]
     subprocess.run(command, check=True, cwd=tmp_path / "site")
