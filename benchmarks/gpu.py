@@ -5,7 +5,7 @@
 With no GPU, it times the CPU beside the plain loop.
 
 The data is generated, so it needs no download. No model is stored or calibrated, so on a GPU it
-needs only PyTorch, Lightning, NumPy, Numba and pure-Python packages.
+needs only PyTorch, Lightning, NumPy, Numba, SciPy and pure-Python packages.
 """
 
 import multiprocessing
@@ -13,10 +13,9 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest import mock
 
 import numpy as np
 import torch
@@ -60,16 +59,18 @@ class Size(NamedTuple):
         )
 
 
-BILINEAR = Case("`window`, bilinear", "window", {"scorer": "bilinear"})
 CASES = [
     Case("`nplm`", "nplm", {}),
     Case("`nplm` under a tree", "nplm", {}, tree=True),
     Case("`lbl`", "lbl", {}),
     Case("`serial`", "serial", {}),
     Case("`hlbl`", "hlbl", {}, tree=True),
+    Case("`lstm`", "lstm", {}),
+    Case("`transformer`", "transformer", {}),
     Case("`window`", "window", {}),
-    BILINEAR,
+    Case("`window`, bilinear", "window", {"scorer": "bilinear"}),
     Case("`complex`", "complex", {}),
+    Case("`path-net`", "path-net", {}),
     Case("`family-net`", "family-net", {}),
     Case("The network of `plausibility`", "plausibility", {}),
 ]
@@ -80,7 +81,11 @@ CHECKED, TIMED = (
     Size(33_000, 2_000_000, 15_000, 240, 300_000),
 )
 # So that one core trains each in seconds.
-BRIEF = {"complex": {"dim": 32, "max_epochs": 8}, "family-net": {"max_epochs": 8}}
+BRIEF = {
+    "complex": {"dim": 32, "max_epochs": 8},
+    "path-net": {"max_epochs": 0.5},
+    "family-net": {"max_epochs": 8},
+}
 
 
 @contextmanager
@@ -117,10 +122,7 @@ def trained(case: Case, folder: Path, device: str) -> tuple[str, float, float]:
     """The measure, and its value on the device that trained the model and on the CPU."""
 
     def measure(learner: Learner) -> tuple[str, float, float]:
-        # This fused step calls SciPy's BLAS. The tests hold it to autograd, which stands in.
-        by_autograd = mock.patch("nextword.store.gpu.used", lambda _: True)
-        with by_autograd if case.name == BILINEAR.name else nullcontext():
-            fit(learner, runtime)
+        fit(learner, runtime)
         return *quality(learner, runtime), quality(learner, Runtime(1, "cpu"))[1]
 
     runtime, brief = Runtime(1, device), BRIEF.get(case.kind, {"max_epochs": 2})

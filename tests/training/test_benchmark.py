@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
-COMPILED = ["torch", "pytorch-lightning", "numpy", "numba"]
+COMPILED = ["torch", "pytorch-lightning", "numpy", "numba", "scipy"]
 PURE = ["threadpoolctl", "tqdm"]
 EVERY_CASE = """
 from benchmarks import gpu
@@ -42,4 +42,4 @@ def test_every_case_runs_with_no_other_compiled_package(tmp_path):
         text=True,
     )
     assert ran.returncode == 0, ran.stderr
-    assert len(ran.stdout.splitlines()) == 10
+    assert len(ran.stdout.splitlines()) == 13
