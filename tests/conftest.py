@@ -1,5 +1,6 @@
 """Fixtures for every package. Data is made up here, so tests need no download."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from hypothesis import HealthCheck, settings
 
 from nextword.cli.main import main
 from tests.corpora import story, write_corpus
+
+# As in the program: searching the libraries' million objects for cycles takes long.
+gc.set_threshold(200_000)
 
 settings.register_profile(
     "seeded",

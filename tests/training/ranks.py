@@ -8,7 +8,6 @@ import torch
 
 from nextword.neural.layers import softmax
 from nextword.store.runtime import Runtime
-from nextword.training.watch import DivergenceError
 
 
 def train_all(variants, folder, rank, logger):
@@ -22,6 +21,8 @@ def fail_on_rank_1(killed, rank, logger):
         threading.Event().wait()  # as it would in NCCL
     if killed:
         os.kill(os.getpid(), signal.SIGKILL)
+    from nextword.training.watch import DivergenceError  # which takes seconds to import
+
     raise DivergenceError(7)
 
 

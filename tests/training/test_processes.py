@@ -29,23 +29,18 @@ def test_two_processes_train_one_model_as_good_as_one_does(tiny_corpus, tmp_path
     assert np.array_equal([point["step"] for point in points][-len(steps) :], steps)
 
 
-@pytest.fixture(scope="module")
-def trained_by_two(variants, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ranks")
-    run_ranks(["cpu", "cpu"], partial(train_all, variants, folder), None)
-    return folder
-
-
-def test_two_processes_train_every_kind_as_one_does(variant, trained_by_two, tmp_path, request):
-    name = request.node.callspec.params["variant"]
-    first, second = (open_result(trained_by_two / f"{name}-{rank}") for rank in range(2))
-    torch.testing.assert_close(weights(first), weights(second), rtol=0, atol=0)
-    alone = variant.certain().train(tmp_path / "alone", CPU)
-    if "entities" in alone.details:  # each process draws candidates of its own
-        losses = [model.json("curve")[-1]["train_loss"] for model in (first, alone)]
-        assert losses[0] == pytest.approx(losses[1], rel=0.1)
-    else:
-        assert_alike(first, alone, variant.tolerance)
+def test_two_processes_train_every_kind_as_one_does(variants, tmp_path, subtests):
+    run_ranks(["cpu", "cpu"], partial(train_all, variants, tmp_path), None)
+    for name, variant in variants.items():
+        with subtests.test(name):
+            first, second = (open_result(tmp_path / f"{name}-{rank}") for rank in range(2))
+            torch.testing.assert_close(weights(first), weights(second), rtol=0, atol=0)
+            alone = variant.certain().train(tmp_path / f"{name}-alone", CPU)
+            if "entities" in alone.details:  # each process draws candidates of its own
+                losses = [model.json("curve")[-1]["train_loss"] for model in (first, alone)]
+                assert losses[0] == pytest.approx(losses[1], rel=0.1)
+            else:
+                assert_alike(first, alone, variant.tolerance)
 
 
 @pytest.mark.parametrize(
