@@ -14,7 +14,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.request import urlopen
 
-from benchmarks.support import verbs
+from benchmarks.support import recipes, verbs
 from benchmarks.support.datasets import generated_triples
 from benchmarks.support.harness import (
     NEXTWORD,
@@ -46,14 +46,15 @@ def read(path: Path) -> None:
         file.read()
 
 
-def place(source: Path) -> Path:
-    return scratch() / "interfaces" / source.name.partition(".")[0]
+def place(source: Path, listed: Callable) -> Path:
+    return scratch() / "interfaces" / listed.__name__ / source.name.partition(".")[0]
 
 
 def compare(listed: Callable, params: Callable, inputs: list[Path], what: str) -> Iterator[Figure]:
     times: Times = defaultdict(lambda: defaultdict(list))
     for source in inputs:
-        here, rules = place(source), {"The report": "report"}
+        here, rules = place(source, listed), {"The report": "report"}
+        here.mkdir(parents=True, exist_ok=True)
         times["Only reading the input"]["call"].append(timed(partial(read, source)))
         for verb in listed(source, here):
             times[verb.name]["command"].append(nextword(*verb.command).seconds)
@@ -101,6 +102,20 @@ def words() -> Iterator[Figure]:
 
 
 @benchmark
+def keyboard() -> Iterator[Figure]:
+    what = "The same two wikis, in subwords. The networks have `dim` 64 and `hidden` 128"
+    return compare(recipes.keyboard_verbs, recipes.keyboard_params, dumps(), what)
+
+
+@benchmark
+def device() -> Iterator[Figure]:
+    names = "en-no-siteinfo", "en-sample"
+    inputs = [public_data() / f"wikipedia/{name}.xml.bz2" for name in names]
+    what = "English dumps of 0.2 / 5 MB, each with the earnings calls and 100 of their utterances"
+    return compare(recipes.device_verbs, recipes.device_params, inputs, what)
+
+
+@benchmark
 def triples() -> Iterator[Figure]:
     inputs = [scratch() / f"generated-{size}.tsv" for size in (5000, 60_000)]
     for path, size in zip(inputs, (5000, 60_000), strict=True):
@@ -114,9 +129,10 @@ def projects() -> Iterator[Figure]:
     """Needs the projects that `words` leaves."""
     times: Times = defaultdict(lambda: defaultdict(list))
     for dump in dumps():
-        project = place(dump) / "project"
-        seconds = {"`fetch`, from this machine": fetching(dump, place(dump) / "fetched")}
-        seconds["`init`"] = new_project(place(dump) / "new", {}).seconds
+        here = place(dump, verbs.word_verbs)
+        project = here / "project"
+        seconds = {"`fetch`, from this machine": fetching(dump, here / "fetched")}
+        seconds["`init`"] = new_project(here / "new", {}).seconds
         for command in ("preset", "verify", "clean"):
             seconds[f"`{command}`"] = in_project(project, "nextword", command).seconds
         seconds["`snakemake` with nothing to do"] = in_project(project, "snakemake").seconds

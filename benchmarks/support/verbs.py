@@ -5,6 +5,7 @@ Each verb is run before the next is made, so it may use what an earlier one wrot
 
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ BRIEF_BASES = ONE_EPOCH | {"base_epochs": 1}
 TRIPLE_MODELS = {
     "rules": {},
     "complex": ONE_EPOCH,
+    "path-net": ONE_EPOCH,
     "family-net": ONE_EPOCH,
     "plausibility": BRIEF_BASES,
 }
@@ -41,14 +43,14 @@ def word_params(dump: Path, here: Path) -> dict:
     return {
         "corpus": {"source": dump},
         "trees": {"huffman": {"kind": "huffman"}, "learned": {"kind": "learned", "from": "hlbl"}},
-        "models": _entries(WORD_MODELS) | {"mix": mix},
+        "models": entries(WORD_MODELS) | {"mix": mix},
         "rescore": {"nbest": here / "nbest.tsv", "tune": here / "nbest.tsv", "models": ["mix"]},
     }
 
 
 def triple_params(triples: Path, here: Path) -> dict:
     mix = {"kind": "mix", "from": ["complex", "rules"]}
-    return {"graph": {"source": triples}, "models": _entries(TRIPLE_MODELS) | {"mix": mix}}
+    return {"graph": {"source": triples}, "models": entries(TRIPLE_MODELS) | {"mix": mix}}
 
 
 def word_verbs(dump: Path, here: Path) -> Iterator[Verb]:
@@ -57,7 +59,7 @@ def word_verbs(dump: Path, here: Path) -> Iterator[Verb]:
     yield Verb("`extract`", command, lambda: api.extract(dump, text), "articles/part-001")
     command = ["corpus", text, "-o", corpus]
     yield Verb("`corpus`", command, lambda: api.build_corpus(text, corpus), "corpus")
-    yield from _training(WORD_MODELS, corpus, here)
+    yield from training(WORD_MODELS, corpus, here)
     for kind, base in (("huffman", None), ("learned", here / "hlbl")):
         yield Verb(
             f"`tree {kind}`",
@@ -80,21 +82,21 @@ def _using_words(here: Path) -> Iterator[Verb]:
     words = _write_inputs(Corpus.open(corpus), lines, nbest, pairs)
     prompt, gap = " ".join(words[20:24]), f"{' '.join(words[20:24])} ___ {words[25]}"
     for kind in ("ngram", "nplm", "lbl", "serial", "hlbl", "window", "mix"):
-        yield _method("evaluate", here / kind, corpus, rule=f"scores/{kind}")
-    yield _method("evaluate", here / "window", pairs, note=", on word pairs")
+        yield method_of("evaluate", here / kind, corpus, rule=f"scores/{kind}")
+    yield method_of("evaluate", here / "window", pairs, note=", on word pairs")
     for kind in ("ngram", "nplm", "hlbl"):
-        yield _method("score", here / kind, lines)
-        yield _method("predict", here / kind, prompt)
-        yield _method("generate", here / kind, prompt)
+        yield method_of("score", here / kind, lines)
+        yield method_of("predict", here / kind, prompt)
+        yield method_of("generate", here / kind, prompt)
     for kind in ("ngram", "nplm", "window"):
-        yield _method("guess", here / kind, gap)
-    yield _method("similar", here / "window", words[30])
+        yield method_of("guess", here / kind, gap)
+    yield method_of("similar", here / "window", words[30])
     for kind in ("ngram", "mix"):
-        verb = _method("rescore", here / kind, nbest, nbest)
+        verb = method_of("rescore", here / kind, nbest, nbest)
         rule = "rescorings/mix" if kind == "mix" else None
         yield verb._replace(command=[*verb.command[:-1], "--tune", nbest], rule=rule)
     for kind, name in (("ngram", "out.arpa"), ("window", "out.vec")):
-        verb = _method("export", here / kind, here / name)
+        verb = method_of("export", here / kind, here / name)
         yield verb._replace(command=[*verb.command[:-1], "-o", here / name])
     arpa = here / "out.arpa"
     yield Verb("`predict`, ARPA", ["predict", arpa, prompt], lambda: api.load(arpa).predict(prompt))
@@ -105,7 +107,7 @@ def triple_verbs(triples: Path, here: Path) -> Iterator[Verb]:
     graph, mix, claims = here / "graph", here / "mix", here / "claims.tsv"
     command = ["graph", triples, "-o", graph]
     yield Verb("`graph`", command, lambda: api.build_graph(triples, graph), "graph")
-    yield from _training(TRIPLE_MODELS, graph, here)
+    yield from training(TRIPLE_MODELS, graph, here)
     members = [here / "complex", here / "rules"]
     yield Verb(
         "`mix` of `complex` and `rules`",
@@ -117,15 +119,16 @@ def triple_verbs(triples: Path, here: Path) -> Iterator[Verb]:
     test = [opened.names.spell(triple) for triple in opened.split("test")]
     claims.write_text("".join("\t".join(triple) + "\n" for triple in test))
     for kind in TRIPLE_MODELS:
-        yield _method("evaluate", here / kind, graph, rule=f"scores/{kind}")
-    for kind in ("rules", "complex", "plausibility"):
-        yield _method("complete", here / kind, *test[0][:2])
-        yield _method("score", here / kind, claims)
-    command = ["audit", triples, "-o", here / "suspects.tsv"]
-    yield Verb("`audit`", command, lambda: api.audit(triples))
+        yield method_of("evaluate", here / kind, graph, rule=f"scores/{kind}")
+    for kind in ("rules", "complex", "path-net", "plausibility"):
+        yield method_of("complete", here / kind, *test[0][:2])
+        yield method_of("score", here / kind, claims)
+    for name in ("audit", "suggest"):
+        command = [name, triples, "-o", here / f"{name}.tsv"]
+        yield Verb(f"`{name}`", command, partial(getattr(api, name), triples))
 
 
-def _training(models: dict[str, dict], data: Path, here: Path) -> Iterator[Verb]:
+def training(models: dict[str, dict], data: Path, here: Path) -> Iterator[Verb]:
     for kind, settings in models.items():
         yield Verb(
             f"`train {kind}`",
@@ -135,14 +138,14 @@ def _training(models: dict[str, dict], data: Path, here: Path) -> Iterator[Verb]
         )
 
 
-def _method(
-    name: str, model: Path, *given: object, rule: str | None = None, note: str = ""
+def method_of(
+    name: str, model: Path, *given: object, rule: str | None = None, note: str = "", flag: str = ""
 ) -> Verb:
     """A command that is also a method of the loaded model."""
-    method = getattr(api.load(model), name)
-    return Verb(
-        f"`{name}`, `{model.name}`{note}", [name, model, *given], lambda: method(*given), rule
-    )
+    flags, keywords = ([f"--{flag}"], {flag: True}) if flag else ([], {})
+    call = partial(getattr(api.load(model), name), *given, **keywords)
+    title = f"`{' '.join([name, *flags])}`, `{model.name}`{note}"
+    return Verb(title, [name, model, *given, *flags], call, rule)
 
 
 def _write_inputs(corpus: Corpus, lines: Path, nbest: Path, pairs: Path) -> list[str]:
@@ -165,7 +168,7 @@ def _write_inputs(corpus: Corpus, lines: Path, nbest: Path, pairs: Path) -> list
     return words
 
 
-def _entries(models: dict[str, dict]) -> dict[str, dict]:
+def entries(models: dict[str, dict]) -> dict[str, dict]:
     return {kind: {"kind": kind} | settings for kind, settings in models.items()}
 
 
