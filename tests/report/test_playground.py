@@ -96,6 +96,18 @@ def test_a_text_comes_back_as_typed_with_the_bits_that_score_gives(project, call
     assert sum(word["bits"] for word in closed) == pytest.approx(-whole / math.log10(2), rel=1e-4)
 
 
+def test_questions_that_share_a_request_get_their_own_answers(call):
+    questions = [{"model": name, "text": "the"} for name in ("network", "trigram", "rules", "none")]
+    lines = call("api/predictions", {"questions": questions}).text.splitlines()
+    found = {line.pop("question"): line for line in map(json.loads, lines)}
+    assert found == {
+        0: {"answer": call("api/predict", questions[0]).json()},
+        1: {"answer": call("api/predict", questions[1]).json()},
+        2: call("api/predict", questions[2], 400).json(),
+        3: call("api/predict", questions[3], 404).json(),
+    }
+
+
 def test_eight_clients_get_the_answers_that_one_gets(call):
     questions = [
         (f"api/{verb}", {"model": model, "text": " ".join(story(n, 1, 3)[0])})

@@ -13,10 +13,12 @@ import ctypes
 import os
 import re
 import resource
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -63,9 +65,13 @@ def _competed(preemptions: int, cpu_seconds: float) -> bool:
 
 
 def _form_idle_teams() -> None:
-    """In each copy of OpenMP that is loaded by now: PyTorch brings its own."""
-    maps = os.fsdecode(_MAPS.read_bytes())
-    for path in set(re.findall(r" (/.*/libgomp[^/\s]*)$", maps, re.MULTILINE)):
-        openmp = ctypes.CDLL(path)
+    for openmp in _copies_of_openmp(len(sys.modules)):
         # What `#pragma omp parallel` compiles to, around a function that changes nothing.
         openmp.GOMP_parallel(openmp.omp_get_thread_num, None, openmp.omp_get_num_procs() + 1, 0)
+
+
+@lru_cache(1)
+def _copies_of_openmp(imports: int) -> list[ctypes.CDLL]:
+    """PyTorch brings its own. Looking stalls the process, and only an import can load another."""
+    maps = os.fsdecode(_MAPS.read_bytes())
+    return [*map(ctypes.CDLL, set(re.findall(r" (/.*/libgomp[^/\s]*)$", maps, re.MULTILINE)))]

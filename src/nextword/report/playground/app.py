@@ -1,12 +1,14 @@
 """The playground's routes. A request names a model that is open already, never a path."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import asyncio
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 from nextword.base.errors import NextwordError
@@ -65,6 +67,10 @@ class Names(Question):
     k: Count = 10
 
 
+class Predictions(BaseModel, extra="forbid"):
+    questions: Annotated[list[Predict], Field(max_length=100)]
+
+
 def build_app(models: Mapping[str, Served]) -> FastAPI:
     # FastAPI's own pages of documentation would load scripts from the network.
     app = FastAPI(openapi_url=None, max_body_size=MOST_BYTES, telemetry={"auto_configure": False})
@@ -72,21 +78,26 @@ def build_app(models: Mapping[str, Served]) -> FastAPI:
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])
     app.exception_handler(RequestValidationError)(_explain_invalid)
 
-    def answer(form: type[Question]) -> None:
-        verb = form.__name__.lower()
+    async def ask(question: Question) -> Any:
+        asked: dict[str, Any] = dict(question)
+        if (name := asked.pop("model")) not in models:
+            raise HTTPException(404, f"No such model is open. These are: {', '.join(models)}.")
+        try:
+            return await models[name].ask(type(question).__name__.lower(), **asked)
+        except NextwordError as error:
+            raise HTTPException(400, str(error)) from None
 
-        @app.post(f"/api/{verb}")
+    def answer(form: type[Question]) -> None:
+        @app.post(f"/api/{form.__name__.lower()}")
         async def route(question: form) -> Any:  # type: ignore[valid-type]
-            asked: dict[str, Any] = dict(question)
-            if (name := asked.pop("model")) not in models:
-                raise HTTPException(404, f"No such model is open. These are: {', '.join(models)}.")
-            try:
-                return await models[name].ask(verb, **asked)
-            except NextwordError as error:
-                raise HTTPException(400, str(error)) from None
+            return await ask(question)
 
     for form in Question.__subclasses__():
         answer(form)
+
+    @app.post("/api/predictions")
+    async def predictions(asked: Predictions) -> Response:
+        return StreamingResponse(_as_answered(asked.questions, ask), media_type="application/jsonl")
 
     @app.get("/api/models")
     async def listing() -> Any:
@@ -105,6 +116,21 @@ def build_app(models: Mapping[str, Served]) -> FastAPI:
         return Response(render("playground/playground.js"), media_type="text/javascript")
 
     return app
+
+
+async def _as_answered(
+    questions: Sequence[Question], ask: Callable[[Question], Awaitable[Any]]
+) -> AsyncIterator[str]:
+    """A line for each question, as soon as it has its answer."""
+
+    async def numbered(number: int, question: Question) -> dict[str, Any]:
+        try:
+            return {"question": number, "answer": await ask(question)}
+        except HTTPException as error:
+            return {"question": number, "detail": error.detail}
+
+    for line in asyncio.as_completed([numbered(*each) for each in enumerate(questions)]):
+        yield json.dumps(await line) + "\n"
 
 
 async def _own_site_only(

@@ -21,14 +21,44 @@ function shaded(made, share) {
 const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
 const option = (value) => element("option", { value }, value);
 
-async function ask(verb, question) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(question) };
-  const response = await fetch(`api/${verb}`, request).catch(() => {
+async function post(path, body) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`api/${path}`, request).catch(() => {
     throw new Error("The playground has stopped: run `nextword serve` again.");
   });
-  const answer = await response.json().catch(() => ({ detail: response.statusText }));
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
+  if (!response.ok) throw new Error((await response.json().catch(() => ({ detail: response.statusText }))).detail);
+  return response;
+}
+
+async function ask(verb, question) {
+  return verb === "predict" ? predict(question) : (await post(verb, question)).json();
+}
+
+// A request costs more than a small model's answer, so the questions of one key share one.
+const waiting = [];
+
+function predict(question) {
+  if (!waiting.length) queueMicrotask(() => predictAll(waiting.splice(0)));
+  return new Promise((resolve, reject) => waiting.push({ question, resolve, reject }));
+}
+
+async function predictAll(asked) {
+  let failure = new Error("The model gave no answer: see what `nextword serve` has printed.");
+  try {
+    const response = await post("predictions", { questions: asked.map((own) => own.question) });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+      const lines = (rest + chunk.value).split("\n");
+      rest = lines.pop();
+      for (const { question, answer, detail } of lines.map((line) => JSON.parse(line))) {
+        if (answer) asked[question].resolve(answer);
+        else asked[question].reject(new Error(detail));
+      }
+    }
+  } catch (error) {
+    failure = error;
+  }
+  asked.forEach((own) => own.reject(failure)); // a settled promise ignores it
 }
 
 // Runs `work` once at a time. Keys that come meanwhile cause one more run, on the latest text.
