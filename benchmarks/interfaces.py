@@ -115,13 +115,23 @@ def device() -> Iterator[Figure]:
     return compare(recipes.device_verbs, recipes.device_params, inputs, what)
 
 
-@benchmark
-def triples() -> Iterator[Figure]:
+def graphs() -> list[Path]:
     inputs = [scratch() / f"generated-{size}.tsv" for size in (5000, 60_000)]
     for path, size in zip(inputs, (5000, 60_000), strict=True):
         generated_triples(path, size, size // 10)
+    return inputs
+
+
+@benchmark
+def triples() -> Iterator[Figure]:
     what = "Generated graphs of 5,000 / 60,000 triples, ten for each entity"
-    return compare(verbs.triple_verbs, verbs.triple_params, inputs, what)
+    return compare(verbs.triple_verbs, verbs.triple_params, graphs(), what)
+
+
+@benchmark
+def database() -> Iterator[Figure]:
+    what = "The same two graphs, on which `path-net` trains for only a tenth of an epoch"
+    return compare(recipes.database_verbs, recipes.database_params, graphs(), what)
 
 
 @benchmark

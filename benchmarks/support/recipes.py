@@ -1,12 +1,13 @@
-"""The verbs of two recipes, as `verbs` gives the others: a keyboard, and a recogniser's model."""
+"""The verbs of three jobs, in the form of `verbs`: a keyboard, a device's model, a database."""
 
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import nextword as api
 from benchmarks.support.harness import public_data
-from benchmarks.support.verbs import ONE_EPOCH, Verb, entries, method_of, training
+from benchmarks.support.verbs import ONE_EPOCH, Verb, entries, method_of, training, write_claims
 from nextword.data.sources.archives import unpack
 
 # The size of the default run's `lstm`.
@@ -14,6 +15,7 @@ SMALL = ONE_EPOCH | {"dim": 64, "hidden": 128, "samples": 511}
 READERS = {"ngram": {}, "lstm": SMALL, "transformer": SMALL}
 DISTILLED_TOKENS = 50_000
 MOST_NGRAMS = 100_000
+PATH_NET = {"path-net": {"max_epochs": 0.1}}
 
 
 def keyboard_params(dump: Path, here: Path) -> dict:
@@ -52,14 +54,14 @@ def keyboard_verbs(dump: Path, here: Path) -> Iterator[Verb]:
         yield method_of("generate", here / name, prompt)
     for name in ("ngram", "mix"):
         yield method_of("predict", here / name, prompt[:-1], flag="partial")
-        yield method_of("evaluate", here / name, corpus, flag="typing")
+    yield method_of("evaluate", here / "ngram", corpus, flag="typing")
 
 
 def device_params(dump: Path, here: Path) -> dict:
     domain = {"source": _calls(), "vocab": "general", "add_words": True}
     return {
         "corpora": {"general": {"source": dump, "style": "speech"}, "domain": domain},
-        "graph": {"source": dump},
+        "graph": {"source": dump, "held_out": 0},
         "models": {
             "general": {"kind": "ngram", "corpus": "general"},
             "domain": {"kind": "ngram", "corpus": "domain"},
@@ -93,7 +95,28 @@ def device_verbs(dump: Path, here: Path) -> Iterator[Verb]:
     tuned = method_of("decode", device, frames, frames, rule="decodings/device")
     yield tuned._replace(name="`decode --tune`", command=[*tuned.command[:-1], "--tune", frames])
     table = here / "facts.tsv"
-    yield Verb("`facts`", ["facts", dump, "-o", table], lambda: api.facts(dump, table))
+    yield Verb(
+        "`facts`", ["facts", dump, "-o", table], lambda: api.facts(dump, table), "facts/graph"
+    )
+
+
+def database_params(triples: Path, here: Path) -> dict:
+    return {"graph": {"source": triples}, "models": entries(PATH_NET)}
+
+
+def database_verbs(triples: Path, here: Path) -> Iterator[Verb]:
+    graph, model, claims = (
+        api.build_graph(triples, here / "graph"),
+        here / "path-net",
+        here / "a.tsv",
+    )
+    yield from training(PATH_NET, graph, here)
+    yield method_of("evaluate", model, graph, rule="scores/path-net")
+    yield method_of("complete", model, *write_claims(graph, claims)[0][:2])
+    yield method_of("score", model, claims)
+    for name in ("audit", "suggest"):
+        command = [name, triples, "-o", here / f"{name}.tsv"]
+        yield Verb(f"`{name}`", command, partial(getattr(api, name), triples))
 
 
 def _calls() -> Path:

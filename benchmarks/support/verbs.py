@@ -23,7 +23,6 @@ BRIEF_BASES = ONE_EPOCH | {"base_epochs": 1}
 TRIPLE_MODELS = {
     "rules": {},
     "complex": ONE_EPOCH,
-    "path-net": ONE_EPOCH,
     "family-net": ONE_EPOCH,
     "plausibility": BRIEF_BASES,
 }
@@ -115,17 +114,20 @@ def triple_verbs(triples: Path, here: Path) -> Iterator[Verb]:
         lambda: api.mix(members, mix, graph=graph),
         "models/mix",
     )
+    test = write_claims(graph, claims)
+    for kind in TRIPLE_MODELS:
+        yield method_of("evaluate", here / kind, graph, rule=f"scores/{kind}")
+    for kind in ("rules", "complex", "plausibility"):
+        yield method_of("complete", here / kind, *test[0][:2])
+        yield method_of("score", here / kind, claims)
+
+
+def write_claims(graph: Path, claims: Path) -> list[tuple[str, str, str]]:
+    """The test split, as a table of names."""
     opened = Graph.open(graph)
     test = [opened.names.spell(triple) for triple in opened.split("test")]
     claims.write_text("".join("\t".join(triple) + "\n" for triple in test))
-    for kind in TRIPLE_MODELS:
-        yield method_of("evaluate", here / kind, graph, rule=f"scores/{kind}")
-    for kind in ("rules", "complex", "path-net", "plausibility"):
-        yield method_of("complete", here / kind, *test[0][:2])
-        yield method_of("score", here / kind, claims)
-    for name in ("audit", "suggest"):
-        command = [name, triples, "-o", here / f"{name}.tsv"]
-        yield Verb(f"`{name}`", command, partial(getattr(api, name), triples))
+    return test
 
 
 def training(models: dict[str, dict], data: Path, here: Path) -> Iterator[Verb]:

@@ -37,12 +37,14 @@ from nextword.data.sources.archives import unpack
 from nextword.metrics.bootstrap import ratio_interval
 from nextword.metrics.word_errors import word_errors
 from nextword.uses.speech.ctc.frames import Emissions
+from nextword.uses.speech.weights import Weights
 
 SETS = ("earnings_dev", "librispeech_dev")
 HALVES = (slice(0, 50), slice(50, 100))
 GRID = [(weight, bonus) for weight in (0.3, 0.5, 0.7, 0.9) for bonus in (0, 1, 2)]
 BEAMS = (2, 4, 6, 8, 12, 16, 24, 50, 100)
 FRAME_SECONDS = 0.02
+LISTED = 50
 FOUR_GRAM = "One ARPA file: a 4-gram of the 16M-word text and the earnings calls, 136,000 words."
 
 
@@ -241,6 +243,30 @@ def network() -> Iterator[Figure]:
         "The models of the rescoring benchmark, which never saw a call. Default weights, beam 128. "
         "One whole command, on one thread.",
     )
+    listed, seconds = rescored(name)
+    yield Figure(
+        "The same mixture on the 5-gram's n-best lists, in place of its lattice",
+        f"{rate(name, listed)}, in {seconds:.0f} s: {rate(name, listed - mixed)} more",
+        f"The {LISTED} best texts of each utterance, with the mixture's score in place of the "
+        "5-gram's, at the same weights. The time is that of `score` alone.",
+    )
+
+
+def rescored(name: str) -> tuple[np.ndarray, float]:
+    """The errors when the mixture chooses among finished texts, and the seconds that it takes."""
+    first, second = loaded(speech_model("ngram")), loaded(speech_mixture())
+    decoder, chosen, seconds = first.decoder(emissions(name).labels_file, beam=128), [], 0.0
+    weight = Weights.of(None).lm_weight
+    for file in emissions(name).files:
+        best = decoder.decode(np.load(file), nbest=LISTED)
+        texts = [each.text for each in (best, *best.alternatives)]
+        started = time.perf_counter()
+        gains = second.score(texts).log10_probability
+        seconds += time.perf_counter() - started
+        gains = np.log(10) * (gains - first.score(texts).log10_probability)
+        scores = [each.score for each in (best, *best.alternatives)] + weight * gains
+        chosen.append(texts[np.argmax(scores)])
+    return errors_of(name, chosen), seconds
 
 
 @benchmark
