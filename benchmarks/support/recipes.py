@@ -95,9 +95,8 @@ def device_verbs(dump: Path, here: Path) -> Iterator[Verb]:
     tuned = method_of("decode", device, frames, frames, rule="decodings/device")
     yield tuned._replace(name="`decode --tune`", command=[*tuned.command[:-1], "--tune", frames])
     table = here / "facts.tsv"
-    yield Verb(
-        "`facts`", ["facts", dump, "-o", table], lambda: api.facts(dump, table), "facts/graph"
-    )
+    command = ["facts", dump, "-o", table]
+    yield Verb("`facts`", command, lambda: api.facts(dump, table), "facts/graph")
 
 
 def database_params(triples: Path, here: Path) -> dict:
@@ -105,11 +104,8 @@ def database_params(triples: Path, here: Path) -> dict:
 
 
 def database_verbs(triples: Path, here: Path) -> Iterator[Verb]:
-    graph, model, claims = (
-        api.build_graph(triples, here / "graph"),
-        here / "path-net",
-        here / "a.tsv",
-    )
+    graph = api.build_graph(triples, here / "graph")
+    model, claims = here / "path-net", here / "claims.tsv"
     yield from training(PATH_NET, graph, here)
     yield method_of("evaluate", model, graph, rule="scores/path-net")
     yield method_of("complete", model, *write_claims(graph, claims)[0][:2])
