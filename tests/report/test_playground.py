@@ -106,6 +106,7 @@ def test_questions_that_share_a_request_get_their_own_answers(call):
         2: call("api/predict", questions[2], 400).json(),
         3: call("api/predict", questions[3], 404).json(),
     }
+    assert "'k'" in call("api/predictions", {"questions": [questions[0] | {"k": 0}]}, 422).text
 
 
 def test_eight_clients_get_the_answers_that_one_gets(call):

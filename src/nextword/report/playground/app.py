@@ -149,6 +149,6 @@ async def _own_site_only(
 
 async def _explain_invalid(request: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
-    key = next((part for part in first["loc"][1:] if isinstance(part, str)), None)
+    key = next((part for part in first["loc"][:0:-1] if isinstance(part, str)), None)
     shape = "Send a JSON object, with Content-Type: application/json."
     return JSONResponse({"detail": f"{key!r}: {first['msg']}." if key else shape}, 422)
