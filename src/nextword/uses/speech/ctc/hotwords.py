@@ -30,7 +30,7 @@ from nextword.uses.speech.ctc.prefix_tree import (
 from nextword.uses.speech.nbest import tidy
 
 # What a letter earns. Among n phrases, about ln n letters of one will fit by chance.
-_BY_CHANCE, _BEYOND_CHANCE = 1.25, 3.0
+_BY_CHANCE, _BEYOND_CHANCE = 1.25, 2.0
 
 
 def read_hotwords(given: Path | Iterable[str], encoding: str | None = None) -> list[str]:
