@@ -195,7 +195,7 @@ def test_skipgram_gives_the_same_bytes_again(tiny_corpus, tmp_path, gensim):
 def test_the_blas_that_numba_calls_is_loaded_in_time_to_be_held_to_one_thread():
     """Left with its own threads, it makes a step on two cores several times slower."""
     check = (
-        "import sys; from nextword.neural.vectors.window.learner import BilinearLearner; "
-        "BilinearLearner.blas.func(None); sys.modules['scipy.linalg.cython_blas']"
+        "import sys; from nextword.neural.vectors.window.learner import one_blas_thread; "
+        "one_blas_thread.__enter__(); sys.modules['scipy.linalg.cython_blas']"
     )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

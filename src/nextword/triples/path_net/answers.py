@@ -3,12 +3,12 @@
 import numpy as np
 import torch
 
+from nextword.base.blas import one_blas_thread
 from nextword.base.models import TripleModel
 from nextword.base.parallel import map_in_threads
 from nextword.data.graph.edges import Edges
 from nextword.data.graph.names import Indices, Names
 from nextword.metrics.ranking import Scores
-from nextword.triples.path_net.blas import one_blas_thread
 from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.model import PathNet
 from nextword.triples.path_net.paths import best_paths

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nextword.base.blas import one_blas_thread
 from nextword.base.parallel import map_in_threads
 from nextword.triples.path_net.answers import Answers
-from nextword.triples.path_net.blas import one_blas_thread
 from nextword.triples.path_net.fans import Fans
 from nextword.triples.path_net.gradients import Slopes, learn
 from nextword.triples.path_net.search import search

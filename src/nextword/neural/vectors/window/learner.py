@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import torch
-from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
+from nextword.base.blas import one_blas_thread
 from nextword.base.learner import Batch, FusedLearner, Learner, Plan
 from nextword.base.tokens import Ids
 from nextword.neural.vectors.window.batches import Layout, WindowSampler
@@ -84,13 +84,6 @@ class BilinearLearner(WindowLearner, FusedLearner):
         # Unlike OpenMP's, these threads do not spin while they wait for one whose core is busy.
         self.pool = ThreadPoolExecutor(self.threads)
 
-    @cached_property
-    def blas(self) -> ThreadpoolController:
-        """Numba calls SciPy's, which can be limited only once it is loaded."""
-        import scipy.linalg  # noqa: F401
-
-        return ThreadpoolController().select(user_api="blas")
-
     def state(self) -> dict[str, Tensor]:
         return self.squares
 
@@ -115,7 +108,7 @@ class BilinearLearner(WindowLearner, FusedLearner):
             weights["features"], weights["targets"], weights["positions"], offsets,
             runs, rows["targets"], d["features"], d["targets"], d["positions"], losses,
         )  # fmt: skip
-        with self.blas.limit(limits=1):  # each of our threads makes its own calls
+        with one_blas_thread:  # each of our threads makes its own calls
             self._share_out([differentiate])
         self._share_out([self._update(name, weights[name], rows[name], rate) for name in weights])
         return float(losses.sum(dtype=np.float64))

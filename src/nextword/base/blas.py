@@ -1,4 +1,4 @@
-"""A search multiplies small matrices, which BLAS's threads slow tenfold on a busy machine."""
+"""Our kernels multiply small matrices, which BLAS's threads slow tenfold on a busy machine."""
 
 import threading
 from functools import cached_property
